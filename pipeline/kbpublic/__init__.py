@@ -1,0 +1,1 @@
+"""Publish the public part of private Markdown knowledge bases."""

@@ -1,0 +1,1 @@
+"""Private side: finding canons and reading their files."""

@@ -1,0 +1,1 @@
+"""The command line: the only code that sees both sides of the wall."""

@@ -1,0 +1,1 @@
+"""Private side: the rules that decide what may be public."""

@@ -1,0 +1,13 @@
+"""The errors that users read. Each message names the file and the fix."""
+
+
+class KbError(Exception):
+    """The job could not be done: exit code 2."""
+
+
+class UnreadableError(Exception):
+    """One file cannot be read safely. The caller knows which, and whether that stops the job."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line

@@ -1,0 +1,51 @@
+"""Something that the owner should know. A message never quotes a secret or withheld text."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    root: str | None
+    path: str | None
+    line: int | None
+    message: str
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "rule": self.rule,
+            "severity": self.severity,
+            "root": self.root,
+            "path": self.path,
+            "line": self.line,
+            "message": self.message,
+        }
+
+
+def warning(
+    rule: str, root: str | None, path: str | None, message: str, line: int | None = None
+) -> Finding:
+    return Finding(rule, "warning", root, path, line, message)
+
+
+def error(
+    rule: str, root: str | None, path: str | None, message: str, line: int | None = None
+) -> Finding:
+    return Finding(rule, "error", root, path, line, message)
+
+
+def blocks(findings: Iterable[Finding], strict: bool = False) -> bool:
+    return any(strict or finding.severity == "error" for finding in findings)
+
+
+def in_reading_order(findings: Iterable[Finding]) -> list[Finding]:
+    """Errors first, then by rule and place, without repeats."""
+    return sorted(
+        dict.fromkeys(findings),
+        key=lambda f: (f.severity, f.rule, f.root or "", f.path or "", f.line or 0, f.message),
+    )

@@ -1,0 +1,8 @@
+"""Sizes past which input is refused rather than read."""
+
+MEGABYTE = 1024 * 1024
+
+MARKDOWN_BYTES = 10 * MEGABYTE
+ATTACHMENT_BYTES = 100 * MEGABYTE
+FRONT_MATTER_BYTES = 64 * 1024
+FILES_PER_ROOT = 100_000

@@ -1,0 +1,1 @@
+"""One reading of Markdown for the cut and the site."""

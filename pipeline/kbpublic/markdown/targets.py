@@ -1,0 +1,62 @@
+"""Where a link points, and whether a set of files holds that place."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from kbpublic.paths import fold, is_markdown, nfc, parents
+
+_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:|//")
+_ON_A_MACHINE = re.compile(r"file:|[a-z]:(?:[/\\]|%5c)|\\\\|%5c%5c|~[/\\]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Target:
+    """A local target. `path` starts with `../` outside the canon; its top folder is ``."""
+
+    path: str
+    fragment: str = ""
+    on_a_machine: bool = False
+
+
+def local_target(page: str, href: str) -> Target | None:
+    """Resolve a link of `page` as GitHub does. None for a link to another site."""
+    href = href.strip()
+    if _ON_A_MACHINE.match(href):
+        return Target("../" + unquote(href).replace("\\", "/"), on_a_machine=True)
+    if _SCHEME.match(href):
+        return None
+    address, _, fragment = href.partition("#")
+    path = nfc(unquote(address.partition("?")[0])).replace("\\", "/")
+    if not path:
+        path = page
+    elif path.startswith("/"):
+        path = posixpath.normpath(path.lstrip("/"))
+    else:
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(page), path))
+    return Target("" if path == "." else path, nfc(unquote(fragment)))
+
+
+class PathSet:
+    """Files, and the folders that hold pages, found by any spelling of their path."""
+
+    def __init__(self, files: Iterable[str]) -> None:
+        self._exact = set(files)
+        self._files: dict[str, str] = {}
+        self._folders: dict[str, str] = {"": ""}
+        for path in sorted(self._exact):
+            self._files.setdefault(fold(path), path)
+            if is_markdown(path):
+                for folder in parents(path):
+                    self._folders.setdefault(fold(folder), folder)
+
+    def file(self, path: str) -> str | None:
+        return path if path in self._exact else self._files.get(fold(path))
+
+    def folder(self, path: str) -> str | None:
+        return self._folders.get(fold(path))
+
+    def holds(self, path: str) -> bool:
+        return self.file(path) is not None or self.folder(path) is not None

@@ -1,0 +1,46 @@
+"""Canon paths: POSIX, NFC, relative to the canon, and compared without case."""
+
+import os
+import posixpath
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+KNOWLEDGE = "knowledge/"
+HOT_FILE = "agent-notes.md"
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
+
+
+def nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def fold(path: str) -> str:
+    """The form in which two spellings of one path are equal."""
+    return path.lower() if path.isascii() else nfc(nfc(path).casefold())
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(MARKDOWN_SUFFIXES)
+
+
+def suffix(path: str) -> str:
+    return posixpath.splitext(path)[1].lower()
+
+
+def parents(path: str) -> Iterator[str]:
+    """The folders above a path, outermost first: `a`, `a/b` for `a/b/c.md`."""
+    end = path.find("/")
+    while end != -1:
+        yield path[:end]
+        end = path.find("/", end + 1)
+
+
+def from_disk(name: str) -> str:
+    """A name from the file system as text, also under an ASCII locale."""
+    return os.fsencode(name).decode("utf-8", "surrogateescape")
+
+
+def on_disk(folder: Path, path: str) -> Path:
+    """Where a canon path lies under a folder, also under an ASCII locale."""
+    return folder / os.fsdecode(path.encode("utf-8", "surrogateescape"))

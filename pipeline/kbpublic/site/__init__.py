@@ -1,0 +1,1 @@
+"""Public side: a site from a slice."""

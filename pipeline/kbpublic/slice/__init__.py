@@ -1,0 +1,1 @@
+"""The public slice and its manifest. Knows nothing of canons."""

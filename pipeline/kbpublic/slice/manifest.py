@@ -1,0 +1,94 @@
+"""`kb-public.json`: the list of a slice's files, and the only way into a slice."""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict, dataclass, fields
+
+from kbpublic.decoding import decode
+from kbpublic.errors import KbError, UnreadableError
+from kbpublic.paths import HOT_FILE, KNOWLEDGE
+from kbpublic.slice.model import SiteSettings, Slice
+
+MANIFEST = "kb-public.json"
+FORMAT = 1
+TOP_FILES = (HOT_FILE, "README.md", "LICENSE")
+
+_UNSAFE_PATH = re.compile(r"(?:^|/)(?:\.|/|$)|[\\\x00-\x1f\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class ManifestEntry:
+    sha256: str
+    roots: tuple[str, ...]
+    updated: str | None
+
+    def verified(self, content: bytes) -> bytes | None:
+        """The bytes that were published, if git changed at most their line ends."""
+        if hashlib.sha256(content).hexdigest() == self.sha256:
+            return content
+        content = content.replace(b"\r\n", b"\n")
+        return content if hashlib.sha256(content).hexdigest() == self.sha256 else None
+
+
+@dataclass(frozen=True)
+class Manifest:
+    site: SiteSettings
+    files: dict[str, ManifestEntry]
+
+
+def is_slice_path(path: str) -> bool:
+    """Whether a cut can give this path. No other is ever read, written or removed."""
+    return (path in TOP_FILES or path.startswith(KNOWLEDGE)) and not _UNSAFE_PATH.search(path)
+
+
+def dump_manifest(public: Slice) -> bytes:
+    document = {
+        "format": FORMAT,
+        "site": {key: value for key, value in asdict(public.site).items() if value},
+        "files": {
+            path: {"sha256": file.sha256, "roots": file.roots, "updated": file.updated}
+            for path, file in sorted(public.files.items())
+        },
+    }
+    return (json.dumps(document, ensure_ascii=False, indent=1) + "\n").encode()
+
+
+def parse_manifest(data: bytes, where: str) -> Manifest:
+    try:
+        document = json.loads(decode(data))
+        if document["format"] != FORMAT:
+            raise KbError(
+                f"{where} has format {document['format']!r}, and this kbpublic reads format "
+                f"{FORMAT}. Upgrade kbpublic."
+            )
+        site = document.get("site", {})
+        manifest = Manifest(
+            SiteSettings(**{f.name: _text(site.get(f.name) or "") for f in fields(SiteSettings)}),
+            {
+                path: ManifestEntry(
+                    _text(entry["sha256"]),
+                    tuple(_text(root) for root in entry["roots"]),
+                    _text(entry.get("updated") or "") or None,
+                )
+                for path, entry in document["files"].items()
+            },
+        )
+    except (UnreadableError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise KbError(
+            f"{where} is not a valid manifest. Restore it, or make the slice again with "
+            "`kbpublic cut`."
+        ) from None
+    for path in manifest.files:
+        if not is_slice_path(path):
+            raise KbError(
+                f"{where} lists {path!r}, which no slice can hold. Restore the manifest, or make "
+                "the slice again with `kbpublic cut`."
+            )
+    return manifest
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError
+    return value

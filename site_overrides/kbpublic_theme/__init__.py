@@ -1,0 +1,1 @@
+"""A MkDocs theme that extends Material."""

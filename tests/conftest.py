@@ -1,0 +1,30 @@
+import os
+
+import pytest
+
+from support import Canon
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_user(tmp_path_factory):
+    """No test sees the developer's canons, git settings or caches."""
+    home = tmp_path_factory.mktemp("user")
+    (home / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("AGENT_NOTES_", "GIT_", "GITHUB_", "MAKE")):
+                patch.delenv(name)
+        patch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("KBPUBLIC_CACHE_DIR", str(home / "cache"))
+        yield
+
+
+@pytest.fixture
+def canon(tmp_path):
+    return Canon(tmp_path / "mine", {"index-page.md": "# Notes\n\nA public page.\n"})
+
+
+@pytest.fixture
+def org(tmp_path):
+    return Canon(tmp_path / "team", {"handbook.md": "# Handbook\n\nHow the team works.\n"})
