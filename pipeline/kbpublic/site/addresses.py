@@ -1,0 +1,105 @@
+"""A place in the site for every page, folder and attachment, also where two want the same one.
+
+Places are compared without case, since the site must survive Windows and macOS.
+"""
+
+import posixpath
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import count
+
+from kbpublic.findings import Finding, warning
+from kbpublic.paths import fold, is_markdown, parents
+from kbpublic.slice.model import PublicFile
+
+INDEX_FILE = "index.html"
+
+
+@dataclass
+class Addresses:
+    """Places are not percent-encoded. A page's ends with `/`; the home page's is empty."""
+
+    files: dict[str, str] = field(default_factory=dict)
+    folders: dict[str, str] = field(default_factory=dict)
+    folder_texts: dict[str, str] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+
+
+def assign_addresses(files: Mapping[str, PublicFile], served_as: Mapping[str, str]) -> Addresses:
+    """`served_as` maps each attachment to the name that it wants."""
+    plan = Addresses()
+    pages = sorted(filter(is_markdown, files), key=lambda path: (_claim_rank(path), path))
+    folders = {"": ""}
+    for path in sorted(pages):
+        for folder in parents(path):
+            folders.setdefault(fold(folder), folder)
+    plan.folders = {folder: _directory(folder) for folder in folders.values()}
+    folder_at = {fold(place): folder for folder, place in plan.folders.items()}
+
+    wishes = {path: _page_wish(path) for path in pages}
+    # A file that keeps its name goes before one that was renamed to it.
+    for path, name in sorted(served_as.items(), key=lambda item: (item[0] != item[1], item[0])):
+        wishes[path] = _directory(posixpath.dirname(name)) + posixpath.basename(name)
+    # No file may take the name of a directory.
+    owners = {
+        fold(directory): f"the folder {directory}/"
+        for wish in wishes.values()
+        for directory in parents(wish)
+    }
+
+    losers = []
+    for path, wish in wishes.items():
+        key = fold(wish)
+        if key in owners:
+            losers.append(path)
+            continue
+        owners[key] = path
+        plan.files[path] = wish
+        if key in folder_at:
+            plan.folder_texts[folder_at[key]] = path
+            plan.files[path] = plan.folders[folder_at[key]]
+    for path in losers:
+        place = next(
+            place
+            for place in _second_choices(path, wishes[path])
+            if fold(place) not in owners and fold(place.removesuffix("/")) not in owners
+        )
+        owners[fold(place)] = owners[fold(place.removesuffix("/"))] = path
+        plan.files[path] = place
+        message = (
+            f"wants the same URL as {owners[fold(wishes[path])]}, so it is served at {place}; "
+            "rename one of the two"
+        )
+        plan.findings.append(
+            warning("url-clash", next(iter(files[path].roots), None), path, message)
+        )
+    return plan
+
+
+def _stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def _claim_rank(path: str) -> int:
+    return {"readme": 0, "index": 1}.get(_stem(path).lower(), 2)
+
+
+def _page_wish(path: str) -> str:
+    speaks_for_folder = _claim_rank(path) < 2
+    return _directory(posixpath.dirname(path) if speaks_for_folder else posixpath.splitext(path)[0])
+
+
+def _directory(path: str) -> str:
+    """Windows drops a name's last dots and spaces, and `index.html` is each page's own file."""
+    names = (name.rstrip(". ") or "_" for name in path.split("/") if name)
+    return "".join(f"{name}_/" if name.lower() == INDEX_FILE else f"{name}/" for name in names)
+
+
+def _second_choices(path: str, wish: str) -> Iterator[str]:
+    if is_markdown(path):
+        stem, ending = _directory(posixpath.splitext(path)[0]).removesuffix("/"), "/"
+    else:
+        stem, ending = posixpath.splitext(wish)
+    yield stem + ending
+    for number in count(2):
+        yield f"{stem}-{number}{ending}"

@@ -1,0 +1,71 @@
+"""The shared parser, adjusted so that a reader loses no text and gets no false link."""
+
+import re
+from functools import cache
+from typing import Any
+
+from markdown_it import MarkdownIt, rules_block, rules_core
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
+
+from kbpublic.markdown.parser import new_parser
+from kbpublic.site.raw_html import ALLOWED_TAGS
+
+_MAX_NESTING = 64
+_BLOCK_START = re.compile(r"<!--|</?([a-zA-Z][a-zA-Z0-9-]*)")
+_SIGNS_OF_AN_ADDRESS = ("://", "www.", "@")
+
+
+@cache
+def site_parser() -> MarkdownIt:
+    parser = new_parser()
+    parser.options["maxNesting"] = _MAX_NESTING
+    parser.block.ruler.before("table", "too_deep", _too_deep)
+    interrupts = ["paragraph", "reference", "blockquote"]
+    parser.block.ruler.at("html_block", _allowed_html_block, {"alt": interrupts})
+    parser.core.ruler.at("linkify", _linkify_likely_blocks)
+    assert parser.linkify is not None
+    # `README.md` and `foo.py` are valid host names. GitHub asks for a scheme or `www.`.
+    parser.linkify.set({"fuzzy_link": False})
+    parser.linkify.add("//", None)
+    parser.linkify.add("www.", {"validate": _www_length, "normalize": _add_scheme})
+    return parser
+
+
+def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """At its nesting limit markdown-it drops the rest of the page, so stop nesting before it."""
+    return state.level >= _MAX_NESTING - 4 and rules_block.paragraph(state, start, end, silent)
+
+
+def _allowed_html_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A line that opens with `<title>` or `<slug>` is prose, and so are the lines after it."""
+    opening = _BLOCK_START.match(state.src, state.bMarks[start] + state.tShift[start])
+    if not opening or (opening[1] and opening[1].lower() not in ALLOWED_TAGS):
+        return False
+    return rules_block.html_block(state, start, end, silent)
+
+
+def _linkify_likely_blocks(state: StateCore) -> None:
+    """linkify-it's own first test is a slow expression; most blocks need not meet it."""
+    likely = [
+        token
+        for token in state.tokens
+        if token.children and any(sign in token.content for sign in _SIGNS_OF_AN_ADDRESS)
+    ]
+    rules_core.linkify(StateCore(state.src, state.md, state.env, likely))
+
+
+def _www_length(linkify: Any, text: str, position: int) -> int:
+    found = _host_and_path(linkify.re["src_host_port_strict"] + linkify.re["src_path"]).match(
+        text, position
+    )
+    return len(found[0]) if found else 0
+
+
+@cache
+def _host_and_path(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
+
+
+def _add_scheme(_linkify: Any, match: Any) -> None:
+    match.url = "http://" + match.url

@@ -1,0 +1,108 @@
+"""Fills a document's slots, now that every page and anchor is known. No link is left dead."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from kbpublic.markdown.targets import PathSet, local_target
+from kbpublic.paths import fold, suffix
+from kbpublic.site.attachments import IMAGE_SUFFIXES
+from kbpublic.site.document import CodeSpan, Image, LinkEnd, LinkStart
+from kbpublic.site.raw_html import escape
+from kbpublic.site.tree import Node, Tree
+
+_SAFE_ELSEWHERE = re.compile(r"(?:https?:|ftp:)?//|mailto:|tel:", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Destination:
+    href: str
+    is_picture: bool = False
+    download_as: str = ""
+
+
+class Linker:
+    def __init__(self, tree: Tree, places: Mapping[str, str], strings: Mapping[str, str]) -> None:
+        """`places`: where each file of the slice is served."""
+        self._tree = tree
+        self._places = places
+        self._paths = PathSet(places)
+        self._strings = strings
+        self._folded_anchors: dict[Node, dict[str, str]] = {}
+
+    def body(self, page: Node) -> str:
+        html: list[str] = []
+        in_link = False
+        for piece in page.document.pieces if page.document else ():
+            if isinstance(piece, str):
+                html.append(piece)
+            elif isinstance(piece, CodeSpan):
+                html.append(f"<code>{escape(piece.text)}</code>")
+            elif isinstance(piece, LinkStart | LinkEnd):
+                if in_link:
+                    html.append("</a>")
+                    in_link = False
+                if isinstance(piece, LinkStart) and (to := self._resolve(page, piece.href)):
+                    html.append(_open_link(to, piece.title))
+                    in_link = True
+            elif isinstance(piece, Image):
+                html.append(self._image(page, piece, in_link))
+            else:
+                html.append(self._strings[piece.key])
+        return "".join(html) + ("</a>" if in_link else "")
+
+    def _image(self, page: Node, image: Image, in_link: bool) -> str:
+        to = self._resolve(page, image.src) if image.src else None
+        if to and to.is_picture:
+            extra = "".join(f' {name}="{escape(value)}"' for name, value in image.attributes)
+            return f'<img src="{escape(to.href)}" alt="{escape(image.alt)}"{extra}>'
+        if to is None:
+            return escape(image.alt)
+        # Showing a remote image would tell its host about every reader.
+        label = f'<span class="kb-image">{escape(image.alt or self._strings["image"])}</span>'
+        return label if in_link else f"{_open_link(to)}{label}</a>"
+
+    def _resolve(self, page: Node, href: str) -> _Destination | None:
+        href = href.strip()
+        target = local_target(page.source or "", href)
+        if target is None:
+            return _Destination(href) if _SAFE_ELSEWHERE.match(href) else None
+        path = self._paths.file(target.path)
+        if path and path not in self._tree.pages:
+            return self._attachment(page, path, target.fragment)
+        node = self._tree.pages[path] if path else self._tree.folders.get(fold(target.path))
+        if node is None:
+            return None
+        anchor = self._anchor(node, target.fragment)
+        if node is page and anchor:
+            return _Destination("#" + quote(anchor, safe=":"))
+        return _Destination(page.to_top + node.url + ("#" + quote(anchor) if anchor else ""))
+
+    def _attachment(self, page: Node, path: str, fragment: str) -> _Destination:
+        place = self._places[path]
+        kind = suffix(place)
+        pdf_page = f"#{fragment}" if kind == ".pdf" and re.fullmatch(r"page=\d+", fragment) else ""
+        return _Destination(
+            page.to_top + quote(place) + pdf_page,
+            is_picture=kind in IMAGE_SUFFIXES,
+            download_as=posixpath.basename(path) if kind == ".bin" else "",
+        )
+
+    def _anchor(self, node: Node, fragment: str) -> str | None:
+        if not fragment or node.document is None:
+            return None
+        anchors = node.document.anchors
+        if fragment in anchors:
+            return fragment
+        # GitHub forgives case, and the prefix that it gives every id.
+        if node not in self._folded_anchors:
+            self._folded_anchors[node] = {fold(anchor): anchor for anchor in sorted(anchors)}
+        return self._folded_anchors[node].get(fold(fragment).removeprefix("user-content-"))
+
+
+def _open_link(to: _Destination, title: str = "") -> str:
+    attributes = {"title": title, "download": to.download_as}
+    extra = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items() if value)
+    return f'<a href="{escape(to.href)}"{extra}>'

@@ -1,0 +1,67 @@
+"""The sidebar: the way down to a page and its nearest neighbours, whatever the site's size."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from kbpublic.paths import KNOWLEDGE
+from kbpublic.site.raw_html import escape
+from kbpublic.site.tree import Node, Tree
+
+_MAX_NEIGHBOURS = 24
+_MAX_SECTIONS = 10
+_MAX_LABEL = 72
+
+
+def short(title: str) -> str:
+    return title if len(title) <= _MAX_LABEL else title[: _MAX_LABEL - 1].rstrip() + "…"
+
+
+class Navigation:
+    def __init__(self, tree: Tree, strings: Mapping[str, str]) -> None:
+        self._home = tree.home
+        self._knowledge = tree.folders.get(KNOWLEDGE.rstrip("/"))
+        self._strings = strings
+        self._links: dict[Node, str] = {}
+
+    def sidebar(self, page: Node) -> str:
+        trail = [*page.ancestors(), page]
+        if self._knowledge and self._knowledge not in trail:
+            trail = [self._home, self._knowledge]
+        # From the innermost list outwards: each goes inside its folder's item in the next.
+        html = ""
+        for folder, branch in reversed(list(pairwise([*trail, None]))):
+            if folder and folder.children:
+                html = self._list(page, folder, branch, html)
+        return f"<ul>{self._item(page, self._home)}</ul>{html}"
+
+    def _list(self, page: Node, folder: Node, branch: Node | None, inner: str) -> str:
+        position = branch.position if branch else 0
+        holds_page = folder is page or (branch is page and not inner)
+        if holds_page or folder is self._home:
+            shown = _window(folder.children, position, _MAX_NEIGHBOURS)
+        elif folder is self._knowledge:
+            shown = _window(folder.subfolders or folder.children, position, _MAX_SECTIONS)
+        else:
+            shown = [branch] if branch else []
+        items = [self._item(page, node, inner if node is branch else "") for node in shown]
+        if len(shown) < len(folder.children):
+            label = self._strings["show_all"].format(count=len(folder.children))
+            href = f"{page.to_top}{folder.url}#__listing"
+            items.append(f'<li class="kb-more"><a href="{href}">{label}</a></li>')
+        return f"<ul>{''.join(items)}</ul>"
+
+    def _item(self, page: Node, node: Node, inner: str = "") -> str:
+        if node not in self._links:
+            label = self._strings["home"] if node is self._home else short(node.title)
+            self._links[node] = f'{node.url}">{escape(label)}</a>'
+        kind = ' class="kb-open"' if inner else ' class="kb-folder"' if node.children else ""
+        current = ' aria-current="page"' if node is page else ""
+        return (
+            f'<li{kind if node.parent else ""}><a{current} href="{page.to_top}{self._links[node]}'
+            f"{inner}</li>"
+        )
+
+
+def _window(nodes: Sequence[Node], position: int, size: int) -> Sequence[Node]:
+    start = max(0, min(position - size // 2, len(nodes) - size))
+    return nodes[start : start + size]

@@ -1,0 +1,202 @@
+"""Markdown to a `Document`: a pure function of a page's path and text."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from urllib.parse import quote
+
+from markdown_it.token import Token
+
+from kbpublic.errors import UnreadableError
+from kbpublic.markdown.front_matter import FrontMatter, read_front_matter
+from kbpublic.markdown.slugs import Slugger, plain_text
+from kbpublic.site.dialect import site_parser
+from kbpublic.site.document import CodeSpan, Document, Heading, Image, Phrase
+from kbpublic.site.highlight import code_block
+from kbpublic.site.html_writer import HtmlWriter
+from kbpublic.site.raw_html import Tag, escape, split_html
+
+# GitHub's alerts, as Material's admonitions of the nearest colour.
+_ADMONITIONS = {
+    "note": "note",
+    "tip": "tip",
+    "important": "example",
+    "warning": "warning",
+    "caution": "danger",
+}
+_FIXED_HTML = {
+    "softbreak": "\n",
+    "hardbreak": "<br>\n",
+    "footnote_block_open": '<div class="footnote"><hr><ol>\n',
+    "footnote_block_close": "</ol></div>\n",
+    "footnote_close": "</li>\n",
+}
+
+
+def render_page(path: str, text: str) -> Document:
+    try:
+        front = read_front_matter(text)
+    except UnreadableError:
+        # The cut refuses such a page. In a slice made another way, it is shown as it stands.
+        front = FrontMatter()
+    body = text[front.end :]
+    try:
+        tokens = site_parser().parse(body)
+    except RecursionError:
+        tokens = [Token("code_block", "code", 0, content=body)]
+    page = _PageRenderer(tokens)
+    pieces, anchors = page.out.finish()
+
+    top = page.headings[0] if page.headings and page.headings[0].level == 1 else None
+    given = front.get("title")
+    title = " ".join(given.split()) if isinstance(given, str) else ""
+    below_top = [heading for heading in page.headings if heading is not top and heading.anchor]
+    top_level = min((heading.level for heading in below_top), default=0)
+    return Document(
+        title=title or (top.text if top else "") or _title_from_path(path),
+        shows_title=top is not None,
+        toc=tuple(
+            heading
+            for heading in below_top
+            if heading.level <= top_level + 1 and heading.anchor in anchors
+        ),
+        anchors=anchors,
+        pieces=pieces,
+        has_diagram=page.has_diagram,
+    )
+
+
+def _title_from_path(path: str) -> str:
+    folder, name = posixpath.split(path)
+    stem = posixpath.splitext(name)[0]
+    return posixpath.basename(folder) if stem.lower() in ("readme", "index") else stem
+
+
+def _closed_tags(tokens: Sequence[Token]) -> Iterator[str]:
+    for block in tokens:
+        if "</" in block.content:
+            for token in block.children or [block]:
+                if token.type in ("html_block", "html_inline"):
+                    parts = split_html(token.content)
+                    yield from (tag.name for tag in parts if isinstance(tag, Tag) and tag.closing)
+
+
+class _PageRenderer:
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self.out = HtmlWriter(frozenset(_closed_tags(tokens)))
+        self.headings: list[Heading] = []
+        self.has_diagram = False
+        self._slugger = Slugger()
+        previous = None
+        for token in tokens:
+            if token.type != "inline":
+                self._block(token)
+            elif previous and previous.type == "heading_open":
+                self._heading(previous.tag, token.children or [])
+            elif not (previous and previous.type == "alert_title_open"):
+                self._inline(token.children or [])
+            previous = token
+
+    def _block(self, token: Token) -> None:
+        write = self.out.write
+        match token.type:
+            case "heading_open" | "alert_title_open" | "definition":
+                pass
+            case "fence" | "code_block":
+                self._code(token)
+            case "html_block":
+                self.out.author_html(token.content, in_prose=False)
+                self.out.end_link()
+            case "list_item_open" if "checked" in token.meta:
+                checked = " checked" if token.meta["checked"] else ""
+                write(f'<li class="task-list-item"><input type="checkbox" disabled{checked}> ')
+            case "th_open" | "td_open" if "style" in token.attrs:
+                side = str(token.attrs["style"]).removeprefix("text-align:")
+                write(f'<{token.tag} align="{side}">')
+            case "alert_open":
+                kind = token.info.lower()
+                write(f'<div class="admonition {_ADMONITIONS[kind]}"><p class="admonition-title">')
+                write(Phrase(kind))
+            case "footnote_open":
+                anchor = f"fn:{token.meta['id'] + 1}"
+                write(f"<li{self.out.id_attribute(anchor)}>")
+            case "footnote_anchor":
+                write(" ")
+                self.out.start_link(f"#{_reference_anchor(token)}", "")
+                write("\u21a9\ufe0e")
+                self.out.end_link()
+            case _:
+                write(_plain_tag(token))
+
+    def _code(self, token: Token) -> None:
+        language = next(iter(token.info.lower().split()), "")
+        if language == "mermaid":
+            self.has_diagram = True
+            # Not `class="mermaid"`: Material and Mermaid would each take that for their own.
+            self.out.write(f'<pre class="kb-diagram"><code>{escape(token.content)}</code></pre>\n')
+        else:
+            self.out.write(code_block(token.content, language))
+
+    def _heading(self, tag: str, inline: Sequence[Token]) -> None:
+        anchor = self._slugger.slug(plain_text(inline))
+        self.out.write(f"<{tag}{self.out.id_attribute(anchor) if anchor else ''}>")
+        text = " ".join(self._inline(inline).split())
+        if anchor:
+            self.out.write(f'<a class="headerlink" href="#{quote(anchor)}"></a>')
+        self.headings.append(Heading(int(tag[1]), text, anchor))
+
+    def _inline(self, tokens: Sequence[Token]) -> str:
+        """Returns the text that a reader sees."""
+        out, shown = self.out, []
+        for token in tokens:
+            match token.type:
+                case "text":
+                    out.write(escape(token.content))
+                    shown.append(token.content)
+                case "code_inline":
+                    out.write(CodeSpan(token.content))
+                    shown.append(token.content)
+                case "html_inline":
+                    shown.append(out.author_html(token.content, in_prose=True))
+                case "link_open":
+                    out.start_link(str(token.attrs["href"]), str(token.attrs.get("title", "")))
+                case "link_close":
+                    out.end_link()
+                case "image":
+                    title = (
+                        (("title", str(token.attrs["title"])),) if "title" in token.attrs else ()
+                    )
+                    out.write(Image(str(token.attrs["src"]), _alt_text(token), title))
+                case "footnote_ref":
+                    number = token.meta["id"] + 1
+                    out.write(f"<sup{out.id_attribute(_reference_anchor(token))}>")
+                    out.write(f'<a href="#fn:{number}">{number}</a></sup>')
+                case _:
+                    out.write(_plain_tag(token))
+                    if token.type.endswith("break"):
+                        shown.append(" ")
+        out.end_link()
+        return "".join(shown)
+
+
+def _alt_text(image: Token) -> str:
+    return "".join(
+        token.content
+        if token.type == "html_inline" and not token.content.startswith("<!--")
+        else plain_text([token])
+        for token in image.children or []
+    )
+
+
+def _reference_anchor(footnote: Token) -> str:
+    return f"fnref:{footnote.meta['id'] + 1}:{footnote.meta['subId'] + 1}"
+
+
+def _plain_tag(token: Token) -> str:
+    if token.type in _FIXED_HTML:
+        return _FIXED_HTML[token.type]
+    if token.hidden or not token.tag:
+        return ""
+    if token.nesting == -1:
+        return f"</{token.tag}>\n" if token.block else f"</{token.tag}>"
+    start = f' start="{token.attrs["start"]}"' if "start" in token.attrs else ""
+    return f"<{token.tag}{start}>"

@@ -1,0 +1,45 @@
+"""The site's pages and attachments, in the shapes that MkDocs builds."""
+
+from pathlib import Path
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.pages import Page
+
+from kbpublic.paths import on_disk
+from kbpublic.site.addresses import INDEX_FILE
+from kbpublic.site.links import Linker
+from kbpublic.site.tree import Node
+
+
+class SiteFile(File):
+    """Held in memory, at a place that we chose. MkDocs's own exclusions do not apply to it."""
+
+    def __init__(self, source: str, place: str, content: bytes, config: MkDocsConfig) -> None:
+        super().__init__(
+            source, None, config.site_dir, True, dest_uri=place, inclusion=InclusionLevel.NOT_IN_NAV
+        )
+        self.content_bytes = content
+        self.abs_dest_path = str(on_disk(Path(config.site_dir), place))
+
+    def is_documentation_page(self) -> bool:
+        return self.page is not None
+
+
+class SitePage(Page):
+    """Never shows MkDocs the Markdown, so front matter such as `template:` steers nothing."""
+
+    def __init__(self, node: Node, linker: Linker, config: MkDocsConfig) -> None:
+        # No slice holds a dot file, so a folder's made-up source name is free.
+        source = node.source or f"{node.place}.folder.md"
+        super().__init__(node.title, SiteFile(source, node.place + INDEX_FILE, b"", config), config)
+        self.node = node
+        self._linker = linker
+        # MkDocs stamps sitemap.xml.gz with this date, which is today's unless set.
+        self.update_date = "1980-01-01"
+
+    def read_source(self, config: MkDocsConfig) -> None:
+        self.markdown = ""
+
+    def render(self, config: MkDocsConfig, files: Files) -> None:
+        self.content = self._linker.body(self.node)

@@ -1,0 +1,63 @@
+// Comforts only: every page can be read and navigated without this file.
+(() => {
+  const words = document.currentScript.dataset;
+
+  function setUpHeader() {
+    document.querySelector(".kb-scheme").addEventListener("click", kbScheme.toggle);
+    const drawer = document.getElementById("__drawer");
+    document.querySelector(".md-header [for=__drawer]").addEventListener("keydown", (event) => {
+      if (event.key === "Enter" || event.key === " ") {
+        event.preventDefault();
+        drawer.checked = !drawer.checked;
+      }
+    });
+    const close = () => (drawer.checked = false);
+    addEventListener("keydown", (event) => event.key === "Escape" && close());
+    document.querySelector(".kb-nav").addEventListener("click", (event) => {
+      if (event.target.closest("a")) close();
+    });
+  }
+
+  function reveal(link, panel) {
+    const offset = link.getBoundingClientRect().top - panel.getBoundingClientRect().top;
+    if (offset < 0 || offset > panel.clientHeight - 80) {
+      panel.scrollTop += offset - panel.clientHeight / 2;
+    }
+  }
+
+  function followHeadings(toc) {
+    const wide = matchMedia("(min-width: 60em)");
+    const unfold = () => (toc.querySelector("details").open = wide.matches);
+    wide.addEventListener("change", unfold);
+    unfold();
+    const links = [...toc.querySelectorAll("a")];
+    const headings = links.map((link) => document.getElementById(link.getAttribute("href").slice(1)));
+    let current;
+    function mark() {
+      const passed = headings.findLastIndex((heading) => heading.getBoundingClientRect().top < 120);
+      if (links[passed] === current) return;
+      current?.removeAttribute("aria-current");
+      current = links[passed];
+      current?.setAttribute("aria-current", "location");
+      if (current && wide.matches) reveal(current, toc);
+    }
+    addEventListener("scroll", mark, { passive: true });
+  }
+
+  function addCopyButton(block) {
+    const button = Object.assign(document.createElement("button"), { className: "kb-copy" });
+    button.textContent = words.copy;
+    button.addEventListener("click", async () => {
+      await navigator.clipboard.writeText(block.querySelector("code").textContent);
+      button.textContent = words.copied;
+      setTimeout(() => (button.textContent = words.copy), 1500);
+    });
+    block.append(button);
+  }
+
+  setUpHeader();
+  const nav = document.querySelector(".kb-nav");
+  reveal(nav.querySelector("[aria-current]") ?? nav, nav);
+  document.querySelectorAll(".kb-toc").forEach(followHeadings);
+  if (navigator.clipboard) document.querySelectorAll(".highlight").forEach(addCopyButton);
+})();
