@@ -4,6 +4,7 @@ import codecs
 import re
 
 from kbpublic.errors import UnreadableError
+from kbpublic.paths import is_markdown
 
 # UTF-32 first: its little-endian mark starts with that of UTF-16.
 _BYTE_ORDER_MARKS = (
@@ -15,6 +16,15 @@ _BYTE_ORDER_MARKS = (
 )
 _LINE_END = re.compile(r"\r\r?\n|\r")
 _UTF8_WORD = re.compile(rb"(?:[\xd0\xd1][\x80-\xbf]){3}")
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_TEXT_NAME = re.compile(
+    r"\.(?:txt|[ct]sv|jsonl?|toml|ya?ml|ini|xml|svg|html?|css|js|py|sh|ps1|sql|puml|mmd)$", re.I
+)
+# Some of these can be plain ASCII, and still break when their line ends change.
+_BINARY_NAME = re.compile(
+    r"\.(?:pdf|png|jpe?g|gif|webp|avif|heic|tiff?|bmp|ico|eps|zip|gz|7z|docx|pptx|xlsx|mp[34]|bin)$",
+    re.I,
+)
 
 
 def marked_encoding(data: bytes) -> str | None:
@@ -55,3 +65,19 @@ def _decode_legacy(data: bytes, encoding: str | None, line: int) -> str:
         raise UnreadableError(
             f"it is neither UTF-8 nor {encoding}; save it as UTF-8", line
         ) from None
+
+
+def decode_file(path: str, data: bytes, legacy_encoding: str | None = None) -> str | bytes:
+    """A text file as text, any other as it is."""
+    if _BINARY_NAME.search(path):
+        return data
+    if is_markdown(path) or _TEXT_NAME.search(path):
+        return decode(data, legacy_encoding)
+    if marked_encoding(data) is None and _CONTROL_BYTE.search(data):
+        return data
+    try:
+        return decode(data, legacy_encoding)
+    except UnreadableError:
+        if _CONTROL_BYTE.search(data):
+            return data
+        raise

@@ -69,7 +69,9 @@ def read_front_matter(text: str) -> FrontMatter:
         return FrontMatter()
     first_line = text.count("\n", 0, block.yaml_start)
     if not block.closed:
-        raise UnreadableError("its front matter is not closed; end it with a `---` line", first_line)
+        raise UnreadableError(
+            "its front matter is not closed; end it with a `---` line", first_line
+        )
     source = text[block.yaml_start : block.yaml_end]
     if len(source.encode()) > limits.FRONT_MATTER_BYTES:
         raise UnreadableError(
@@ -106,7 +108,7 @@ class _StrictHandler(YAMLHandler):
         keys: list[set[str] | None] = []
         counts: list[int] = []
         for event in yaml.parse(source, Loader=_LOADER):
-            line = event.start_mark.line
+            line = event.start_mark.line if event.start_mark else 0
             if isinstance(event, yaml.AliasEvent):
                 raise self._broken("uses a YAML alias; write the value out, or quote it", line)
             if isinstance(event, yaml.CollectionEndEvent):

@@ -1,0 +1,192 @@
+"""Which canons a command reads. Every command gets its roots here."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from kbpublic.canon.config import Config, read_config, root_id
+from kbpublic.canon.settings import SETTINGS_FILE, Settings, read_settings
+from kbpublic.canon.source import Source
+from kbpublic.canon.worktree import WorkTree
+from kbpublic.errors import KbError
+from kbpublic.paths import HOT_FILE, KNOWLEDGE
+
+DEFAULT_PRIMARY_ID = "personal"
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the command line said."""
+
+    canon: str | None = None
+    config: str | None = None
+    roots: tuple[str, ...] = ()
+    publish_roots: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Root:
+    id: str
+    path: Path
+    is_primary: bool
+    published: bool
+    origin: str
+    source: Source
+
+    @property
+    def role(self) -> str:
+        return "primary" if self.is_primary else "read-only"
+
+
+@dataclass(frozen=True)
+class Canons:
+    """The primary comes first, then the read-only roots in the order they were named."""
+
+    roots: tuple[Root, ...]
+    settings: Settings
+    config: Config
+
+    @property
+    def primary(self) -> Root:
+        return self.roots[0]
+
+    @property
+    def read_only(self) -> tuple[Root, ...]:
+        return self.roots[1:]
+
+    @property
+    def published(self) -> tuple[Root, ...]:
+        return tuple(root for root in self.roots if root.published)
+
+    def get(self, name: str) -> Root | None:
+        return next((root for root in self.roots if root.id == name.casefold()), None)
+
+    def named(self, name: str, by: str) -> Root:
+        root = self.get(name)
+        if root is None:
+            raise KbError(
+                f"{by} names the root `{name}`, which is not mounted (mounted: "
+                f"{', '.join(root.id for root in self.roots)}). Mount it with --root {name}=DIR, "
+                "or under [[knowledge.read_only]] in the config."
+            )
+        return root
+
+
+def resolve(request: Request) -> Canons:
+    """The roots, each of them present and not empty."""
+    canons = locate(request)
+    for root in canons.read_only:
+        if problem := root_problem(root):
+            raise KbError(problem)
+    for name in canons.settings.require_roots:
+        canons.named(name, f"`require_roots` in {SETTINGS_FILE}")
+    return canons
+
+
+def locate(request: Request) -> Canons:
+    """The roots as they are named. Only the primary is known to be there."""
+    config, config_origin = _config(request)
+    path, origin = _primary_folder(request, config, config_origin)
+    mounts = {name: (folder, config_origin) for name, folder in config.read_only.items()}
+    for mount in request.roots:
+        name, _, folder = mount.partition("=")
+        if not folder:
+            raise KbError(f"--root takes ID=DIR, as in --root group=../team-kb; got {mount!r}.")
+        mounts[root_id(name, "--root")] = (_folder(folder), "--root")
+
+    known = config.named | {name: folder for name, (folder, _) in mounts.items()}
+    ids = [name for name, folder in known.items() if folder == path]
+    primary_id = config.primary_id if config.primary_id in ids else next(iter(ids), None)
+    primary = Root(primary_id or DEFAULT_PRIMARY_ID, path, True, True, origin, WorkTree(path))
+    if problem := root_problem(primary):
+        raise KbError(problem)
+
+    settings = read_settings(primary.source)
+    published = {*settings.publish_roots, *(name.casefold() for name in request.publish_roots)}
+    read_only = [
+        Root(name, folder, False, name in published, named_by, WorkTree(folder))
+        for name, (folder, named_by) in mounts.items()
+        if folder != path
+    ]
+    canons = Canons((primary, *read_only), settings, config)
+    _refuse_confusable_roots(canons)
+    for name in request.publish_roots:
+        canons.named(name, "--publish-root")
+    return canons
+
+
+def root_problem(root: Root) -> str | None:
+    place = f"The root `{root.id}` ({root.path}, from {root.origin})"
+    if not root.path.is_dir():
+        return f"{place} is missing. Clone it there, or correct the path."
+    for entry in root.source.entries:
+        if entry.path == HOT_FILE and root.is_primary:
+            return None
+        if entry.path.startswith(KNOWLEDGE) and "/." not in entry.path:
+            return None
+    if root.path.name.lower() == "knowledge":
+        return f"{place} is a knowledge/ folder. Name the folder above it."
+    return f"{place} is empty: it has no files under knowledge/. Check it out, or correct the path."
+
+
+def _config(request: Request) -> tuple[Config, str]:
+    if request.config is not None:
+        return read_config(_named(request.config, "--config")), "--config"
+    if named := os.environ.get("AGENT_NOTES_CONFIG"):
+        return read_config(_folder(named)), "AGENT_NOTES_CONFIG"
+    return Config(), ""
+
+
+def _primary_folder(request: Request, config: Config, config_origin: str) -> tuple[Path, str]:
+    if request.canon is not None:
+        return _named(request.canon, "--canon"), "--canon"
+    if config_origin:
+        if config.primary_path is None:
+            raise KbError(
+                f'The config from {config_origin} names no primary. Add primary = "…" under '
+                "[knowledge], or pass --canon DIR."
+            )
+        return config.primary_path, config_origin
+    if named := os.environ.get("AGENT_NOTES_CANON_PATH"):
+        return _folder(named), "AGENT_NOTES_CANON_PATH"
+    if named := os.environ.get("AGENT_NOTES_FILE"):
+        if not _folder(named).is_file():
+            raise KbError(
+                f"AGENT_NOTES_FILE names {named}, which is not a file. Correct or unset it."
+            )
+        return _folder(str(Path(named).parent)), "AGENT_NOTES_FILE"
+    here = Path.cwd().resolve()
+    if (here / ".cascade-ide" / HOT_FILE).is_file():
+        return here / ".cascade-ide", ".cascade-ide"
+    if (here / KNOWLEDGE).is_dir():
+        return here, "working folder"
+    raise KbError(
+        f"No canon is named, and {here} has no knowledge/ folder. Pass --canon DIR or "
+        "--config FILE, or set AGENT_NOTES_CONFIG."
+    )
+
+
+def _named(value: str, flag: str) -> Path:
+    if not value.strip():
+        raise KbError(f"{flag} is empty. Give it a path, or leave it out.")
+    return _folder(value)
+
+
+def _folder(value: str) -> Path:
+    return Path(os.path.expanduser(value)).resolve()  # noqa: PTH111 (Path's can raise)
+
+
+def _refuse_confusable_roots(canons: Canons) -> None:
+    for root in canons.read_only:
+        if root.id == canons.primary.id:
+            raise KbError(
+                f"The id `{root.id}` names both the primary and {root.path}. Give the read-only "
+                "root another id."
+            )
+    for inner in canons.roots:
+        for outer in canons.roots:
+            if inner.path.is_relative_to(outer.path / KNOWLEDGE):
+                raise KbError(
+                    f"The root `{inner.id}` lies under knowledge/ of `{outer.id}`, and would be "
+                    "read as a part of it. Move it out."
+                )

@@ -1,0 +1,85 @@
+"""`knowledge/public-kb.toml`: the publishing policy, versioned with the canon."""
+
+import re
+from dataclasses import dataclass, field, fields
+
+from kbpublic.canon.source import Source
+from kbpublic.canon.toml import Table
+from kbpublic.errors import UnreadableError
+from kbpublic.slice.model import SiteSettings
+
+SETTINGS_FILE = "knowledge/public-kb.toml"
+VERSION = 1
+
+_WEB_ADDRESS = re.compile(r"https?://[^\s/@\"'<>]+(?:/[^\s\"'<>]*)?")
+
+
+@dataclass(frozen=True)
+class Settings:
+    publish_roots: tuple[str, ...] = ()
+    require_roots: tuple[str, ...] = ()
+    reopen: tuple[str, ...] = ()
+    ship: tuple[str, ...] = ("META/*.json",)
+    hot_is_public: bool = False
+    legacy_encoding: str | None = None
+    deny_terms: tuple[str, ...] = ()
+    site: SiteSettings = field(default_factory=SiteSettings)
+
+
+def read_settings(source: Source) -> Settings:
+    text = source.control_text(SETTINGS_FILE, _declared_encoding(source))
+    table = Table.parse(text or "", f"{SETTINGS_FILE} in {source.label}")
+    table.require_version(VERSION)
+    top_keys = [setting.name for setting in fields(Settings)]
+    table.refuse_unknown(["version", *top_keys])
+    for key in top_keys:
+        if key in table.table("site").values:
+            raise table.wrong(key, "stands under [site]; move it above that line")
+    return Settings(
+        publish_roots=tuple(root.casefold() for root in table.texts("publish_roots")),
+        require_roots=tuple(root.casefold() for root in table.texts("require_roots")),
+        reopen=table.texts("reopen"),
+        ship=table.texts("ship", Settings.ship),
+        hot_is_public=table.flag("hot_is_public"),
+        legacy_encoding=_encoding(table),
+        deny_terms=table.texts("deny_terms"),
+        site=_site(table.table("site")),
+    )
+
+
+def _declared_encoding(source: Source) -> str | None:
+    """The settings file may itself be saved in the encoding that it names."""
+    entry = source.find(SETTINGS_FILE)
+    try:
+        ascii_view = source.read(entry).decode("latin-1") if entry else ""
+    except UnreadableError:
+        return None
+    named = re.search(r"""^\s*legacy_encoding\s*=\s*["']([\w-]+)["']""", ascii_view, re.M)
+    return named[1] if named and _is_text_encoding(named[1]) else None
+
+
+def _is_text_encoding(name: str) -> bool:
+    try:
+        return b"---".decode(name) == "---"
+    except (LookupError, ValueError):
+        return False
+
+
+def _encoding(table: Table) -> str | None:
+    name = table.text("legacy_encoding")
+    if name and not _is_text_encoding(name):
+        raise table.wrong("legacy_encoding", 'must name an encoding such as "cp1251"')
+    return name or None
+
+
+def _site(table: Table) -> SiteSettings:
+    keys = [setting.name for setting in fields(SiteSettings)]
+    table.refuse_unknown(keys)
+    values = {key: table.text(key) for key in keys}
+    for key in ("url", "repo_url", "mermaid_url"):
+        if values[key] and not _WEB_ADDRESS.fullmatch(values[key]):
+            raise table.wrong(key, "must be an http(s) address without a user name or password")
+    values["language"] = re.split("[-_]", values["language"].lower())[0]
+    if values["language"] not in ("", "en", "ru"):
+        raise table.wrong("language", 'must be "en" or "ru"')
+    return SiteSettings(**values)

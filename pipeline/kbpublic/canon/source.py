@@ -1,0 +1,96 @@
+"""A canon's files, wherever they are kept, so that every command runs the same rules."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from kbpublic import limits
+from kbpublic.decoding import decode
+from kbpublic.errors import KbError, UnreadableError
+from kbpublic.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown, nfc
+
+FRONT_FOLDER = "scripts/kb-public-root/"
+FRONT_FILES = (f"{FRONT_FOLDER}README.md", f"{FRONT_FOLDER}LICENSE")
+
+Kind = Literal["file", "symlink", "special"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`name` is the source's own spelling of `path`. `stamp` changes when the content does."""
+
+    path: str
+    name: str
+    kind: Kind
+    size: int
+    stamp: str
+
+
+def canon_path(name: str) -> str:
+    """NFC, with the fixed names in their usual case."""
+    path = nfc(name)
+    if path[: len(KNOWLEDGE)].lower() == KNOWLEDGE:
+        return KNOWLEDGE + path[len(KNOWLEDGE) :]
+    return next((known for known in (HOT_FILE, *FRONT_FILES) if fold(known) == fold(path)), path)
+
+
+class Source(ABC):
+    label: str
+
+    @property
+    @abstractmethod
+    def entries(self) -> list[Entry]:
+        """Sorted by path. Two names that differ only in Unicode form share one path."""
+
+    @property
+    @abstractmethod
+    def ignored(self) -> frozenset[str]:
+        """The paths that git ignores."""
+
+    @abstractmethod
+    def _bytes(self, entry: Entry) -> bytes: ...
+
+    def dates(self) -> Mapping[str, str]:
+        """The day of each path's last commit, where that is known."""
+        return {}
+
+    def read(self, entry: Entry) -> bytes:
+        if entry.kind != "file":
+            raise UnreadableError("it is not a readable, ordinary file; replace or remove it")
+        limit = limits.MARKDOWN_BYTES if is_markdown(entry.path) else limits.ATTACHMENT_BYTES
+        if entry.size > limit:
+            raise UnreadableError(
+                f"it is over the limit of {limit // limits.MEGABYTE} MB; make it smaller, or list "
+                "it in knowledge/public-kb.ignore"
+            )
+        return self._bytes(entry)
+
+    def find(self, path: str) -> Entry | None:
+        return self._by_path.get(path) or self._by_path.get(fold(path))
+
+    def control_text(self, path: str, legacy_encoding: str | None = None) -> str | None:
+        """A file that steers the tool. To go on without one that exists could leak."""
+        entry = self.find(path)
+        if entry is None:
+            if stray := self.find(f"{path}.txt"):
+                raise KbError(f"{stray.path} in {self.label} has no effect. Rename it to {path}.")
+            if any(fold(e.path).startswith(f"{fold(path)}/") for e in self.entries):
+                raise KbError(f"{path} in {self.label} is a folder. Make it a file.")
+            return None
+        try:
+            return decode(self.read(entry), legacy_encoding)
+        except UnreadableError as problem:
+            raise KbError(f"Cannot read {entry.path} in {self.label}: {problem}.") from None
+
+    @cached_property
+    def _by_path(self) -> dict[str, Entry]:
+        return {fold(e.path): e for e in self.entries} | {e.path: e for e in self.entries}
+
+    def _check_count(self, count: int) -> None:
+        if count > limits.FILES_PER_ROOT:
+            raise KbError(
+                f"{self.label} is over the limit of {limits.FILES_PER_ROOT:,} files a root. "
+                "Move what is not knowledge out of it."
+            )

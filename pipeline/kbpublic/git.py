@@ -1,0 +1,101 @@
+"""The one module that talks to git: plumbing, NUL-separated, through GitPython."""
+
+import os
+import re
+import subprocess
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from kbpublic.errors import KbError
+
+_PATH_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+)
+_URL_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
+
+
+class GitError(KbError):
+    pass
+
+
+@cache
+def hook_environment() -> Mapping[str, str]:
+    """Take the variables by which git points a hook at its repository out of the environment.
+
+    Left there, they would turn a command for any other repository on the committing one.
+    """
+    os.environ.pop("GIT_PREFIX", None)
+    return {
+        name: str(Path(value).absolute())
+        for name in _PATH_VARIABLES
+        if (value := os.environ.pop(name, None))
+    }
+
+
+def without_credentials(text: str) -> str:
+    return _URL_CREDENTIALS.sub("", text)
+
+
+def split_nul(output: bytes) -> list[str]:
+    return [part for part in output.decode("utf-8", "surrogateescape").split("\0") if part]
+
+
+def join_nul(paths: list[str]) -> bytes:
+    return "".join(f"{path}\0" for path in paths).encode("utf-8", "surrogateescape")
+
+
+class Repo:
+    """Runs git in one folder, which may lie below the top of its repository."""
+
+    def __init__(self, folder: Path, env: Mapping[str, str] | None = None) -> None:
+        hook_environment()
+        self.folder = folder
+        self._env = {"GIT_OPTIONAL_LOCKS": "0", **(env or {})}
+
+    @classmethod
+    def holding(cls, folder: Path) -> "Repo | None":
+        """None outside git, and in a folder that the enclosing repository ignores."""
+        top = next((up for up in (folder, *folder.parents) if (up / ".git").exists()), None)
+        if top is None:
+            return None
+        if top != folder:
+            inside = join_nul([f"./{folder.relative_to(top).as_posix()}"])
+            if cls(top).run("check-ignore", "-z", "--stdin", stdin=inside, ok=(0, 1)):
+                return None
+        return cls(folder)
+
+    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+        try:
+            import git  # Slow to load, and it fails where git is not installed.
+        except ImportError:
+            raise GitError("git was not found. Install git and put it on PATH.") from None
+        try:
+            process = git.Git(self.folder).execute(
+                ["git", *args], as_process=True, istream=subprocess.PIPE, env=self._env
+            )
+        except git.GitCommandNotFound:
+            raise GitError(f"git could not be started in {self.folder}.") from None
+        assert process.proc is not None
+        output, problems = process.proc.communicate(stdin)
+        if process.proc.returncode not in ok:
+            reason = without_credentials(problems.decode("utf-8", "replace").strip())
+            raise GitError(f"`git {args[0]}` failed in {self.folder}: {reason}")
+        return bytes(output)
+
+    def text(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str:
+        return self.run(*args, stdin=stdin, ok=ok).decode("utf-8", "surrogateescape").strip()
+
+    def commit_id(self, revision: str) -> str | None:
+        """None if there is no such commit, as HEAD before the first one."""
+        peeled = f"{revision}^{{commit}}"
+        return (
+            self.text("rev-parse", "-q", "--verify", "--end-of-options", peeled, ok=(0, 1)) or None
+        )
+
+    def is_shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository") == "true"
