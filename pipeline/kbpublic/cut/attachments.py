@@ -1,0 +1,70 @@
+"""Which files, other than pages, the published text asks for."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from kbpublic import limits
+from kbpublic.canon.settings import SETTINGS_FILE
+from kbpublic.canon.source import FRONT_FILES
+from kbpublic.cut.candidate import Candidate, Decision
+from kbpublic.cut.overlay import Overlay
+from kbpublic.cut.text import Text
+from kbpublic.errors import UnreadableError
+from kbpublic.markdown.targets import local_target
+from kbpublic.paths import KNOWLEDGE, fold, is_markdown, nfc
+
+
+@dataclass(frozen=True)
+class _Reference:
+    path: str
+    line: int
+    in_code: bool
+
+
+def listed(file: Candidate) -> Decision | None:
+    if file.path in FRONT_FILES:
+        return Decision("publish", "front-file", "it goes to the top of the slice")
+    if pattern := file.policy.ship.excluding(file.path):
+        return Decision("publish", "ship", f"`ship` lists `{pattern.typed}`", SETTINGS_FILE)
+    return None
+
+
+def referenced(
+    pages: Mapping[Candidate, Text], overlay: Overlay, closed: Mapping[Candidate, Decision]
+) -> dict[Candidate, Decision]:
+    """A page means the file of its own root, and another root's only where its own has none."""
+    wanted: dict[Candidate, Decision] = {}
+    for page, text in pages.items():
+        for reference in _references(page.public_path, text):
+            file = min(
+                overlay.at(reference.path),
+                key=lambda file: (file.root != page.root, file.public_path != reference.path),
+                default=None,
+            )
+            if file is None or file in closed or (reference.in_code and not _is_text(file)):
+                continue
+            reason = "a published page refers to it"
+            wanted.setdefault(
+                file, Decision("publish", "referenced", reason, page.path, reference.line)
+            )
+    return wanted
+
+
+def _references(page: str, text: Text) -> Iterator[_Reference]:
+    for link in text.scan.links:
+        for href in link.hrefs:
+            target = local_target(page, href)
+            if target and not is_markdown(target.path):
+                yield _Reference(target.path, text.line_at(link.span[0]), in_code=False)
+    for start, end in text.scan.code_spans:
+        named = nfc(text.content[start:end]).strip("`").strip().replace("\\", "/")
+        if "/" in named and not is_markdown(named):
+            path = named if fold(named).startswith(KNOWLEDGE) else KNOWLEDGE + named
+            yield _Reference(path, text.line_at(start), in_code=True)
+
+
+def _is_text(file: Candidate) -> bool:
+    try:
+        return isinstance(file.content, str)
+    except UnreadableError:
+        return file.entry.size <= limits.ATTACHMENT_BYTES

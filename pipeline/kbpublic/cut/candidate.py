@@ -1,0 +1,74 @@
+"""One file of one root, and what the cut decides about it."""
+
+import posixpath
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from kbpublic.canon.source import FRONT_FILES, Entry
+from kbpublic.cut.marker import find_marker
+from kbpublic.cut.policy import Policy
+from kbpublic.decoding import decode_file
+from kbpublic.paths import HOT_FILE, KNOWLEDGE, is_markdown
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`file` and `line` are the place that set the rule, where a file did."""
+
+    verdict: Literal["publish", "truncate", "withhold"]
+    rule: str
+    reason: str
+    file: str | None = None
+    line: int | None = None
+
+
+def withhold(rule: str, reason: str, file: str | None = None, line: int | None = None) -> Decision:
+    return Decision("withhold", rule, reason, file, line)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """Its content is read on first use, so that a bad file in a zone stops nothing."""
+
+    policy: Policy
+    entry: Entry
+
+    @property
+    def root(self) -> str:
+        return self.policy.root.id
+
+    @property
+    def path(self) -> str:
+        return self.entry.path
+
+    @property
+    def public_path(self) -> str:
+        return posixpath.basename(self.path) if self.path in FRONT_FILES else self.path
+
+    @property
+    def is_page(self) -> bool:
+        return is_markdown(self.path)
+
+    @cached_property
+    def content(self) -> str | bytes:
+        data = self.policy.root.source.read(self.entry)
+        return decode_file(self.path, data, self.policy.settings.legacy_encoding)
+
+    @property
+    def text(self) -> str:
+        """Empty for a binary file."""
+        return self.content if isinstance(self.content, str) else ""
+
+    @cached_property
+    def marker(self) -> int | None:
+        return find_marker(self.text)
+
+
+def candidates(policy: Policy) -> list[Candidate]:
+    extras = (HOT_FILE, *FRONT_FILES) if policy.root.is_primary else ()
+    return [
+        Candidate(policy, entry)
+        for entry in policy.root.source.entries
+        if entry.path.startswith(KNOWLEDGE) or entry.path in extras
+    ]

@@ -1,0 +1,35 @@
+"""What is doubtful about the place where a page ends, or about its marks."""
+
+from collections.abc import Iterator
+
+from kbpublic.cut.candidate import Candidate
+from kbpublic.cut.mark import find_marks
+from kbpublic.cut.text import Text
+from kbpublic.findings import Finding, warning
+
+
+def doubts(file: Candidate, above_marker: Text) -> Iterator[Finding]:
+    text = above_marker.content
+    for line in find_marks(text).too_low:
+        message = (
+            "A do-not-publish mark this far down withholds nothing. Move it to the top, put "
+            "<!-- public-cut --> above the private part, or quote it."
+        )
+        yield warning("mark", file.root, file.path, message, line)
+    comments = above_marker.scan.comments
+    if comments and not text.endswith("-->", *comments[-1]):
+        message = "This comment is not closed, so the page ends here. Close it with -->."
+        line = above_marker.line_at(comments[-1][0])
+        yield warning("unclosed-comment", file.root, file.path, message, line)
+    if file.marker is not None and _ends_in_code(text):
+        message = (
+            "The page ends at this marker, though it stands in a code block. Close the fence "
+            "above it, or quote the marker in `backticks`."
+        )
+        line = above_marker.line_at(len(text))
+        yield warning("marker-in-fence", file.root, file.path, message, line)
+
+
+def _ends_in_code(text: str) -> bool:
+    blocks = Text(text + "marker").scan.code_blocks
+    return bool(blocks) and blocks[-1][1] > len(text)

@@ -1,0 +1,34 @@
+"""Text that a rendered page hides and its source shows: comments and unused definitions."""
+
+import re
+
+from kbpublic.cut.marker import MARKER
+from kbpublic.cut.text import Edit, Text
+from kbpublic.markdown.scan import Span
+
+_KEPT = re.compile(r"<!--\s*(?:/?section:[^\n]*\s*-->$|kb_card\b|markdownlint\b)")
+
+
+def is_kept(comment: str) -> bool:
+    """One that was left open swallows the text and the comments after it, so it goes."""
+    return comment.endswith("-->") and "<!--" not in comment[4:] and bool(_KEPT.match(comment))
+
+
+def hidden_edits(text: Text) -> list[Edit]:
+    found = text.scan
+    comments: list[Span] = []
+    for start, end in found.comments:
+        comment = text.content[start:end]
+        if MARKER.match(comment):
+            # Its backticks made it look quoted, but they belong to other code spans.
+            return [Edit(start, len(text.content))]
+        if not is_kept(comment):
+            comments.append((start, end))
+    if comments:  # First, because a comment can hold a definition or its only use.
+        return text.removals(comments)
+    unused, defined = [], set()
+    for definition in found.definitions:
+        if definition.name not in found.used_names or definition.name in defined:
+            unused.append(definition.span)
+        defined.add(definition.name)
+    return text.removals(unused)

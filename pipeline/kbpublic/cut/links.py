@@ -1,0 +1,67 @@
+"""Whether a link's target is public, and the warning where it is not."""
+
+from collections.abc import Iterator, Mapping
+
+from kbpublic.cut.candidate import Candidate
+from kbpublic.cut.text import Text
+from kbpublic.findings import Finding, warning
+from kbpublic.markdown.parser import shared_parser
+from kbpublic.markdown.slugs import Slugger, plain_text
+from kbpublic.markdown.targets import PathSet, Target, local_target
+from kbpublic.paths import fold, parents
+
+
+class LinkJudge:
+    def __init__(
+        self, pages: Mapping[Candidate, Text], attachments: list[str], every_path: list[str]
+    ) -> None:
+        self._pages = {file.public_path: (file, text) for file, text in pages.items()}
+        self._public = PathSet([*self._pages, *attachments])
+        self._existing = {fold(name) for path in every_path for name in (path, *parents(path))}
+        self._anchors: dict[str, frozenset[str]] = {}
+
+    def is_public(self, target: Target) -> bool:
+        """A heading that a truncated page lacks may stand below its marker."""
+        page = self._page_lacking_anchor(target)
+        return self._public.holds(target.path) and not (page and page.marker is not None)
+
+    def dropped_link(self, file: Candidate, line: int, target: Target) -> Finding:
+        if target.path.startswith("../") or target.path == "..":
+            rule, problem = "broken-link", "a place outside the canon"
+        elif self._public.holds(target.path):
+            rule, problem = "broken-link", f"a heading that the public part of {target.path} lacks"
+        elif fold(target.path) in self._existing:
+            rule, problem = "private-reference", f"{target.path}, which is withheld"
+        else:
+            rule, problem = "broken-link", f"{target.path}, which is not in the slice"
+        message = f"It links to {problem}. The link is published as plain text."
+        return warning(rule, file.root, file.path, message, line)
+
+    def dead_anchors(self, file: Candidate, text: Text) -> Iterator[Finding]:
+        for link in text.scan.links:
+            target = local_target(file.public_path, link.hrefs[0])
+            if target and self._page_lacking_anchor(target):
+                message = f"{target.path} has no heading for #{target.fragment}."
+                line = text.line_at(link.span[0])
+                yield warning("broken-link", file.root, file.path, message, line)
+
+    def _page_lacking_anchor(self, target: Target) -> Candidate | None:
+        if not target.fragment:
+            return None
+        path = self._public.file(target.path) or self._public.file(f"{target.path}/README.md")
+        if path is None or path not in self._pages:
+            return None
+        file, text = self._pages[path]
+        if path not in self._anchors:
+            self._anchors[path] = _anchors_of(text)
+        fragment = fold(target.fragment).removeprefix("user-content-")
+        return None if fragment in self._anchors[path] else file
+
+
+def _anchors_of(text: Text) -> frozenset[str]:
+    slugger, parser = Slugger(), shared_parser()
+    slugs = [
+        slugger.slug(plain_text(parser.parseInline(heading.source)[0].children or ()))
+        for heading in text.scan.headings
+    ]
+    return frozenset(map(fold, (*slugs, *text.scan.ids, "top")))

@@ -1,0 +1,115 @@
+"""Git's path patterns, relative to `knowledge/`, forgiving what people type."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+from kbpublic.cut.zones import HARD_ZONES, SOFT_ZONES
+from kbpublic.paths import KNOWLEDGE, fold, parents
+
+# pathspec lets a pattern match everything below a folder, so that `!folder/` would bring back
+# files that git keeps out. With this last segment on pattern and path, it matches one level only.
+_END = "/\x01"
+_PREFIX = re.compile(r"(?:\./|/)*knowledge/+|(?:\./)+")
+_COMMENT = re.compile(r"\s#")
+_BACKSLASH_AS_SEPARATOR = re.compile(r"\\(?![ \[\]])|\\$")
+
+
+@dataclass(frozen=True)
+class _Reading:
+    regex: re.Pattern[str]
+    folders_only: bool
+
+
+@dataclass(frozen=True)
+class Pattern:
+    typed: str
+    line: int
+    negated: bool
+    repeats_zone: bool
+    readings: tuple[_Reading, ...]
+
+    def matches(self, name: str, is_folder: bool) -> bool:
+        return any(
+            (is_folder or not reading.folders_only) and reading.regex.search(name + _END)
+            for reading in self.readings
+        )
+
+    def covers(self, path: str) -> bool:
+        """Whether it matches a canon path or a folder above it."""
+        return any(self.matches(*level) for level in _levels(path))
+
+
+def parse_pattern(typed: str, line: int = 0, *, opens: bool = False) -> Pattern:
+    """A line that withholds gets every reading it can have; one that `opens` gets a single one."""
+    typed = typed.strip().strip("\u200b\ufeff")
+    negated = typed.startswith("!")
+    whole = fold(typed.removeprefix("!")).strip()
+    bare = _COMMENT.split(whole, 1)[0].strip()
+    if len(bare) > 2 and bare[0] + bare[-1] in ('""', "''", "``", "«»", "“”"):
+        bare = bare[1:-1]
+    usual = _anchored(_BACKSLASH_AS_SEPARATOR.sub("/", re.sub(r"^\\(?=[#!])", "", bare)))
+    repeats_zone = f"{usual.strip('/')}/" in HARD_ZONES + SOFT_ZONES
+    if repeats_zone or (opens and usual.endswith("/")):
+        usual = "/" + usual.lstrip("/")
+    spellings = {usual}
+    if not (negated or opens or repeats_zone):
+        literal = re.sub(r"([\[\]])", r"\\\1", whole.replace("\\", "/"))
+        spellings |= {whole, _anchored(literal)}
+    readings = tuple(filter(None, map(_compile, sorted(spellings))))
+    return Pattern(typed, line, negated, repeats_zone, readings)
+
+
+def parse_patterns(text: str, *, opens: bool = False) -> list[Pattern]:
+    return [
+        parse_pattern(line, number, opens=opens)
+        for number, line in enumerate(text.split("\n"), 1)
+        if line.strip() and not line.lstrip().startswith("#")
+    ]
+
+
+class PatternList:
+    """The last matching line decides, and nothing under an excluded folder comes back."""
+
+    def __init__(self, patterns: Iterable[Pattern]) -> None:
+        self.patterns = list(patterns)
+        self._decided: dict[tuple[str, bool], Pattern | None] = {}
+
+    def excluding(self, path: str) -> Pattern | None:
+        for level in _levels(path) if self.patterns else ():
+            if level not in self._decided:
+                last = next((p for p in reversed(self.patterns) if p.matches(*level)), None)
+                self._decided[level] = last if last and not last.negated else None
+            if pattern := self._decided[level]:
+                return pattern
+        return None
+
+
+def _levels(path: str) -> list[tuple[str, bool]]:
+    if not path.startswith(KNOWLEDGE):
+        return []
+    name = fold(path.removeprefix(KNOWLEDGE))
+    return [*((folder, True) for folder in parents(name)), (name, False)]
+
+
+def _anchored(pattern: str) -> str:
+    pattern = re.sub("//+", "/", pattern)
+    prefix = _PREFIX.match(pattern)
+    return f"/{pattern[prefix.end() :] or '*'}" if prefix else pattern
+
+
+def _compile(pattern: str) -> _Reading | None:
+    body = pattern.rstrip("/")
+    if not body:
+        return None
+    if "/" not in body:
+        body = f"**/{body}"
+    if body.endswith("/**"):
+        body += "/*"
+    try:
+        regex = GitIgnoreSpecPattern(f"/{body.lstrip('/')}{_END}").regex
+    except (ValueError, re.error):
+        return None
+    return _Reading(regex, pattern.endswith("/")) if regex else None

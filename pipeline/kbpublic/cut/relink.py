@@ -1,0 +1,90 @@
+"""Links to what is not in the slice lose their target and keep their words."""
+
+import html
+import posixpath
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from kbpublic.cut.hidden import hidden_edits
+from kbpublic.cut.text import Edit, Text
+from kbpublic.cut.zones import zone_of
+from kbpublic.markdown.scan import Link, scan
+from kbpublic.markdown.targets import Target, local_target
+from kbpublic.paths import fold
+
+NOT_PUBLISHED = "[not published]"
+
+_PLACEHOLDER = re.compile(r"\{[^{}/]+\}|<[^<>/]+>")
+_NOT_A_PLAIN_WORD = re.compile(r"[-_.\d]")
+
+
+@dataclass
+class Relinker:
+    """`dropped` collects the source line and the target of each link that it removed."""
+
+    page: str
+    is_public: Callable[[Target], bool]
+    dropped: list[tuple[int, Target]] = field(default_factory=list)
+
+    def edits(self, text: Text) -> list[Edit]:
+        if hidden := hidden_edits(text):
+            return hidden
+        edits = []
+        for link in (*text.scan.links, *_links_in_kept_comments(text)):
+            if target := self._private_target(link):
+                self.dropped.append((text.line_at(link.span[0]), target))
+                edits += _unlinked(text.content, link, target)
+        return edits
+
+    def _private_target(self, link: Link) -> Target | None:
+        for href in link.hrefs:
+            target = local_target(self.page, href)
+            if target and not self.is_public(target) and not _is_placeholder(target):
+                return target
+        return None
+
+
+def _is_placeholder(target: Target) -> bool:
+    return bool(_PLACEHOLDER.search(target.path)) and not (
+        target.on_a_machine or zone_of(target.path)
+    )
+
+
+def _links_in_kept_comments(text: Text) -> list[Link]:
+    links = []
+    for start, end in text.scan.comments:
+        offset = start + len("<!--")
+        inside = text.content[offset : end - len("-->")]
+        for link in scan(inside).links if "[" in inside or "<" in inside else ():
+            label = link.label and (link.label[0] + offset, link.label[1] + offset)
+            span = (link.span[0] + offset, link.span[1] + offset)
+            links.append(Link(span, link.hrefs, label, link.alt))
+    return links
+
+
+def _unlinked(content: str, link: Link, target: Target) -> list[Edit]:
+    start, end = link.span
+    label = content[slice(*link.label)] if link.label else link.alt
+    if _repeats_target(label, target):
+        return [Edit(start, end, NOT_PUBLISHED)]
+    if link.label is None:
+        return [Edit(start, end, " ".join(label.split()))]
+    return [Edit(start, link.label[0]), Edit(link.label[1], end)]
+
+
+def _repeats_target(label: str, target: Target) -> bool:
+    """A name without its suffix counts too, unless it is an ordinary word such as `notes`."""
+    words = fold(unquote(html.unescape(re.sub(r"\\(?=[\W_])", "", label)))).replace("\\", "/")
+    folder, name = posixpath.split(fold(target.path).rstrip("/"))
+    stem = posixpath.splitext(name)[0]
+    if not name:
+        return False
+    if words.strip("`*_/ ") == name or f"{name}/" in words:
+        return True
+    telling = [
+        part for part in (name, stem) if _NOT_A_PLAIN_WORD.search(part) and not part.isdigit()
+    ]
+    telling.append(f"{posixpath.basename(folder)}/{stem}")
+    return any(re.search(rf"(?<![^\W_]){re.escape(part)}(?![^\W_])", words) for part in telling)

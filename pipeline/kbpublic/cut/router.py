@@ -1,0 +1,60 @@
+"""A router index loses each section that sends its reader to a page that is not public."""
+
+import re
+from bisect import bisect_left
+from urllib.parse import unquote
+
+from kbpublic.cut.text import Edit, Text
+from kbpublic.markdown.targets import PathSet
+from kbpublic.paths import fold
+
+_ROUTER = re.compile(r"knowledge/index-knowledge-router[^/]*\.md")
+_SEGMENT = r"[^\s`'\"«»()\[\]<>{}*|…]"
+# Only a code span shows where a path with spaces ends.
+_NAMED_PAGE = re.compile(
+    rf"(?<=`)knowledge/[^`\n<>{{}}*|…]{{1,400}}?\.md(?=[`#])"
+    rf"|(?<![\w-])knowledge/{_SEGMENT}{{1,400}}?\.md(?!\w)",
+    re.IGNORECASE,
+)
+_SECTION_COMMENT = re.compile(r"<!--\s*(/?)section:\s*(.*?)\s*-->")
+
+
+def is_router(path: str) -> bool:
+    return bool(_ROUTER.fullmatch(fold(path)))
+
+
+def router_edits(text: Text, pages: PathSet) -> list[Edit]:
+    content = text.content
+    comments = [
+        match
+        for span in text.scan.comments
+        if (match := _SECTION_COMMENT.fullmatch(content, *span))
+    ]
+    headings = [heading for heading in text.scan.headings if heading.level <= 2]
+    starts = [_with_opening_comments(content, heading.start, comments) for heading in headings]
+    edits = [
+        Edit(start, end)
+        for heading, start, end in zip(headings, starts, [*starts[1:], len(content)], strict=False)
+        if heading.level == 2 and _names_absent_page(content[start:end], pages)
+    ]
+    removed = [any(edit.start <= c.start() < edit.end for edit in edits) for c in comments]
+    # A comment's other half can lie outside the section, and has the same telling name.
+    names = {comment[2] for comment, gone in zip(comments, removed, strict=True) if gone}
+    return edits + text.removals(comment.span() for comment in comments if comment[2] in names)
+
+
+def _with_opening_comments(content: str, start: int, comments: list[re.Match[str]]) -> int:
+    index = bisect_left(comments, start, key=lambda comment: comment.start())
+    while (
+        index
+        and not (before := comments[index - 1])[1]
+        and not content[before.end() : start].strip()
+    ):
+        start = before.start()
+        index -= 1
+    return start
+
+
+def _names_absent_page(section: str, pages: PathSet) -> bool:
+    named = _NAMED_PAGE.findall(section.replace("\\", "/"))
+    return any(not pages.file(path) and not pages.file(unquote(path)) for path in named)

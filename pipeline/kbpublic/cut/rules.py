@@ -1,0 +1,113 @@
+"""The rules that withhold a whole file, in the order they are tried."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+
+from kbpublic.canon.settings import SETTINGS_FILE
+from kbpublic.cut.candidate import Candidate, Decision, withhold
+from kbpublic.cut.flags import withholding_flag
+from kbpublic.cut.mark import find_marks
+from kbpublic.cut.policy import IGNORE_FILE
+from kbpublic.cut.zones import HARD_ZONES, zone_of
+from kbpublic.errors import UnreadableError
+from kbpublic.paths import HOT_FILE, fold
+from kbpublic.slice.manifest import is_slice_path
+
+Rule = Callable[[Candidate], Decision | None]
+
+_BACKUP = re.compile(
+    r"(?:~\d*~?|\.(?:bak\d*|backup|bkp?|orig|rej|old|save|sw[a-p]|te?mp))$|^#.*#$|^~\$"
+    r"|\.(?:bak|backup|orig)\.\w+$|^(?:thumbs\.db|desktop\.ini)$"
+)
+_CONTROL = re.compile(r"^public-kb\.|\.(?:ignore|include|push|import|export)$")
+
+
+def hard_zone(file: Candidate) -> Decision | None:
+    if zone := zone_of(file.path, HARD_ZONES):
+        return withhold("hard-zone", f"knowledge/{zone} is never published")
+    return None
+
+
+def zone(file: Candidate) -> Decision | None:
+    if closed := file.policy.closed_zone(file.path):
+        reason = f"knowledge/{closed} is private unless `reopen` in {SETTINGS_FILE} names the path"
+        return withhold("zone", reason)
+    return None
+
+
+def housekeeping(file: Candidate) -> Decision | None:
+    name = fold(posixpath.basename(file.path))
+    kinds = (
+        (file.entry.kind == "symlink", "a symlink, and symlinks are never followed"),
+        ("/." in file.path, "a dot file, or in a dot folder"),
+        (_BACKUP.search(name), "an editor's backup or a system file"),
+        (_CONTROL.search(name), "a control file"),
+        (
+            file.path in file.policy.root.source.ignored,
+            "ignored by git (see `git check-ignore -v`)",
+        ),
+    )
+    return next((withhold("housekeeping", f"it is {kind}") for found, kind in kinds if found), None)
+
+
+def ignore(file: Candidate) -> Decision | None:
+    if found := file.policy.ignoring(file.path):
+        root, pattern = found
+        reason = f"`{pattern.typed}` in the ignore file of `{root}` matches it"
+        return withhold("ignore", reason, IGNORE_FILE, pattern.line)
+    return None
+
+
+def mark(file: Candidate) -> Decision | None:
+    # Text below a marker is withheld already, and must have no say in what is public.
+    if line := find_marks(file.text[: file.marker]).line:
+        return withhold("mark", "it is marked as not for publication", file.path, line)
+    if not file.is_page and file.marker is not None:
+        line = file.text.count("\n", 0, file.marker) + 1
+        reason = "it holds a public-cut marker, and only Markdown can be published in part"
+        return withhold("mark", reason, file.path, line)
+    return None
+
+
+def front_matter(file: Candidate) -> Decision | None:
+    if file.is_page and (flag := withholding_flag(file.text)):
+        key, line = flag
+        return withhold(
+            "front-matter", f"`{key}` in its front matter withholds it", file.path, line
+        )
+    return None
+
+
+def no_marker(file: Candidate) -> Decision | None:
+    if file.path == HOT_FILE and not file.policy.settings.hot_is_public and file.marker is None:
+        return withhold(
+            "no-marker",
+            "the hot file has no <!-- public-cut --> marker; add one below its public part, or "
+            f"set hot_is_public = true in {SETTINGS_FILE}",
+        )
+    return None
+
+
+def portable_name(file: Candidate) -> Decision | None:
+    if not is_slice_path(file.public_path):
+        raise UnreadableError(
+            "its name is not UTF-8, or holds a backslash or a control character; rename it"
+        )
+    return None
+
+
+PATH_RULES: tuple[Rule, ...] = (hard_zone, zone, housekeeping, ignore)
+CONTENT_RULES: tuple[Rule, ...] = (mark, front_matter, no_marker, portable_name)
+RULES_FOR_ALL_ROOTS: tuple[Rule, ...] = (ignore, mark, front_matter)
+
+
+def first_withholding(rules: Iterable[Rule], file: Candidate) -> Decision | None:
+    try:
+        return next(filter(None, (rule(file) for rule in rules)), None)
+    except UnreadableError as problem:
+        return unreadable(file, problem)
+
+
+def unreadable(file: Candidate, problem: UnreadableError) -> Decision:
+    return withhold("unreadable", str(problem), file.path, problem.line)

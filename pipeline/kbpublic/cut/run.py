@@ -1,0 +1,147 @@
+"""The cut, from the published roots to a slice."""
+
+from collections.abc import Callable, Iterator
+
+from kbpublic.canon.resolver import Canons
+from kbpublic.canon.settings import SETTINGS_FILE
+from kbpublic.cut import attachments
+from kbpublic.cut.candidate import Candidate, Decision, candidates, withhold
+from kbpublic.cut.doubts import doubts
+from kbpublic.cut.flags import withholding_flag
+from kbpublic.cut.hidden import hidden_edits
+from kbpublic.cut.links import LinkJudge
+from kbpublic.cut.model import Cut, Shipped
+from kbpublic.cut.overlay import Overlay, group_versions
+from kbpublic.cut.policy import policy_findings, read_policies
+from kbpublic.cut.relink import Relinker
+from kbpublic.cut.router import is_router, router_edits
+from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, first_withholding, unreadable
+from kbpublic.cut.text import Edit, Text
+from kbpublic.cut.verdicts import as_page, case_clashes, decision_findings, overridden
+from kbpublic.errors import UnreadableError
+from kbpublic.markdown.targets import PathSet
+from kbpublic.slice.model import PublicFile, Slice
+
+_UNREFERENCED = withhold(
+    "unreferenced", f"no published page links to it, and `ship` in {SETTINGS_FILE} does not list it"
+)
+
+
+def cut(canons: Canons) -> Cut:
+    for name in canons.settings.publish_roots:
+        canons.named(name, f"`publish_roots` in {SETTINGS_FILE}")
+    return _Cutter(canons).run()
+
+
+class _Cutter:
+    def __init__(self, canons: Canons) -> None:
+        self.canons = canons
+        policies = read_policies(canons)
+        self.files = [file for policy in policies for file in candidates(policy)]
+        self.overlay = Overlay(self.files)
+        self.findings = list(policy_findings(policies))
+        self.decisions: dict[Candidate, Decision] = {}
+        self.texts: dict[Candidate, Text] = {}
+
+    def run(self) -> Cut:
+        self._withhold_by_path()
+        self._read_pages()
+        winners = [versions[0] for versions in group_versions(self.texts)]
+        self._prune_routers(winners)
+        self._choose_attachments(winners)
+        self._relink(winners)
+        shipped, public = self._overlay_versions()
+        decisions = {file: self.decisions[file] for file in self.files}
+        findings = [*self.findings, *decision_findings(decisions), *case_clashes(shipped)]
+        return Cut(Slice(self.canons.settings.site, public), shipped, decisions, findings)
+
+    def _withhold_by_path(self) -> None:
+        for file in self.files:
+            if decision := first_withholding(PATH_RULES, file):
+                self.decisions[file] = decision
+
+    def _read_pages(self) -> None:
+        for file in self.files:
+            if file.is_page and file not in self.decisions and self._admit(file):
+                self.decisions[file] = as_page(file)
+                self.texts[file] = Text(file.text[: file.marker])
+                self.findings += doubts(file, self.texts[file])
+                self._rewrite(file, hidden_edits)
+
+    def _prune_routers(self, winners: list[Candidate]) -> None:
+        pages = PathSet(file.public_path for file in winners)
+        for file in self.texts:
+            if is_router(file.path):
+                self._rewrite(file, lambda text: hidden_edits(text) or router_edits(text, pages))
+
+    def _choose_attachments(self, winners: list[Candidate]) -> None:
+        pages = {file: self.texts[file] for file in winners}
+        wanted = attachments.referenced(pages, self.overlay, self.decisions)
+        for file in self.files:
+            if file not in self.decisions:
+                because = wanted.get(file) or attachments.listed(file)
+                if because is None or self._admit(file):
+                    self.decisions[file] = because or _UNREFERENCED
+
+    def _relink(self, winners: list[Candidate]) -> None:
+        judge = LinkJudge(
+            {file: self.texts[file] for file in winners},
+            [file.public_path for file in self._admitted() if not file.is_page],
+            [file.public_path for file in self.files],
+        )
+        reported = set(winners)
+        for file in self.texts:
+            relinker = Relinker(file.public_path, judge.is_public)
+            self._rewrite(file, relinker.edits)
+            if file in reported:
+                self.findings += (judge.dropped_link(file, *link) for link in relinker.dropped)
+                self.findings += judge.dead_anchors(file, self.texts[file])
+
+    def _overlay_versions(self) -> tuple[dict[str, Shipped], dict[str, PublicFile]]:
+        dates = {root.id: root.source.dates() for root in self.canons.published}
+        shipped, public = {}, {}
+        for winner, *others in sorted(group_versions(self._admitted()), key=_winning_path):
+            path, version = winner.public_path, self._version(winner)
+            content = version.encoded()
+            roots = [winner.root]
+            for other in others:
+                if self._version(other).encoded() == content:
+                    roots.append(other.root)
+                else:
+                    self.decisions[other] = overridden(other, winner)
+            whole = self.decisions[winner].verdict == "publish"
+            updated = dates[winner.root].get(winner.path) if whole else None
+            shipped[path] = version
+            public[path] = PublicFile(path, content, tuple(dict.fromkeys(roots)), updated)
+        return shipped, public
+
+    def _admit(self, file: Candidate) -> bool:
+        if withheld := first_withholding(CONTENT_RULES, file) or self.overlay.veto(file):
+            self.decisions[file] = withheld
+        return withheld is None
+
+    def _admitted(self) -> Iterator[Candidate]:
+        return (file for file in self.files if self.decisions[file].verdict != "withhold")
+
+    def _version(self, file: Candidate) -> Shipped:
+        if file.is_page:
+            return Shipped(file, self.texts[file])
+        return Shipped(file, Text(file.content) if isinstance(file.content, str) else file.content)
+
+    def _rewrite(self, file: Candidate, find_edits: Callable[[Text], list[Edit]]) -> None:
+        try:
+            text = self.texts[file].settled(find_edits)
+            # A marker can end front matter early, and a removal can bring some to the top.
+            changed = text is not self.texts[file] or file.marker is not None
+            if changed and (flag := withholding_flag(text.content)):
+                raise UnreadableError(
+                    f"front matter with `{flag[0]}` is not at its very top; move it there", 1
+                )
+            self.texts[file] = text
+        except UnreadableError as problem:
+            self.decisions[file] = unreadable(file, problem)
+            self.texts[file] = Text("")
+
+
+def _winning_path(versions: list[Candidate]) -> str:
+    return versions[0].public_path

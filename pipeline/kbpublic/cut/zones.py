@@ -1,0 +1,15 @@
+"""The folders under `knowledge/` that are private by default."""
+
+from kbpublic.paths import KNOWLEDGE, fold
+
+ORGANISATION_ZONES = ("organization/", "organisation/", "work/organization/", "work/organisation/")
+HARD_ZONES = ("personal/", "work/local/", *ORGANISATION_ZONES)
+SOFT_ZONES = ("work/", "archive/", "temp/")
+_OPEN_FILE = "knowledge/temp/readme.md"
+
+
+def zone_of(path: str, zones: tuple[str, ...] = HARD_ZONES + SOFT_ZONES) -> str | None:
+    folded = fold(path)
+    if folded == _OPEN_FILE:
+        return None
+    return next((zone for zone in zones if f"{folded}/".startswith(KNOWLEDGE + zone)), None)

@@ -1,0 +1,269 @@
+"""Where the comments, links and code of a page lie in its source.
+
+markdown-it gives the blocks, but its inline tokens have no positions, so the inside of each block
+is scanned here. In doubt the scan sees a link or a comment, because the cut removes what it sees.
+"""
+
+import html
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Literal
+
+from markdown_it.common.html_re import HTML_TAG_RE
+from markdown_it.common.utils import normalizeReference
+from markdown_it.helpers import parseLinkDestination, parseLinkTitle
+
+from kbpublic.markdown.front_matter import find_block
+from kbpublic.markdown.parser import parse_blocks
+
+Span = tuple[int, int]
+_Region = Literal["prose", "row", "html", "code", "definition"]
+
+_REGIONS: dict[str, _Region] = {
+    "fence": "code",
+    "code_block": "code",
+    "html_block": "html",
+    "tr_open": "row",
+    "definition": "definition",
+    "paragraph_open": "prose",
+    "heading_open": "prose",
+}
+_SYNTAX = re.compile(r"\\[^\w\s]|`+|<[!a-zA-Z/]|!?\[|\]")
+_SYNTAX_IN_HTML = re.compile(r"<[!a-zA-Z/]|!?\[|\]")
+_BACKTICKS = re.compile(r"`+")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_GAP = re.compile(r"[ \t]*(?:\n[ \t>]*)?")
+_QUOTE_PREFIX = re.compile(r"\n[ \t>]*")
+_REFERENCE = re.compile(r"\[((?:[^\[\]\\]|\\.){0,999}+)\]", re.DOTALL)
+# Not a link on GitHub, for its spaces or a stray quote, but meant as one and as telling.
+_LOOSE_DESTINATION = re.compile(
+    r"""\(\s?((?:[^()\n"]|\([^()\n]{0,80}\)){1,400}?(?:\.[a-zA-Z]\w{1,7}|/)(?:#[^()\n"]{0,200}?)?)"""
+    r"""(?:\s{1,9}["'“«][^\n]{0,400}?)?\s?\)"""
+)
+_LOOKS_LIKE_PATH = re.compile(r"[/\\]|\.(?:md|png|jpe?g|gif|svg|webp|pdf|docx?|xlsx?|txt)\b", re.I)
+_AUTOLINK = re.compile(r"<([a-zA-Z][a-zA-Z0-9+.-]{1,31}:[^\s<>]*+)>")
+_TAG = re.compile(r"""<(/?)([a-zA-Z][\w-]*+)((?:"[^"]*+"|'[^']*+'|[^<>"'])*+)>""")
+_ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
+_URL_ATTRIBUTES = ("href", "src", "poster", "data", "xlink:href", "background", "cite")
+
+
+@dataclass(frozen=True)
+class Link:
+    """`label` is the part to keep as text, or `alt` where it is an attribute."""
+
+    span: Span
+    hrefs: tuple[str, ...]
+    label: Span | None = None
+    alt: str = ""
+    reference: str | None = None
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A link definition, or a footnote, whose name starts with `^` and which has no href."""
+
+    span: Span
+    name: str
+    href: str | None
+
+
+@dataclass(frozen=True)
+class Heading:
+    start: int
+    level: int
+    source: str
+
+
+@dataclass
+class Scan:
+    comments: list[Span] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    definitions: list[Definition] = field(default_factory=list)
+    used_names: set[str] = field(default_factory=set)
+    code_spans: list[Span] = field(default_factory=list)
+    code_blocks: list[Span] = field(default_factory=list)
+    headings: list[Heading] = field(default_factory=list)
+    ids: set[str] = field(default_factory=set)
+
+
+def scan(text: str) -> Scan:
+    return _Scanner(text).run()
+
+
+def line_starts(text: str) -> list[int]:
+    return [0, *(match.end() for match in re.finditer("\n", text))]
+
+
+class BacktickRuns:
+    """Finds the end of a code span without scanning ahead again for each opening."""
+
+    def __init__(self, text: str, start: int, end: int) -> None:
+        self._starts: dict[int, list[int]] = defaultdict(list)
+        for run in _BACKTICKS.finditer(text, start, end):
+            self._starts[len(run[0])].append(run.start())
+
+    def closing_end(self, opening: Span) -> int | None:
+        length = opening[1] - opening[0]
+        starts = self._starts[length]
+        index = bisect_left(starts, opening[1])
+        return starts[index] + length if index < len(starts) else None
+
+
+class _Scanner:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.found = Scan()
+        self.hrefs: dict[str, str] = {}
+        self.footnote_starts: set[int] = set()
+        self.open_anchor: int | None = None
+
+    def run(self) -> Scan:
+        position = 0
+        for start, end, region in self._regions():
+            if position >= end:
+                continue
+            if region == "code":
+                if position > start:
+                    # The fence began inside a comment, so the blocks after it were misread.
+                    # Whoever removes that comment scans again.
+                    break
+                self.found.code_blocks.append((start, end))
+            elif region != "definition":
+                position = self._inline(max(start, position), end, region)
+        return self.found
+
+    def _regions(self) -> list[tuple[int, int, _Region]]:
+        text = self.text
+        front = find_block(text)
+        body = front.end if front and front.closed else 0
+        starts = [body + start for start in line_starts(text[body:])] + [len(text)]
+        # Lines in no block, such as those nested past the parser's depth, count as prose.
+        kinds: dict[int, _Region] = {0: "html", body: "prose"}
+        tokens = parse_blocks(text[body:])
+        for index, token in enumerate(tokens):
+            if token.map is None:
+                continue
+            start, end = starts[token.map[0]], starts[token.map[1]]
+            if region := _REGIONS.get(token.type):
+                kinds[start] = region
+                kinds.setdefault(end, "prose")
+            if token.type == "heading_open":
+                heading = Heading(start, int(token.tag[1]), tokens[index + 1].content)
+                self.found.headings.append(heading)
+            elif token.type == "definition":
+                self.hrefs.setdefault(token.meta["id"], token.meta["url"])
+                self._define(text.index("[", start), end, token.meta["id"], token.meta["url"])
+            elif token.type == "footnote_reference_open":
+                start = text.index(f"[^{token.meta['label']}]:", start)
+                self.footnote_starts.add(start)
+                self._define(start, end, normalizeReference(f"^{token.meta['label']}"), None)
+        borders = sorted({*kinds, len(text)})
+        return [(start, end, kinds[start]) for start, end in pairwise(borders)]
+
+    def _define(self, start: int, end: int, name: str, href: str | None) -> None:
+        end = start + len(self.text[start:end].rstrip())
+        self.found.definitions.append(Definition((start, end), name, href))
+
+    def _inline(self, position: int, end: int, region: _Region) -> int:
+        text = self.text
+        syntax = _SYNTAX_IN_HTML if region == "html" else _SYNTAX
+        runs = BacktickRuns(text, position, end)
+        cells = _CELL_BORDER.finditer(text, position, end) if region == "row" else ()
+        borders = [border.start() for border in cells]
+        openings: list[Span] = []
+        while match := syntax.search(text, position, end):
+            start, position = match.span()
+            if text[start] == "`":
+                closing = runs.closing_end(match.span())
+                if closing and bisect_right(borders, start) == bisect_right(borders, closing - 1):
+                    self.found.code_spans.append((start, closing))
+                    position = closing
+            elif text.startswith("<!--", start):
+                closing = text.find("-->", start + 2)
+                position = len(text) if closing == -1 else closing + 3
+                self.found.comments.append((start, position))
+            elif text[start] == "<":
+                position = self._angle_bracket(start, end)
+            elif text[start] in "![":
+                openings.append(match.span())
+            elif text[start] == "]" and openings:
+                position = self._bracket(openings.pop(), start, end)
+        return max(position, end)
+
+    def _bracket(self, opening: Span, closing: int, end: int) -> int:
+        text, label, after = self.text, (opening[1], closing), closing + 1
+        if text.startswith("(", after, end) and (target := self._destination(after, end)):
+            self.found.links.append(Link((opening[0], target[1]), (target[0],), label))
+            return target[1]
+        if closing - opening[1] > 999 or not (self.hrefs or self.footnote_starts):
+            return after
+        name = text[opening[1] : closing]
+        if name.startswith("^"):
+            if opening[1] - 1 not in self.footnote_starts:
+                self.found.used_names.add(normalizeReference(name))
+            return after
+        full = _REFERENCE.match(text, after, end)
+        name = normalizeReference(_QUOTE_PREFIX.sub(" ", (full and full[1]) or name))
+        if name not in self.hrefs:
+            return after
+        after = full.end() if full else after
+        self.found.used_names.add(name)
+        self.found.links.append(Link((opening[0], after), (self.hrefs[name],), label, "", name))
+        return after
+
+    def _destination(self, parenthesis: int, end: int) -> tuple[str, int] | None:
+        text = self.text
+        position = self._after_gap(parenthesis + 1, end)
+        destination = parseLinkDestination(text, position, end)
+        if destination.ok:
+            position = self._after_gap(destination.pos, end)
+            title = parseLinkTitle(text, position, end) if position > destination.pos else None
+            if title and title.ok:
+                position = self._after_gap(title.pos, end)
+        if text.startswith(")", position, end):
+            return (destination.str if destination.ok else ""), position + 1
+        loose = _LOOSE_DESTINATION.match(text, parenthesis, end)
+        return (loose[1], loose.end()) if loose and _LOOKS_LIKE_PATH.search(loose[1]) else None
+
+    def _after_gap(self, position: int, end: int) -> int:
+        gap = _GAP.match(self.text, position, end)
+        return gap.end() if gap else position
+
+    def _angle_bracket(self, start: int, end: int) -> int:
+        if autolink := _AUTOLINK.match(self.text, start, end):
+            self.found.links.append(Link(autolink.span(), (autolink[1],), autolink.span(1)))
+            return autolink.end()
+        tag = _TAG.match(self.text, start, end)
+        if tag is None:
+            return start + 1
+        self._tag(tag)
+        well_formed = "<!--" not in tag[0] and HTML_TAG_RE.fullmatch(tag[0])
+        return tag.end() if well_formed else start + 1
+
+    def _tag(self, tag: re.Match[str]) -> None:
+        links, is_anchor = self.found.links, tag[2].lower() == "a"
+        if tag[1]:
+            if is_anchor and self.open_anchor is not None:
+                opened = links[self.open_anchor]
+                label = (opened.span[1], tag.start())
+                links[self.open_anchor] = Link((opened.span[0], tag.end()), opened.hrefs, label)
+                self.open_anchor = None
+            return
+        hrefs, alt = [], ""
+        for match in _ATTRIBUTE.finditer(tag[3]):
+            name, raw = match[1].lower(), match[2] or match[3] or match[4] or ""
+            if name in _URL_ATTRIBUTES:
+                hrefs.append(html.unescape(raw))
+            elif name == "srcset":
+                hrefs += [part.split()[0] for part in html.unescape(raw).split(",") if part.strip()]
+            elif name in ("id", "name"):
+                self.found.ids.add(html.unescape(raw))
+            elif name == "alt":
+                alt = raw.replace("<", "&lt;")
+        if is_anchor:
+            self.open_anchor = len(links) if hrefs else None
+        if hrefs:
+            links.append(Link(tag.span(), tuple(hrefs), alt=alt))
