@@ -1,0 +1,75 @@
+"""The `kbpublic` command, and the one boundary that turns errors into messages and exit codes."""
+
+import importlib
+import io
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from kbpublic.errors import KbError
+
+# Each command's module loads on use, so that the hook never pays for MkDocs.
+_COMMANDS = {
+    "build": "build:build",
+    "cut": "build:cut",
+    "site": "site:site",
+    "explain": "explain:explain",
+    "roots": "roots:roots",
+}
+
+
+class _LazyCommands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, _, name = _COMMANDS[cmd_name].partition(":")
+        command: click.Command = getattr(importlib.import_module(f"kbpublic.cli.{module}"), name)
+        return command
+
+
+@click.group(cls=_LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="kbpublic")
+def kbpublic() -> None:
+    """Publish the public part of private Markdown knowledge bases.
+
+    Exit codes: 0 done, 1 blocking findings, 2 the job could not be done.
+    """
+
+
+def main(args: Sequence[str] | None = None) -> NoReturn:
+    _write_any_character()
+    try:
+        code = kbpublic.main(args, "kbpublic", standalone_mode=False, windows_expand_args=False)
+    except click.ClickException as problem:
+        problem.show()
+        code = 2
+    except click.Abort:
+        code = _fail("Interrupted.")
+    except KbError as problem:
+        code = _fail(str(problem))
+    except OSError as problem:
+        place = f"{problem.filename}: " if problem.filename else ""
+        code = _fail(f"{place}{problem.strerror or problem}.")
+    except MemoryError:
+        code = _fail("Out of memory.")
+    sys.exit(code or 0)
+
+
+def _fail(message: str) -> int:
+    from kbpublic.cli.terminal import printable
+
+    click.echo(f"kbpublic: {printable(message)}", err=True)
+    return 2
+
+
+def _write_any_character() -> None:
+    """A pipe gets UTF-8 whatever the locale; a terminal gets escapes for what it cannot show."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8")
+            stream.reconfigure(errors="backslashreplace")

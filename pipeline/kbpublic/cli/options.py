@@ -1,0 +1,53 @@
+"""The options that several commands share."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kbpublic.canon.resolver import Request
+
+Command = Callable[..., int]
+
+
+def canon_options(command: Command) -> Command:
+    """Gives the command a `request`."""
+
+    @click.option("--canon", metavar="DIR", help="The primary canon.")
+    @click.option("--config", metavar="FILE", help="The TOML that names the roots.")
+    @click.option("--root", "mounts", metavar="ID=DIR", multiple=True, help="A read-only root.")
+    @click.option(
+        "--publish-root", metavar="ID", multiple=True, help="Publish this read-only root too."
+    )
+    @functools.wraps(command)
+    def with_request(
+        canon: str | None,
+        config: str | None,
+        mounts: tuple[str, ...],
+        publish_root: tuple[str, ...],
+        **options: Any,
+    ) -> int:
+        return command(request=Request(canon, config, mounts, publish_root), **options)
+
+    return with_request
+
+
+def _folder(context: click.Context, option: click.Parameter, value: str) -> Path:
+    if not value.strip():
+        raise click.BadParameter("it is empty; give a folder")
+    return Path(value)
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+out_option = click.option(
+    "--out",
+    metavar="DIR",
+    default="dist",
+    show_default=True,
+    callback=_folder,
+    help="Where to write.",
+)
+strict_option = click.option("--strict", is_flag=True, help="Let warnings block too.")
+verbose_option = click.option("--verbose", "-v", is_flag=True, help="List every finding.")

@@ -1,0 +1,35 @@
+"""`kbpublic site`."""
+
+from pathlib import Path
+
+import click
+
+from kbpublic import output
+from kbpublic.cli import options
+from kbpublic.cli.summary import print_findings
+from kbpublic.cli.terminal import print_json, progress, say
+from kbpublic.errors import KbError
+from kbpublic.findings import in_reading_order
+from kbpublic.paths import KNOWLEDGE
+
+
+@click.command()
+@click.argument("folder", metavar="SLICE", type=click.Path(path_type=Path))
+@options.out_option
+@options.verbose_option
+@options.json_option
+def site(folder: Path, out: Path, verbose: bool, as_json: bool) -> int:
+    """Build OUT/site from a slice alone, with no canon in reach."""
+    from kbpublic.site.build import build_site
+
+    output.check_output_folder(out, [folder / KNOWLEDGE])
+    if folder.resolve().is_relative_to((out / output.SITE).resolve()):
+        raise KbError(f"The site would replace the slice {folder}. Choose another --out.")
+    with progress() as step, output.replacing(out, [output.SITE]) as staging:
+        findings = in_reading_order(build_site(folder, staging / output.SITE, step))
+    if as_json:
+        print_json({"site": str(out / output.SITE), "findings": [f.to_json() for f in findings]})
+    else:
+        print_findings(findings, verbose)
+        say(f"The site is in {out / output.SITE}.", "green", bold=True)
+    return 0
