@@ -7,7 +7,7 @@ from kbpublic.paths import KNOWLEDGE
 from kbpublic.site.raw_html import escape
 from kbpublic.site.tree import Node, Tree
 
-_MAX_NEIGHBOURS = 24
+_MAX_NEIGHBOURS = 30
 _MAX_SECTIONS = 10
 _MAX_LABEL = 72
 

@@ -96,8 +96,7 @@ def sanitize(pieces: Sequence[Piece]) -> tuple[list[Piece], set[str]]:
         return value
 
     # `class`, `href` and the checkbox are for our own markup: an author's never get this far.
-    clean = nh3.clean(
-        "".join(marked),
+    cleaner = nh3.Cleaner(
         tags={*ALLOWED_TAGS, "input"},
         attributes={
             "*": {*ALLOWED_ATTRIBUTES, "class"},
@@ -108,5 +107,8 @@ def sanitize(pieces: Sequence[Piece]) -> tuple[list[Piece], set[str]]:
         url_schemes=set(),
         link_rel=None,
     )
-    parts = clean.split(SLOT_MARK)
+    # Twice: what a parser moves out of a broken table can be misnested where it lands.
+    once = cleaner.clean("".join(marked))
+    ids.clear()
+    parts = cleaner.clean(once).split(SLOT_MARK)
     return [slots[int(part)] if odd % 2 else part for odd, part in enumerate(parts)], ids

@@ -46,7 +46,7 @@ def render_page(path: str, text: str) -> Document:
     page = _PageRenderer(tokens)
     pieces, anchors = page.out.finish()
 
-    top = page.headings[0] if page.headings and page.headings[0].level == 1 else None
+    top = _title_heading(page.headings, tokens)
     given = front.get("title")
     title = " ".join(given.split()) if isinstance(given, str) else ""
     below_top = [heading for heading in page.headings if heading is not top and heading.anchor]
@@ -63,6 +63,16 @@ def render_page(path: str, text: str) -> Document:
         pieces=pieces,
         has_diagram=page.has_diagram,
     )
+
+
+def _title_heading(headings: Sequence[Heading], tokens: Sequence[Token]) -> Heading | None:
+    """The first heading, if it is an `h1`, or opens the page and outranks all the others."""
+    if not headings:
+        return None
+    first, *rest = headings
+    opens_page = next(t for t in tokens if t.type != "html_block").type == "heading_open"
+    outranks = all(heading.level > first.level for heading in rest)
+    return first if first.level == 1 or (opens_page and outranks) else None
 
 
 def _title_from_path(path: str) -> str:
