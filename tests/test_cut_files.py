@@ -38,6 +38,8 @@ MARKED = "⚠️ НЕ ПУБЛИКОВАТЬ\n\n# Заметка\n"
         "# A\n\n<b>не</b> публиковать\n",
         "# A\n\n«Не публиковать»\n",
         "# A\n\nStatus: DO NOT\nPUBLISH\n",
+        "# A\n\n> Статус: НЕ\n> ПУБЛИКОВАТЬ\n",
+        "# A\n\nНЕ ПУБЛИK\x4fВАТЬ\n",
         "# A\n\n<!-- DO NOT PUBLISH -->\n",
         f"<!-- kb_card\n{FILLER}-->\n# A\n\nНЕ ПУБЛИКОВАТЬ\n",
     ],
@@ -57,6 +59,8 @@ def test_a_mark_withholds(canon, content):
         "# Rules\n\nWe do not publish drafts.\n",
         "# Что мне публиковать\n",
         "---\n\n# After a rule\n\nText.\n",
+        "---\n\n# After a rule\n\nDate: 2026-03-04\n\nText.\n",
+        "---\n# After a rule\n\nDate: 2026-03-04\n\nText.\n\n---\n\nMore.\n",
         "---\nJust text after a rule.\n\n---\n\nMore.\n",
         "---\ntitle: 012\ncontent: x\npublish: yes\ndraft: false\ncontour: o\n---\n# A\n",
     ],
@@ -86,6 +90,8 @@ def test_a_mark_far_down_warns(canon):
         "public: 0  # later",
         "published: false",
         "publish: maybe",
+        "Черновик: да",
+        "публиковать: нет",
     ],
 )
 @pytest.mark.parametrize("opening", ["---\n", "\ufeff\n--- \n\n"])
@@ -144,6 +150,7 @@ def test_a_legacy_encoding_is_read_but_never_hides_a_mark(canon):
         ("templates/work/a.md", None),
         ("workshop/a.md", None),
         ("a.md.bak", "housekeeping"),
+        ("personal.bak/a.md", "housekeeping"),
         ("a.md~", "housekeeping"),
         ("group-kb.ignore", "housekeeping"),
         ("worlds/public-kb.notes.md", "housekeeping"),
@@ -217,6 +224,14 @@ def test_ignore_cannot_reopen_a_zone_and_reports_idle_lines(canon):
 )
 def test_an_ignore_file_that_cannot_work_stops_the_cut(canon, files):
     assert "public-kb.ignore" in canon.write(files).cut(code=2).err
+
+
+@pytest.mark.parametrize(
+    "path", ["/public-kb.ignore", "worlds/public-kb.ignore", ".publickbignore"]
+)
+def test_an_ignore_file_in_the_wrong_place_warns(canon, path):
+    (finding,) = canon.write({path: "drafts/\n"}).cut().findings("ignore")
+    assert "knowledge/public-kb.ignore" in finding["message"]
 
 
 def test_reopen_opens_soft_zones_only(canon):

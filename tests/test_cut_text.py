@@ -1,5 +1,7 @@
 """What the cut removes from a published page."""
 
+import time
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -25,6 +27,8 @@ def published(canon, content, path="worlds/page.md"):
         "<!— public-cut —>",
         "<!--\npublic-cut\n-->",
         "<!-- public-cut",
+        "<!-- === ✂ public-cut ✂ === -->",
+        "<\\!-- public\\_cut \\--\\>",
     ],
 )
 @pytest.mark.parametrize("above", ["Open.\n", "Open.\n\n      ", "Open `code` and ` ", "> - "])
@@ -73,6 +77,9 @@ def test_hidden_text_goes(canon, source, expected):
         "```html\n<!-- stays -->\n[a](../personal/a.md)\n```\n",
         "- item\n\n  ~~~\n  <!-- stays -->\n  ~~~\n",
         "`<!-- stays -->` and ``[a](gone.md)`` and \\[a](gone.md)\n",
+        "<details>\nEnd it with `<!-- public-cut -->`.\n</details>\n\nMore.\n",
+        "---\ntitle: On `<!-- public-cut -->`\n---\nMore.\n",
+        "a\n[TODO]: rewrite gone.md\n[b]: ../index-page.md\n[c]: https://example.com/c.md\n",
         "<!-- section:a -->\n<!-- /section:a -->\n",
         "<!-- kb_card\nid: a\n-->\n<!-- markdownlint-disable -->\n",
         "[a](https://example.com) [b](../Index-Page.md#notes)\n",
@@ -104,6 +111,12 @@ def test_everything_else_stays_byte_for_byte(canon, source):
         ("[`personal/a.md`](../personal/a.md)", "[not published]"),
         ("[see A.md](../personal/a.md)", "[not published]"),
         ("[salary\\_plan](../personal/salary_plan.md)", "[not published]"),
+        ("[Моя зарплата](<../personal/моя зарплата.md>)", "[not published]"),
+        ("[![notes](../personal/a.png)](../personal/a.png)", "notes"),
+        ('<a href="gone.png"><img src="gone.png" alt="notes"></a>', "notes"),
+        ("[notes](salary.md:12)", "notes"),
+        ('a\n[n]: ../personal/a.md "title"\nb', "a\nn\nb"),
+        ("[n]: ../personal/мой дневник.md\n", "n\n"),
         ("[diary](../personal/diary.md)", "diary"),
         ("| a |\n|-|\n| b | [notes](../personal/a.md) |", "| a |\n|-|\n| b | notes |"),
         ("<!-- kb_card\nsee: [notes](../personal/a.md)\n-->", "<!-- kb_card\nsee: notes\n-->"),
@@ -138,6 +151,38 @@ def test_a_router_loses_the_sections_that_name_absent_pages(canon):
     closed = section("diary", "knowledge/personal/a.md") + section("x", "knowledge/my plan.md")
     assert published(canon, first + closed + last, "index-knowledge-router-v1.md") == first + last
     assert published(canon, first + closed, "other.md") == first + closed
+
+
+def test_a_router_knows_a_zone_path_with_spaces(canon):
+    kept = "## A\n\nNot knowledge/personal/ but README.md.\n\n"
+    closed = "## B\n\nSee knowledge\\personal\\мой дневник.md.\n"
+    assert published(canon, kept + closed, "index-knowledge-router.md") == kept
+
+
+def test_a_comment_that_resembles_a_marker_warns(canon):
+    result = canon.write({"a.md": "a\n\n<!-- ниже личное: public-cut -->\nb\n"}).cut()
+    assert [finding["line"] for finding in result.findings("not-a-marker")] == [3]
+
+
+def test_text_below_a_marker_cannot_become_front_matter(canon):
+    above = "---\n\nAfter a rule.\n"
+    assert published(canon, f"{above}<!-- public-cut -->\ndraft: true\n---\n") == above
+
+
+@pytest.mark.parametrize(
+    ("source", "code"),
+    [
+        ("[" * 5000 + "a" + "](gone.md)" * 5000, 1),
+        ("<!-- section:a" + " " * 200_000 + "x -->", 0),
+        ("<!-- section:a" + " " * 200_000 + "\nx -->", 0),
+        ("<!-- section:a -->\n## A\nknowledge/gone.md\n<!-- /section:a -->\n" * 15_000, 0),
+    ],
+    ids=range(4),
+)
+def test_repeated_tokens_take_no_quadratic_time(canon, source, code):
+    started = time.process_time()
+    canon.write({"index-knowledge-router.md": source}).cut(code=code)
+    assert time.process_time() - started < 10
 
 
 PIECES = [

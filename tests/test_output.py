@@ -48,6 +48,12 @@ def test_a_folder_that_is_not_ours_is_refused(canon, org):
         assert not canon.out.exists()
 
 
+def test_no_site_is_written_under_a_canon(canon):
+    canon.cut()
+    assert run("site", canon.out / "public-kb", "--out", canon.file("web")).code == 2
+    assert not canon.file("web").exists()
+
+
 def test_the_zip_is_the_slice_and_is_reproducible(canon):
     canon.write({"заметка.md": PAGE}).cut("--zip")
     first = (canon.out / "public-kb.zip").read_bytes()

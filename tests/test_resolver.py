@@ -150,3 +150,11 @@ def test_registry_lines_that_lead_nowhere_warn(canon, config):
     result = run("roots", "--config", config, "--json")
     assert result.code == 0
     assert [finding["line"] for finding in result.findings("registry")] == [5, 6]
+
+
+def test_a_misspelt_primary_gets_a_suggestion(tmp_path):
+    config = tmp_path / "config.toml"
+    config.write_text('[knowledge]\nprimary = "persnal"\n[knowledge.roots]\npersonal = "notes"\n')
+    result = run("roots", "--config", config)
+    assert result.code == 2
+    assert "did you mean `personal`" in result.err

@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from kbpublic.errors import KbError
+from kbpublic.paths import HOT_FILE, KNOWLEDGE, fold
 
 SLICE, ZIP, SITE, REPORT = "public-kb", "public-kb.zip", "site", "report.json"
 EVERYTHING = (SLICE, ZIP, SITE, REPORT)
@@ -22,7 +23,7 @@ _PREVIOUS = ".previous"
 
 
 def check_output_folder(out: Path, forbidden: Iterable[Path]) -> None:
-    for folder in forbidden:
+    for folder in (*forbidden, *_knowledge_folders_above(out.resolve())):
         if out.resolve().is_relative_to(folder.resolve()):
             raise KbError(
                 f"The output folder {out} lies under {folder}. Choose another with --out."
@@ -42,6 +43,15 @@ def check_output_folder(out: Path, forbidden: Iterable[Path]) -> None:
                 f"{out / name} has become a git repository, which a build would replace. Move it, "
                 "or choose another output folder with --out."
             )
+
+
+def _knowledge_folders_above(out: Path) -> Iterator[Path]:
+    """Of canons that the command does not read, such as any canon for `kbpublic site`."""
+    for folder in (out, *out.parents):
+        if fold(f"{folder.name}/") == KNOWLEDGE and any(
+            (folder.parent / sign).exists() for sign in (".git", HOT_FILE)
+        ):
+            yield folder
 
 
 @contextmanager

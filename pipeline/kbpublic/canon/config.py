@@ -1,5 +1,6 @@
 """The TOML that names the roots on one machine, shared with the agent-notes MCP server."""
 
+import difflib
 import os
 import re
 from dataclasses import dataclass, field
@@ -65,6 +66,10 @@ def read_config(file: Path) -> Config:
     primary_path = named.get(primary.casefold())
     if primary and primary_path is None:
         primary_path = _folder(knowledge, "primary", file, None)
+        close = difflib.get_close_matches(primary.casefold(), named, 1)
+        if close and _ROOT_ID.fullmatch(primary) and not primary_path.is_dir():
+            fix = f"is no key of [knowledge.roots] and no folder; did you mean `{close[0]}`"
+            raise knowledge.wrong("primary", fix)
     return Config(
         primary_id,
         primary_path,

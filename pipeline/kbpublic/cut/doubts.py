@@ -1,11 +1,15 @@
 """What is doubtful about the place where a page ends, or about its marks."""
 
+import re
 from collections.abc import Iterator
 
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.mark import find_marks
+from kbpublic.cut.marker import MARKER, MARKER_NAME
 from kbpublic.cut.text import Text
 from kbpublic.findings import Finding, warning
+
+_MARKER_NAME = re.compile(MARKER_NAME, re.IGNORECASE)
 
 
 def doubts(file: Candidate, above_marker: Text) -> Iterator[Finding]:
@@ -17,6 +21,14 @@ def doubts(file: Candidate, above_marker: Text) -> Iterator[Finding]:
         )
         yield warning("mark", file.root, file.path, message, line)
     comments = above_marker.scan.comments
+    for start, end in comments:
+        if _MARKER_NAME.search(text, start, end) and not MARKER.search(text, start, end):
+            message = (
+                "This comment is not a marker, and the text below it is published. To end the "
+                "page here, write <!-- public-cut -->."
+            )
+            line = above_marker.line_at(start)
+            yield warning("not-a-marker", file.root, file.path, message, line)
     if comments and not text.endswith("-->", *comments[-1]):
         message = "This comment is not closed, so the page ends here. Close it with -->."
         line = above_marker.line_at(comments[-1][0])

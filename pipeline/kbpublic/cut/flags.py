@@ -14,6 +14,8 @@ _ALLOWING = {
     "private": _NO,
     "publish": _YES,
     "public": _YES,
+    "черновик": _NO,
+    "публиковать": _YES,
 }
 _TOML_BLOCK = re.compile(r"\s*\+\+\+[ \t]*\n(.*?)^\+\+\+", re.DOTALL | re.MULTILINE)
 _TOML_PAIR = re.compile(r"""^[ \t]*(\w+)[ \t]*=[ \t]*["']?([^"'#\n]*)""", re.MULTILINE)

@@ -6,7 +6,7 @@ from kbpublic.cut.marker import MARKER
 from kbpublic.cut.text import Edit, Text
 from kbpublic.markdown.scan import Span
 
-_KEPT = re.compile(r"<!--\s*(?:/?section:[^\n]*\s*-->$|kb_card\b|markdownlint\b)")
+_KEPT = re.compile(r"<!--\s*(?:/?section:[^\n]*+(?:(?<=-->)|\s*+-->)$|kb_card\b|markdownlint\b)")
 
 
 def is_kept(comment: str) -> bool:
@@ -20,6 +20,8 @@ def hidden_edits(text: Text) -> list[Edit]:
     for start, end in found.comments:
         comment = text.content[start:end]
         if MARKER.match(comment):
+            if text.content[start - 1 : start] == "`" == text.content[end : end + 1]:
+                continue  # A quotation in an HTML block or front matter, which have no code spans.
             # Its backticks made it look quoted, but they belong to other code spans.
             return [Edit(start, len(text.content))]
         if not is_kept(comment):

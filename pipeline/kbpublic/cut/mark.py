@@ -10,9 +10,12 @@ from kbpublic.paths import nfc
 
 LINES_AFTER_FIRST = 10
 
-_GAP = r"(?:[\s*_~\-\u00ad\u200b-\u200d\u2060\ufeff]|&nbsp;|</?\w{1,6}>)*+"
-# A Latin H or E can stand in for its Cyrillic twin.
-_SPELLINGS = (("[нh]", "[еe]", *"публиковать"), tuple("donotpublish"))
+_GAP = r"(?:[\s>*_~\-\u00ad\u200b-\u200d\u2060\ufeff]|&nbsp;|</?\w{1,6}>)*+"
+# A Latin letter can stand in for its Cyrillic twin.
+_SPELLINGS = (
+    ("[нh]", "[еe]", "п", "[уy]", *"бли", "[кk]", "[оo]", "[вb]", "[аa]", "[тt]", "ь"),
+    tuple("donotpublish"),
+)
 _PHRASE = re.compile(
     rf"(?<![^\W\d_])(?:{'|'.join(_GAP.join(letters) for letters in _SPELLINGS)})(?![^\W\d_])",
     re.IGNORECASE,

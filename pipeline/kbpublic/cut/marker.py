@@ -8,9 +8,10 @@ from kbpublic.markdown.scan import BacktickRuns, Span
 _DASHES = r"\-\u2010-\u2015\u2212\u00ad"
 _BLANK = r"\s\u200b-\u200d\u2060\ufeff"
 # Cyrillic р, с and і look like their Latin twins, and come from a half-switched keyboard.
+# Backslashes come from editors that escape what they export. Ornaments can stand before the name.
+MARKER_NAME = rf"[pр]ubl[iі][cс][_\\{_DASHES}{_BLANK}]*+[cс]ut"
 MARKER = re.compile(
-    rf"<[{_BLANK}]*+(?:!|[{_DASHES}])[!{_DASHES}{_BLANK}]*+"
-    rf"[pр]ubl[iі][cс][_{_DASHES}{_BLANK}]*+[cс]ut(?![^\W\d_])",
+    rf"<[\\{_BLANK}]*+[!{_DASHES}](?:[^\w<>`]|_)*+{MARKER_NAME}(?![^\W\d_])",
     re.IGNORECASE,
 )
 _OPENING = re.compile(r"\\[\\`]|`+")

@@ -1,5 +1,6 @@
 """The settings and ignore files as they apply to one root."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,10 +10,11 @@ from kbpublic.canon.settings import SETTINGS_FILE, Settings
 from kbpublic.cut.patterns import Pattern, PatternList, parse_pattern, parse_patterns
 from kbpublic.cut.zones import HARD_ZONES, zone_of
 from kbpublic.findings import Finding, warning
-from kbpublic.paths import KNOWLEDGE
+from kbpublic.paths import KNOWLEDGE, fold
 
 IGNORE_FILE = "knowledge/public-kb.ignore"
 
+_LIKE_IGNORE_FILE = re.compile(r"/\.?public[-_.]?kb[-_.]?ignore(?:\.\w+)?$", re.IGNORECASE)
 _FOR_ROOT = re.compile(r"(\w[\w.-]*):\s*(.*)")
 
 
@@ -68,6 +70,9 @@ def policy_findings(policies: Sequence[Policy]) -> Iterator[Finding]:
             if problem := _ignore_problem(pattern, own.patterns, paths):
                 message = f"`{pattern.typed}` {problem}"
                 yield warning("ignore", own.root, IGNORE_FILE, message, pattern.line)
+        for path in _stray_ignore_files(policy.root):
+            message = f"This file withholds nothing. Move its lines to {IGNORE_FILE}."
+            yield warning("ignore", own.root, path, message)
         for pattern in policy.reopen.patterns:
             if problem := _reopen_problem(pattern, policy):
                 message = f"`reopen` entry `{pattern.typed}` {problem}"
@@ -77,6 +82,15 @@ def policy_findings(policies: Sequence[Policy]) -> Iterator[Finding]:
 def _ignore_file(root: Root, settings: Settings) -> IgnoreFile:
     text = root.source.control_text(IGNORE_FILE, settings.legacy_encoding)
     return IgnoreFile(root.id, PatternList(parse_patterns(text or "")))
+
+
+def _stray_ignore_files(root: Root) -> Iterator[str]:
+    if (root.path / (at_top := IGNORE_FILE.removeprefix(KNOWLEDGE))).is_file():
+        yield at_top
+    for entry in root.source.entries:
+        stray = _LIKE_IGNORE_FILE.search(entry.path) and fold(entry.path) != IGNORE_FILE
+        if stray and not zone_of(entry.path) and "/." not in posixpath.dirname(entry.path):
+            yield entry.path
 
 
 def _entries_for(root: Root, entries: tuple[str, ...], anchored: bool) -> PatternList:

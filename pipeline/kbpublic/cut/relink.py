@@ -17,7 +17,7 @@ from kbpublic.paths import fold
 NOT_PUBLISHED = "[not published]"
 
 _PLACEHOLDER = re.compile(r"\{[^{}/]+\}|<[^<>/]+>")
-_NOT_A_PLAIN_WORD = re.compile(r"[-_.\d]")
+_NOT_A_PLAIN_WORD = re.compile(r"[-_.\d ]")
 
 
 @dataclass
@@ -32,8 +32,12 @@ class Relinker:
         if hidden := hidden_edits(text):
             return hidden
         edits = []
-        for link in (*text.scan.links, *_links_in_kept_comments(text)):
-            if target := self._private_target(link):
+        links = (*text.scan.links, *_links_in_kept_comments(text))
+        edited_to = 0
+        for link in sorted(links, key=lambda link: link.span[1]):
+            # One that holds another waits for the next pass, and is judged by its words alone.
+            if link.span[0] >= edited_to and (target := self._private_target(link)):
+                edited_to = link.span[1]
                 self.dropped.append((text.line_at(link.span[0]), target))
                 edits += _unlinked(text.content, link, target)
         return edits

@@ -1,10 +1,11 @@
 """A router index loses each section that sends its reader to a page that is not public."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from urllib.parse import unquote
 
 from kbpublic.cut.text import Edit, Text
+from kbpublic.cut.zones import zone_of
 from kbpublic.markdown.targets import PathSet
 from kbpublic.paths import fold
 
@@ -16,7 +17,12 @@ _NAMED_PAGE = re.compile(
     rf"|(?<![\w-])knowledge/{_SEGMENT}{{1,400}}?\.md(?!\w)",
     re.IGNORECASE,
 )
-_SECTION_COMMENT = re.compile(r"<!--\s*(/?)section:\s*(.*?)\s*-->")
+# In a zone, a path with spaces counts outside a code span too.
+_SPACED_PAGE = re.compile(
+    rf"(?<![\w-])knowledge/(?:{_SEGMENT}|(?<![/,;:.]) ){{1,400}}?\.md(?!\w)", re.IGNORECASE
+)
+_SECTION_COMMENT = re.compile(r"<!--\s*+(/?)section:(.*)-->", re.DOTALL)
+_BLANK = re.compile(r"\s*+")
 
 
 def is_router(path: str) -> bool:
@@ -37,10 +43,14 @@ def router_edits(text: Text, pages: PathSet) -> list[Edit]:
         for heading, start, end in zip(headings, starts, [*starts[1:], len(content)], strict=False)
         if heading.level == 2 and _names_absent_page(content[start:end], pages)
     ]
-    removed = [any(edit.start <= c.start() < edit.end for edit in edits) for c in comments]
     # A comment's other half can lie outside the section, and has the same telling name.
-    names = {comment[2] for comment, gone in zip(comments, removed, strict=True) if gone}
-    return edits + text.removals(comment.span() for comment in comments if comment[2] in names)
+    names = {c[2].strip() for c in comments if _is_inside(c.start(), edits)}
+    return edits + text.removals(c.span() for c in comments if c[2].strip() in names)
+
+
+def _is_inside(offset: int, edits: list[Edit]) -> bool:
+    index = bisect_right(edits, offset, key=lambda edit: edit.start)
+    return index > 0 and offset < edits[index - 1].end
 
 
 def _with_opening_comments(content: str, start: int, comments: list[re.Match[str]]) -> int:
@@ -48,7 +58,7 @@ def _with_opening_comments(content: str, start: int, comments: list[re.Match[str
     while (
         index
         and not (before := comments[index - 1])[1]
-        and not content[before.end() : start].strip()
+        and _BLANK.fullmatch(content, before.end(), start)
     ):
         start = before.start()
         index -= 1
@@ -56,5 +66,6 @@ def _with_opening_comments(content: str, start: int, comments: list[re.Match[str
 
 
 def _names_absent_page(section: str, pages: PathSet) -> bool:
-    named = _NAMED_PAGE.findall(section.replace("\\", "/"))
+    section = section.replace("\\", "/")
+    named = _NAMED_PAGE.findall(section) + list(filter(zone_of, _SPACED_PAGE.findall(section)))
     return any(not pages.file(path) and not pages.file(unquote(path)) for path in named)

@@ -11,7 +11,7 @@ from kbpublic.cut.mark import find_marks
 from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.zones import HARD_ZONES, zone_of
 from kbpublic.errors import UnreadableError
-from kbpublic.paths import HOT_FILE, fold
+from kbpublic.paths import HOT_FILE, fold, parents
 from kbpublic.slice.manifest import is_slice_path
 
 Rule = Callable[[Candidate], Decision | None]
@@ -20,6 +20,7 @@ _BACKUP = re.compile(
     r"(?:~\d*~?|\.(?:bak\d*|backup|bkp?|orig|rej|old|save|sw[a-p]|te?mp))$|^#.*#$|^~\$"
     r"|\.(?:bak|backup|orig)\.\w+$|^(?:thumbs\.db|desktop\.ini)$"
 )
+_BACKUP_FOLDER = re.compile(r"(?:~|\.(?:bak\d*|backup|orig|old))$")
 _CONTROL = re.compile(r"^public-kb\.|\.(?:ignore|include|push|import|export)$")
 
 
@@ -42,6 +43,10 @@ def housekeeping(file: Candidate) -> Decision | None:
         (file.entry.kind == "symlink", "a symlink, and symlinks are never followed"),
         ("/." in file.path, "a dot file, or in a dot folder"),
         (_BACKUP.search(name), "an editor's backup or a system file"),
+        (
+            any(_BACKUP_FOLDER.search(fold(folder)) for folder in parents(file.path)),
+            "in a backup of a folder",
+        ),
         (_CONTROL.search(name), "a control file"),
         (
             file.path in file.policy.root.source.ignored,
@@ -71,7 +76,7 @@ def mark(file: Candidate) -> Decision | None:
 
 
 def front_matter(file: Candidate) -> Decision | None:
-    if file.is_page and (flag := withholding_flag(file.text)):
+    if file.is_page and (flag := withholding_flag(file.text[: file.marker])):
         key, line = flag
         return withhold(
             "front-matter", f"`{key}` in its front matter withholds it", file.path, line

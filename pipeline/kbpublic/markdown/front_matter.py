@@ -11,13 +11,26 @@ from frontmatter.default_handlers import YAMLHandler
 from kbpublic import limits
 from kbpublic.errors import UnreadableError
 
-PRIVACY_KEYS = ("contour", "draft", "private", "publish", "published", "public")
+PRIVACY_KEYS = (
+    "contour",
+    "draft",
+    "private",
+    "publish",
+    "published",
+    "public",
+    "черновик",
+    "публиковать",
+)
 
 _OPENING = re.compile(r"\s*^---+[^\S\n]*(?:yaml[^\S\n]*)?\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:---+|\.\.\.)[^\S\n]*$\n?", re.MULTILINE)
 _KEY_LINE = re.compile(r"""(?:#.*\n)*[ \t]*["']?\w[\w.-]*(?: \w+){0,2}["']? ?:(?:\s|$)""")
 _KNOWN_KEYS = "|".join((*PRIVACY_KEYS, "title", "tags", "date"))
 _KNOWN_KEY = re.compile(rf"""^[ \t{{]*["']?(?:{_KNOWN_KEYS})["']?[ \t]*[:=]""", re.I | re.M)
+_PRIVACY_KEY = re.compile(
+    rf"""^[ \t{{]*["']?(?:{"|".join(PRIVACY_KEYS)})["']?[ \t]*[:=]""", re.I | re.M
+)
+_HEADING = re.compile(r"[ \t]*\n\s*+#{1,6} |#{1,6} .*\n[ \t]*\n")
 _UNSPACED_FLAG = re.compile(
     rf"^({'|'.join(PRIVACY_KEYS)})[ \t]*(?::(?=\S)|:[^\S \n]+|=)", re.I | re.M
 )
@@ -60,7 +73,9 @@ def find_block(text: str) -> Block | None:
         block = Block(start, len(text), len(text), closed=False)
         inside = "\n".join(text[start : start + limits.FRONT_MATTER_BYTES].split("\n", 20)[:20])
     opens_with_key = _KEY_LINE.match(inside)
-    return block if opens_with_key or _KNOWN_KEY.search(inside.split("```")[0]) else None
+    # Under a rule and a heading, a `Date:` line is the page's own text.
+    telling = _PRIVACY_KEY if _HEADING.match(inside) else _KNOWN_KEY
+    return block if opens_with_key or telling.search(inside.split("```")[0]) else None
 
 
 def read_front_matter(text: str) -> FrontMatter:

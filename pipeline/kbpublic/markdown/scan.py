@@ -43,6 +43,12 @@ _LOOSE_DESTINATION = re.compile(
     r"""\(\s?((?:[^()\n"]|\([^()\n]{0,80}\)){1,400}?(?:\.[a-zA-Z]\w{1,7}|/)(?:#[^()\n"]{0,200}?)?)"""
     r"""(?:\s{1,9}["'“«][^\n]{0,400}?)?\s?\)"""
 )
+# No definition either, for its spaces or for want of a blank line above it.
+_LOOSE_DEFINITION = re.compile(
+    r""":[ \t]{0,9}<?(\.\.?[/\\][^\n"<>]{1,400}?\.[a-zA-Z]\w{1,7}|[^\s"<>]{1,400}?\.md)"""
+    r"""(?:#[^\s>]{0,200}+)?>?(?:[ \t]{1,9}["'(“«][^\n]{0,400}+)?(?=[ \t]*+$)""",
+    re.MULTILINE,
+)
 _LOOKS_LIKE_PATH = re.compile(r"[/\\]|\.(?:md|png|jpe?g|gif|svg|webp|pdf|docx?|xlsx?|txt)\b", re.I)
 _AUTOLINK = re.compile(r"<([a-zA-Z][a-zA-Z0-9+.-]{1,31}:[^\s<>]*+)>")
 _TAG = re.compile(r"""<(/?)([a-zA-Z][\w-]*+)((?:"[^"]*+"|'[^']*+'|[^<>"'])*+)>""")
@@ -198,6 +204,11 @@ class _Scanner:
         if text.startswith("(", after, end) and (target := self._destination(after, end)):
             self.found.links.append(Link((opening[0], target[1]), (target[0],), label))
             return target[1]
+        opens_line = opening[0] == 0 or text[opening[0] - 1] == "\n"
+        loose = _LOOSE_DEFINITION.match(text, after, end) if opens_line else None
+        if loose and text[opening[1]] != "^":
+            self.found.links.append(Link((opening[0], loose.end()), (loose[1],), label))
+            return loose.end()
         if closing - opening[1] > 999 or not (self.hrefs or self.footnote_starts):
             return after
         name = text[opening[1] : closing]

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from kbpublic.paths import fold, is_markdown, nfc, parents
 
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:|//")
+_FILE_AND_LINE = re.compile(r"[\w-]++(?:\.[\w-]++)++:\d+(?::\d+)?$")
 _ON_A_MACHINE = re.compile(r"file:|[a-z]:(?:[/\\]|%5c)|\\\\|%5c%5c|~[/\\]", re.IGNORECASE)
 
 
@@ -26,7 +27,7 @@ def local_target(page: str, href: str) -> Target | None:
     href = href.strip()
     if _ON_A_MACHINE.match(href):
         return Target("../" + unquote(href).replace("\\", "/"), on_a_machine=True)
-    if _SCHEME.match(href):
+    if _SCHEME.match(href) and not _FILE_AND_LINE.match(href):
         return None
     address, _, fragment = href.partition("#")
     path = nfc(unquote(address.partition("?")[0])).replace("\\", "/")
