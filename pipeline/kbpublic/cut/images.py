@@ -271,8 +271,7 @@ def _rewritten(data: bytes) -> bytes:
         if is_tiff
         else {"format": "AVIF", "quality": 90, "max_threads": 1, "duration": durations}
     )
+    options |= {str(name): value for name, value in pictures[0].info.items()}
     written = io.BytesIO()
-    pictures[0].save(
-        written, save_all=True, append_images=pictures[1:], **pictures[0].info, **options
-    )
+    pictures[0].save(written, save_all=True, append_images=pictures[1:], **options)
     return written.getvalue()

@@ -29,7 +29,7 @@ _WSL = rf"{_SLASH}wsl(?:\$|\.localhost){_SLASH}[\w.-]{{1,40}}"
 _HOME = re.compile(
     rf"""(?:(?:[a-z]{_COLON}|{_MOUNT}[a-z]){_SLASH}(?:users|пользователи|documents\ and\ settings)
       |(?:{_WSL}|/var|/usr|/export)?{_SLASH}(?-i:home|Users))
-    {_SLASH}(?P<name>(?:(?!%2f|%5c)[\w.%$@~-]){{1,200}})""",
+    {_SLASH}(?P<name>(?:(?!%2f|%5c)[\w.%$@~-]){{1,200}}(?<!\.))""",
     re.IGNORECASE | re.VERBOSE,
 )
 _OTHER = re.compile(

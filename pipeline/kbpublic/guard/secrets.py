@@ -81,8 +81,9 @@ def _kingfisher_hits(text: str) -> Iterator[Hit]:
             start += matched.index(secret)
             end = start + len(secret)
         login = _URL_LOGIN.search(secret[:600])
-        if not (login and _is_url_placeholder(login["value"])):
-            yield Hit(start, end, secret, f"a secret ({finding.rule_name})")
+        in_url = login["value"] if login else secret if text[end : end + 1] == "@" else None
+        if in_url is None or not _is_url_placeholder(in_url):
+            yield Hit(start, end, secret, f"a secret ({finding.rule_id.split('.', 1)[-1]})")
 
 
 def _words(listed: str) -> frozenset[str]:
@@ -279,9 +280,12 @@ _LABEL_END = re.compile(
 _VALUE = re.compile(
     r"""(?:\*\*(?=[^*\s]{1,200}\*\*)|<(?:code|b|strong)>)?
     (?:\\?(?P<quote>["'`])(?P<quoted>[^\n]{0,200}?)\\?(?P=quote)|[«“](?P<curly>[^\n»”]{1,200})[»”]
-      |(?P<bare>(?:(?!</|<br|\*\*(?:[\s.,]|$)|&\w{1,30}=|;(?:\s|[\w ]{1,30}=|$))[^\s"'`|]){1,500}))""",
+      |(?P<bare>(?:(?!</|<br|\*\*(?:[\s.,]|$)|&\w{1,30}=|;(?:\s|[\w ]{1,30}=|$))
+        [^\s"'`|]){1,500}+))""",
     re.VERBOSE,
 )
+# Labels repeated with no break between them. Reading a value after each one would be slow.
+_ENDLESS_WORD = re.compile(r"""[^\s"'`|&;,]{500}""")
 _ENDS_THE_VALUE = re.compile(r"[ \t*]{0,20}(?:$|[;`\"'&]|</|(?<= )#)", re.MULTILINE)
 _ABOUT_A_SECRET = re.compile(
     r"(?<![a-z])(?:file|path|dir|url|uri|hash|len|length|min|max|policy|id|name|type|env|var|field"
@@ -306,12 +310,18 @@ def _our_hits(text: str) -> Iterator[Hit]:
     may_head_a_column = False
     for keyword in (*_PASSWORD_LABELS, *_KEY_LABELS):
         is_password = keyword in _PASSWORD_LABELS
+        read_to = 0
         for at in _places(lowered, keyword):
+            if at < read_to:
+                continue
             label = (_PASSWORD_LABEL if is_password else _KEY_LABEL).match(text, at)
             if label and (end := _LABEL_END.match(text, label.end())):
                 may_head_a_column |= is_password and end["sign"] == "|"
                 if hit := _labelled(text, label[0].lower(), end, is_password):
+                    read_to = hit.end
                     yield hit
+                elif _ENDLESS_WORD.match(text, end.end()):
+                    read_to = end.end() + 200
     if may_head_a_column:
         yield from _password_columns(text)
 
@@ -336,18 +346,16 @@ def _labelled(text: str, label: str, end: re.Match[str], is_password: bool) -> H
         if is_key and "](" not in value and (not gap or not label.isascii() or _WHOSE.match(gap)):
             return Hit(start, start + len(value), value, "a key or token")
         return None
-    # "Pass" and "pwd" have other meanings, and a dash or a table cell is often followed by prose.
-    shouted = text[end.start() - 5 : end.start()] == "_PASS"
-    if label == "pass" and not shouted and (gap or sign not in ":=" or not sign or value.isdigit()):
+    if gap and not _WHOSE.match(gap) and label != "пароль":
         return None
-    explicit = sign in (":", "=", ":=", "=>", ">") and (label != "pass" or shouted)
-    explicit = explicit and (not gap or bool(_WHOSE.match(gap)) or label == "пароль")
-    if gap and not explicit and not _WHOSE.match(gap) and label != "пароль":
-        return None
+    # After a dash or in a table cell, a plain word is most often prose.
+    explicit = sign in (":", "=", ":=", "=>", ">")
+    if label == "pass" and not text.endswith("_PASS", 0, end.start()):  # As in "second pass: 2048".
+        if gap or not explicit or not re.search(r"[^\W\d]{3}.*\d", value):
+            return None
+        explicit = False
     alone = explicit and bool(_ENDS_THE_VALUE.match(text, after))
-    if _is_password(value, quoted=quoted and explicit, alone=alone) and (
-        explicit or " " not in value
-    ):
+    if (explicit or " " not in value) and _is_password(value, quoted=quoted, alone=alone):
         return Hit(start, start + len(value), value, "a password")
     return None
 
