@@ -93,16 +93,17 @@ def _words(listed: str) -> frozenset[str]:
 # Judging a value
 
 _PLACEHOLDER = re.compile(
-    r"""^(?:<.*>|<[^\W\d][^>]*|\[.*\]?(?<!\d)|\{.*|\(.*|%\w+%|%\(?\w*\)?s|__\w+__|@\w+@)$
+    r"""^(?:<.*>|<[^\W\d][^>]*|\[(?:.*\].*|[^\W\d]+)|\{.*|\(.*|%\w+%|%\(?\w*\)?s|__\w+__|@\w+@)$
     |^\$(?:[{(]|env:|(?-i:[A-Z_][A-Z_\d]*|[a-z_][a-zA-Z_]*|\d)$)
     |\{\{|\$\{|\*{3}|x{4}|х{4}|•|…|\.{3}|^(.)\1*$|^[\W_]*$|^&lt;
     |(?<![a-z])your|example|placeholder|redacted|change[-_ ]?(?:me|it|this)|replace[-_ ]?(?:me|with)
     |dummy|[-_ ]here$|^(?:ваш|твой|свой)|^(?:https?|op|vault|file|env|secret|ref\+\w+):|^ENC\[
+    |^!(?:secret|vault|env|ref)$|^/(?:tmp|srv|home|app)$
     |^[~.]{0,2}/[\w.-]+/|^[a-z]:[\\/]|\.(?:md|txt|json|toml|ya?ml|env|kdbx|pem|key)$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _CODE = re.compile(
-    r"""^(?:await\s)?[A-Za-z_][\w.:]*(?:\(|\[["'\w]*\]?$|\[["']|<[A-Za-z])(?!\w*\d\w*\)\w)
+    r"""^(?:await\s)?[A-Za-z_][\w.:]*(?:\((?:$|.*[)(]$|[\w.]*$)|\[["'\w]*\]?$|\[["']|<[A-Za-z])(?!\w*\d\w*\)\w)
     |^[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+)+[!?]?$""",
     re.VERBOSE,
 )
@@ -110,7 +111,7 @@ _NAMES_A_SECRET = re.compile(r"pass(?:w|phrase|$|_)|pwd|secret|token|key|пар�
 _TERM = re.compile(
     r"(?:argon2\w{0,2}|pbkdf2|(?:sha|aes|rsa|md|utf|base|oauth|wpa|pkcs|rfc|adr|v)-?[\d.]+"
     r"|1password|keepass\w*|lastpass|[2m]fa|fido2|k8s|\d{1,3}(?:[-–+]\d{0,3})?|\d{4}-\d\d-\d\d"
-    r"|\d{1,3}-[a-zа-я]{3,}|(?:min|max)\w*[=:]?\d+)",
+    r"|\d{1,3}-[a-zа-я]{3,}|(?:min|max)\w*[=:-]?\d+(?:-[a-z]+)?)",
     re.IGNORECASE,
 )
 _PROSE = _words(
@@ -127,7 +128,7 @@ _PROSE = _words(
     забыт введите тут здесь там ниже выше позже отдельно лично устно логин хеш хэш сейф"""
 )
 _PROSE_ENDING = re.compile(
-    r"(?:[a-z]{3}(?:ed|ing|ly|tion|[ai]ble|less|ive)|[а-яё]{2}(?:ся|ть|[еиую]т|[ыио]й|[ая]я|ен|но))$"
+    r"(?:[a-z]{3}(?:ed|ing|ly|tion|[ai]ble|less|ive)|[а-яё]{2}(?:ся|ть|[ийь]те|[еиую]т|[ыио]й|[ая]я|ен|но))$"
 )
 
 
@@ -166,10 +167,12 @@ def _is_password(value: str, *, quoted: bool, alone: bool) -> bool:
         return False
     if _is_random(value) and value.isalnum():
         return True
-    if _is_name(value) or _CODE.search(value) or "](" in value:
+    is_typed_out = quoted and re.fullmatch(r"(?:[A-Z][a-z]{1,20}){3,9}", value)
+    if (_is_name(value) and not is_typed_out) or _CODE.search(value) or "](" in value:
         return False
     if " " in value:
-        return not _is_prose(value) and value.isascii() and not value.endswith((":", "?"))
+        is_message = value.endswith((":", "?")) or not (value.isascii() or value[-1].isdigit())
+        return not is_message and not _is_prose(value)
     if re.search(r"\d|.[!@#$%^&*+=?].|^[!@#$%^&]", value):
         return True
     is_variable = re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", value) or (
@@ -271,10 +274,11 @@ _KEY_LABEL = re.compile(
 )
 _LABEL_END = re.compile(
     r"""(?P<suffix>(?:[_-][a-z\d]{1,12}){1,2}|\d{1,2})?+(?![^\W_])[*_`"'\]\\]{0,4}
-    (?P<gap>(?:[ ](?:[\w@./«»"-]{1,30}|\([^()\n]{1,30}\))){1,4}?[*_`"']{0,3})??
+    (?P<gap>(?:[ ](?:[\w@./«»"-]{1,30}|\([^()\n]{1,30}\))){1,6}?[*_`"']{0,3})??
     [ \t\xa0]{0,40}(?P<sign>:=|=>|[:=|](?![=:])|[—–]|(?<=[ ])(?:-|is:?)(?=[ ])|>(?=[^\s<]{4,99}</)
-      |(?<=[ ])(?=`[^`\s]{4,99}`))
-    (?:(?:\*\*|__|\*|</\w{1,6}>)(?=\s))?[ \t\xa0]{0,40}(?:\n(?=`[^`]))?""",
+      |(?<=[ ])(?=`[^`\s]{4,99}`)|(?:(?<=пароль[ ])|(?<=--password[ ]))(?=[a-z]{1,40}\d))
+    (?:(?:\*\*|__|\*|</\w{1,6}>)(?=\s))?[ \t\xa0]{0,40}
+    (?:(?:str|string)[ ]=[ ]|\n[ ]{0,8}(?=`[^`]|[^\s:=]{0,40}\d[^\s:=]{0,40}(?:\n|$)))?""",
     re.IGNORECASE | re.VERBOSE,
 )
 _VALUE = re.compile(
