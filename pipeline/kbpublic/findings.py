@@ -1,22 +1,37 @@
 """Something that the owner should know. A message never quotes a secret or withheld text."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal
 
 Severity = Literal["error", "warning"]
 
 
 @dataclass(frozen=True)
+class Match:
+    """The file that a copy came from."""
+
+    root: str
+    path: str
+    words: int
+
+
+@dataclass(frozen=True)
 class Finding:
+    """`passage` is a hash that names what was found, wherever in the file it moves."""
+
     rule: str
     severity: Severity
     root: str | None
     path: str | None
     line: int | None
     message: str
+    end_line: int | None = None
+    passage: str | None = None
+    match: Match | None = None
 
     def to_json(self) -> dict[str, object]:
+        copy = {"end_line": self.end_line, "match": asdict(self.match)} if self.match else {}
         return {
             "rule": self.rule,
             "severity": self.severity,
@@ -24,6 +39,7 @@ class Finding:
             "path": self.path,
             "line": self.line,
             "message": self.message,
+            **copy,
         }
 
 

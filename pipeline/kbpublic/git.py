@@ -4,10 +4,15 @@ import os
 import re
 import subprocess
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import unquote, urlsplit
 
 from kbpublic.errors import KbError
+
+if TYPE_CHECKING:
+    import git
 
 _PATH_VARIABLES = (
     "GIT_DIR",
@@ -15,6 +20,9 @@ _PATH_VARIABLES = (
     "GIT_INDEX_FILE",
     "GIT_COMMON_DIR",
     "GIT_OBJECT_DIRECTORY",
+)
+_REMOTE_ADDRESS = re.compile(
+    r"(?P<scheme>[\w+]+://)?(?:[^/@]+@)?(?P<host>[\w.-]{2,})(?(scheme)(?::\d+)?/|:)(?P<path>.+)"
 )
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
 
@@ -69,17 +77,18 @@ class Repo:
                 return None
         return cls(folder)
 
-    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+    @cached_property
+    def _git(self) -> "git.Git":
         try:
             import git  # Slow to load, and it fails where git is not installed.
         except ImportError:
             raise GitError("git was not found. Install git and put it on PATH.") from None
-        try:
-            process = git.Git(self.folder).execute(
-                ["git", *args], as_process=True, istream=subprocess.PIPE, env=self._env
-            )
-        except git.GitCommandNotFound:
-            raise GitError(f"git could not be started in {self.folder}.") from None
+        command = git.Git(self.folder)
+        command.update_environment(**self._env)
+        return command
+
+    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+        process = self._git.execute(["git", *args], as_process=True, istream=subprocess.PIPE)
         assert process.proc is not None
         output, problems = process.proc.communicate(stdin)
         if process.proc.returncode not in ok:
@@ -99,3 +108,39 @@ class Repo:
 
     def is_shallow(self) -> bool:
         return self.text("rev-parse", "--is-shallow-repository") == "true"
+
+    def blob(self, blob_id: str) -> bytes:
+        """Through one long-lived `git cat-file`."""
+        try:
+            return bytes(self._git.get_object_data(blob_id)[3])
+        except (ValueError, OSError):
+            raise self._missing(blob_id) from None
+
+    def blob_sizes(self, blob_ids: list[str]) -> dict[str, int]:
+        asked = "".join(f"{blob_id}\n" for blob_id in blob_ids).encode()
+        answer = self.text("cat-file", "--batch-check=%(objectname) %(objectsize)", stdin=asked)
+        sizes = {}
+        for blob_id, size in map(str.split, answer.splitlines()):
+            if not size.isdigit():
+                raise self._missing(blob_id)
+            sizes[blob_id] = int(size)
+        return sizes
+
+    def remote_urls(self) -> set[str]:
+        rows = self.run("config", "-z", "--get-regexp", r"^remote\..*\.(push)?url$", ok=(0, 1))
+        return {row.partition("\n")[2] for row in split_nul(rows)}
+
+    def _missing(self, blob_id: str) -> GitError:
+        return GitError(f"git cannot read object {blob_id} in {self.folder}. Run `git fsck`.")
+
+
+def repository_key(address: str, start: Path) -> str:
+    """The same for every way to write one repository: https, ssh, `file:` or a path."""
+    address = address.strip()
+    if address.startswith("file://"):
+        address = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(urlsplit(address).path))
+    elif remote := _REMOTE_ADDRESS.fullmatch(address):
+        name = f"{remote['host']}/{remote['path'].strip('/')}"
+        return name.lower().removesuffix(".git")
+    folder = (start / os.path.expanduser(address)).resolve()  # noqa: PTH111 (Path's can raise)
+    return os.path.normcase(folder.parent if folder.name == ".git" else folder).removesuffix(".git")

@@ -12,6 +12,7 @@ from kbpublic.errors import KbError
 from kbpublic.paths import HOT_FILE, KNOWLEDGE
 
 DEFAULT_PRIMARY_ID = "personal"
+PUBLIC_ID = "public"
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,16 @@ class Request:
     config: str | None = None
     roots: tuple[str, ...] = ()
     publish_roots: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Primary:
+    """A primary that is not the chain's: the repository being committed to."""
+
+    path: Path
+    origin: str
+    source: Source
+    clone_of: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -58,6 +69,11 @@ class Canons:
     def published(self) -> tuple[Root, ...]:
         return tuple(root for root in self.roots if root.published)
 
+    @property
+    def organisations(self) -> tuple[Root, ...]:
+        """The roots whose text is guarded."""
+        return tuple(root for root in self.read_only if root.id != PUBLIC_ID)
+
     def get(self, name: str) -> Root | None:
         return next((root for root in self.roots if root.id == name.casefold()), None)
 
@@ -72,9 +88,9 @@ class Canons:
         return root
 
 
-def resolve(request: Request) -> Canons:
+def resolve(request: Request, primary: Primary | None = None) -> Canons:
     """The roots, each of them present and not empty."""
-    canons = locate(request)
+    canons = locate(request, primary)
     for root in canons.read_only:
         if problem := root_problem(root):
             raise KbError(problem)
@@ -83,22 +99,17 @@ def resolve(request: Request) -> Canons:
     return canons
 
 
-def locate(request: Request) -> Canons:
+def locate(request: Request, given: Primary | None = None) -> Canons:
     """The roots as they are named. Only the primary is known to be there."""
-    config, config_origin = _config(request)
-    path, origin = _primary_folder(request, config, config_origin)
-    mounts = {name: (folder, config_origin) for name, folder in config.read_only.items()}
-    for mount in request.roots:
-        name, _, folder = mount.partition("=")
-        if not folder:
-            raise KbError(f"--root takes ID=DIR, as in --root group=../team-kb; got {mount!r}.")
-        mounts[root_id(name, "--root")] = (_folder(folder), "--root")
-
+    config, mounts = read_only_mounts(request)
+    path, origin = (given.path, given.origin) if given else primary_folder(request)
     known = config.named | {name: folder for name, (folder, _) in mounts.items()}
-    ids = [name for name, folder in known.items() if folder == path]
+    itself = {path, given.clone_of} if given else {path}
+    ids = [name for name, folder in known.items() if folder in itself]
     primary_id = config.primary_id if config.primary_id in ids else next(iter(ids), None)
-    primary = Root(primary_id or DEFAULT_PRIMARY_ID, path, True, True, origin, WorkTree(path))
-    if problem := root_problem(primary):
+    source = given.source if given else WorkTree(path)
+    primary = Root(primary_id or DEFAULT_PRIMARY_ID, path, True, True, origin, source)
+    if not given and (problem := root_problem(primary)):
         raise KbError(problem)
 
     settings = read_settings(primary.source)
@@ -106,13 +117,28 @@ def locate(request: Request) -> Canons:
     read_only = [
         Root(name, folder, False, name in published, named_by, WorkTree(folder))
         for name, (folder, named_by) in mounts.items()
-        if folder != path
+        if folder not in itself
     ]
     canons = Canons((primary, *read_only), settings, config)
     _refuse_confusable_roots(canons)
     for name in request.publish_roots:
         canons.named(name, "--publish-root")
     return canons
+
+
+def read_only_mounts(request: Request) -> tuple[Config, dict[str, tuple[Path, str]]]:
+    """For each id, its folder and what named it."""
+    config, config_origin = _config(request)
+    mounts = {name: (folder, config_origin) for name, folder in config.read_only.items()}
+    for mount in request.roots:
+        name, _, folder = mount.partition("=")
+        if not folder:
+            raise KbError(f"--root takes ID=DIR, as in --root group=../team-kb; got {mount!r}.")
+        name, given = root_id(name, "--root"), (_folder(folder), "--root")
+        if name in mounts and mounts[name][1] == "--root" and mounts[name] != given:
+            raise KbError(f"--root gives `{name}` two folders. Give each its own id.")
+        mounts[name] = given
+    return config, mounts
 
 
 def root_problem(root: Root) -> str | None:
@@ -137,9 +163,10 @@ def _config(request: Request) -> tuple[Config, str]:
     return Config(), ""
 
 
-def _primary_folder(request: Request, config: Config, config_origin: str) -> tuple[Path, str]:
+def primary_folder(request: Request) -> tuple[Path, str]:
     if request.canon is not None:
         return _named(request.canon, "--canon"), "--canon"
+    config, config_origin = _config(request)
     if config_origin:
         if config.primary_path is None:
             raise KbError(

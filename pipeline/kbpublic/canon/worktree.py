@@ -3,6 +3,7 @@
 import os
 import stat
 import tempfile
+import time
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from kbpublic.errors import KbError, UnreadableError
 from kbpublic.git import Repo, join_nul, split_nul
 from kbpublic.paths import HOT_FILE, KNOWLEDGE, fold, from_disk, on_disk
 
+_CLOCK_TICK_NS = 2_000_000_000
 _JUNCTION = 0xA0000003
 _WAY_TO_FRONT_FILES = ("scripts", "scripts/kb-public-root")
 
@@ -81,8 +83,7 @@ class WorkTree(Source):
                     if base != ".git" and _may_hold_candidates(name):
                         folders.append(f"{name}/")
                 elif _is_listed(path := canon_path(name)):
-                    stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-                    yield Entry(path, name, kind, status.st_size, stamp)
+                    yield Entry(path, name, kind, status.st_size, _stamp(status))
 
     def _kind(self, name: str, status: os.stat_result) -> Kind | None:
         """None for a folder."""
@@ -121,6 +122,13 @@ def git_ignored(repo: Repo, entries: list[Entry]) -> frozenset[str]:
     names = join_nul([f"./{entry.name}" for entry in entries])
     found = repo.run("check-ignore", "--no-index", "-z", "--stdin", stdin=names, ok=(0, 1))
     return frozenset(canon_path(name.removeprefix("./")) for name in split_nul(found))
+
+
+def _stamp(status: os.stat_result) -> str:
+    """A file written just now can change again within one tick of a coarse clock."""
+    now = time.time_ns()
+    racy = f":{now}" if abs(now - status.st_mtime_ns) < _CLOCK_TICK_NS else ""
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}{racy}"
 
 
 def _may_hold_candidates(folder: str) -> bool:

@@ -27,5 +27,11 @@ class Cut:
     findings: list[Finding]
 
     @property
+    def public_paths(self) -> set[str]:
+        """Also those of the pages that a quick cut skipped."""
+        decided = self.decisions.items()
+        return {file.public_path for file, made in decided if made.verdict != "withhold"}
+
+    @property
     def withheld(self) -> list[Candidate]:
         return [file for file, made in self.decisions.items() if made.verdict == "withhold"]

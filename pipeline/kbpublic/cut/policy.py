@@ -62,6 +62,11 @@ def read_policies(canons: Canons) -> list[Policy]:
 
 def policy_findings(policies: Sequence[Policy]) -> Iterator[Finding]:
     """Lines that do not do what their author thinks."""
+    primary, published = policies[0], [policy.root.id for policy in policies]
+    for entry in (*primary.settings.reopen, *primary.settings.ship):
+        if (addressed := _FOR_ROOT.fullmatch(entry)) and addressed[1].casefold() not in published:
+            message = f"`{entry}` has no effect: no published root has the id `{addressed[1]}`."
+            yield warning("settings", primary.root.id, SETTINGS_FILE, message)
     for policy in policies:
         own = policy.ignore_files[-1]
         reach = policies if policy.root.is_primary else [policy]

@@ -1,6 +1,8 @@
 """The cut, from the published roots to a slice."""
 
-from collections.abc import Callable, Iterator
+import posixpath
+from collections.abc import Callable, Collection, Iterator
+from urllib.parse import unquote
 
 from kbpublic.canon.resolver import Canons
 from kbpublic.canon.settings import SETTINGS_FILE
@@ -9,6 +11,7 @@ from kbpublic.cut.candidate import Candidate, Decision, candidates, withhold
 from kbpublic.cut.doubts import doubts
 from kbpublic.cut.flags import withholding_flag
 from kbpublic.cut.hidden import hidden_edits
+from kbpublic.cut.images import svg_metadata_spans, without_metadata
 from kbpublic.cut.links import LinkJudge
 from kbpublic.cut.model import Cut, Shipped
 from kbpublic.cut.overlay import Overlay, group_versions
@@ -19,9 +22,12 @@ from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, first_withholding, unr
 from kbpublic.cut.text import Edit, Text
 from kbpublic.cut.verdicts import as_page, case_clashes, decision_findings, overridden
 from kbpublic.errors import UnreadableError
+from kbpublic.findings import warning
 from kbpublic.markdown.targets import PathSet
+from kbpublic.paths import fold, suffix
 from kbpublic.slice.model import PublicFile, Slice
 
+_NAMES_WORTH_SEARCHING = 50
 _UNREFERENCED = withhold(
     "unreferenced", f"no published page links to it, and `ship` in {SETTINGS_FILE} does not list it"
 )
@@ -30,18 +36,40 @@ _UNREFERENCED = withhold(
 def cut(canons: Canons) -> Cut:
     for name in canons.settings.publish_roots:
         canons.named(name, f"`publish_roots` in {SETTINGS_FILE}")
-    return _Cutter(canons).run()
+    return _Cutter(canons, None).run()
+
+
+def cut_around(canons: Canons, paths: Collection[str] | None) -> Cut:
+    """A quick cut for the guard: only these files and the pages that name them, and no dates.
+
+    None stands for all files.
+    """
+    if paths is None:
+        return _Cutter(canons, lambda file: True).run()
+    folded = {fold(path) for path in paths}
+    names = {posixpath.basename(path) for path in folded}
+
+    def is_near(file: Candidate) -> bool:
+        if fold(file.path) in folded or len(names) > _NAMES_WORTH_SEARCHING:
+            return True
+        text = fold(unquote(file.text)) if file.is_page else ""
+        return any(name in text for name in names)
+
+    return _Cutter(canons, is_near).run()
 
 
 class _Cutter:
-    def __init__(self, canons: Canons) -> None:
+    def __init__(self, canons: Canons, wanted: Callable[[Candidate], bool] | None) -> None:
         self.canons = canons
+        self.wanted = wanted
         policies = read_policies(canons)
         self.files = [file for policy in policies for file in candidates(policy)]
         self.overlay = Overlay(self.files)
         self.findings = list(policy_findings(policies))
         self.decisions: dict[Candidate, Decision] = {}
         self.texts: dict[Candidate, Text] = {}
+        self.attachments: dict[Candidate, Text | bytes] = {}
+        self.skipped: set[Candidate] = set()
 
     def run(self) -> Cut:
         self._withhold_by_path()
@@ -53,6 +81,9 @@ class _Cutter:
         shipped, public = self._overlay_versions()
         decisions = {file: self.decisions[file] for file in self.files}
         findings = [*self.findings, *decision_findings(decisions), *case_clashes(shipped)]
+        if next(self._admitted(), None) is None:
+            message = "Every file is withheld, so the slice is empty. See `kbpublic explain`."
+            findings.append(warning("empty-slice", self.canons.primary.id, None, message))
         return Cut(Slice(self.canons.settings.site, public), shipped, decisions, findings)
 
     def _withhold_by_path(self) -> None:
@@ -65,23 +96,40 @@ class _Cutter:
             if file.is_page and file not in self.decisions and self._admit(file):
                 self.decisions[file] = as_page(file)
                 self.texts[file] = Text(file.text[: file.marker])
-                self.findings += doubts(file, self.texts[file])
-                self._rewrite(file, hidden_edits)
+                if self.wanted is None or self.wanted(file):
+                    self.findings += doubts(file, self.texts[file])
+                    self._rewrite(file, hidden_edits)
+                else:
+                    self.skipped.add(file)
 
     def _prune_routers(self, winners: list[Candidate]) -> None:
         pages = PathSet(file.public_path for file in winners)
         for file in self.texts:
-            if is_router(file.path):
+            if is_router(file.path) and file not in self.skipped:
                 self._rewrite(file, lambda text: hidden_edits(text) or router_edits(text, pages))
 
     def _choose_attachments(self, winners: list[Candidate]) -> None:
-        pages = {file: self.texts[file] for file in winners}
+        pages = {file: self.texts[file] for file in winners if file not in self.skipped}
         wanted = attachments.referenced(pages, self.overlay, self.decisions)
         for file in self.files:
             if file not in self.decisions:
                 because = wanted.get(file) or attachments.listed(file)
-                if because is None or self._admit(file):
-                    self.decisions[file] = because or _UNREFERENCED
+                if because is None:
+                    self.decisions[file] = _UNREFERENCED
+                elif self._admit(file):
+                    self.decisions[file] = because
+                    self._clean_attachment(file)
+
+    def _clean_attachment(self, file: Candidate) -> None:
+        if isinstance(file.content, str):
+            text = Text(file.content)
+            spans = svg_metadata_spans(file.content) if suffix(file.path) == ".svg" else []
+            self.attachments[file] = text.edited(text.removals(spans)) if spans else text
+            return
+        try:
+            self.attachments[file] = without_metadata(file.path, file.content)
+        except UnreadableError as problem:
+            self.decisions[file] = unreadable(file, problem)
 
     def _relink(self, winners: list[Candidate]) -> None:
         judge = LinkJudge(
@@ -90,7 +138,7 @@ class _Cutter:
             [file.public_path for file in self.files],
         )
         reported = set(winners)
-        for file in self.texts:
+        for file in [file for file in self.texts if file not in self.skipped]:
             relinker = Relinker(file.public_path, judge.is_public)
             self._rewrite(file, relinker.edits)
             if file in reported:
@@ -98,9 +146,13 @@ class _Cutter:
                 self.findings += judge.dead_anchors(file, self.texts[file])
 
     def _overlay_versions(self) -> tuple[dict[str, Shipped], dict[str, PublicFile]]:
-        dates = {root.id: root.source.dates() for root in self.canons.published}
+        dates = {
+            root.id: {} if self.wanted else root.source.dates() for root in self.canons.published
+        }
         shipped, public = {}, {}
         for winner, *others in sorted(group_versions(self._admitted()), key=_winning_path):
+            if winner in self.skipped:
+                continue
             path, version = winner.public_path, self._version(winner)
             content = version.encoded()
             roots = [winner.root]
@@ -124,9 +176,7 @@ class _Cutter:
         return (file for file in self.files if self.decisions[file].verdict != "withhold")
 
     def _version(self, file: Candidate) -> Shipped:
-        if file.is_page:
-            return Shipped(file, self.texts[file])
-        return Shipped(file, Text(file.content) if isinstance(file.content, str) else file.content)
+        return Shipped(file, self.texts[file] if file.is_page else self.attachments[file])
 
     def _rewrite(self, file: Candidate, find_edits: Callable[[Text], list[Edit]]) -> None:
         try:

@@ -1,0 +1,25 @@
+"""The words of any file, for comparing and searching. The cut itself never guesses like this."""
+
+from kbpublic.decoding import decode_file, marked_encoding
+from kbpublic.errors import UnreadableError
+
+
+def readable_text(path: str, data: bytes, legacy_encoding: str | None) -> str | None:
+    """None for a binary file. Badly saved text is read as well as it can be, not skipped."""
+    try:
+        content = decode_file(path, data, legacy_encoding)
+    except UnreadableError:
+        content = data.decode(_likeliest_encoding(data), "replace")
+        content = content.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    return content if isinstance(content, str) else None
+
+
+def _likeliest_encoding(data: bytes) -> str:
+    if marked := marked_encoding(data):
+        return marked
+    even, odd = data[::2].count(0), data[1::2].count(0)
+    if max(even, odd) * 40 > len(data):
+        return "utf-16-be" if even > odd else "utf-16-le"
+    as_utf8 = data.decode("utf-8", "replace")
+    damaged = as_utf8.count("\ufffd")
+    return "utf-8" if len(data) - len(as_utf8) > damaged else "cp1251"
