@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -146,3 +147,11 @@ class Canon:
             f"site/{name}": content for name, content in tree(self.out / "site").items()
         }
         return b"\n".join(name.encode() + b"\n" + content for name, content in files.items())
+
+
+def prose(seed, words):
+    """Made-up Russian words. Texts of different seeds share no phrase."""
+    pick = random.Random(seed).choice
+    return " ".join(
+        "".join(pick("бвдклмнпрст") + pick("аеиоу") for _ in "123") for _ in range(words)
+    )

@@ -54,6 +54,20 @@ def test_no_site_is_written_under_a_canon(canon):
     assert not canon.file("web").exists()
 
 
+def test_a_canon_in_the_output_folder_is_refused(canon):
+    canon.cut()
+    canon.path = canon.out / "public-kb"
+    assert "output folder" in canon.cut(code=2).err
+
+
+def test_an_empty_slice_and_an_entry_for_no_root_warn(canon):
+    canon.write({"public-kb.ignore": "*", "public-kb.toml": 'reopen = ["grop:work/"]'})
+    assert {finding["rule"] for finding in canon.cut().json["findings"]} == {
+        "empty-slice",
+        "settings",
+    }
+
+
 def test_the_zip_is_the_slice_and_is_reproducible(canon):
     canon.write({"заметка.md": PAGE}).cut("--zip")
     first = (canon.out / "public-kb.zip").read_bytes()

@@ -7,14 +7,17 @@ from pathlib import Path
 import click
 
 from kbpublic import output
-from kbpublic.canon.health import map_findings
 from kbpublic.canon.resolver import Canons, Request, resolve
 from kbpublic.cli import options
-from kbpublic.cli.summary import not_published, print_counts, print_findings
+from kbpublic.cli.annotations import annotate
+from kbpublic.cli.summary import compared_with, not_published, print_counts, print_findings
 from kbpublic.cli.terminal import counted, log, print_json, progress, say
 from kbpublic.cut.model import Cut
 from kbpublic.cut.run import cut as cut_canons
+from kbpublic.errors import KbError
 from kbpublic.findings import Finding, blocks, in_reading_order
+from kbpublic.guard.secrets import warm_up
+from kbpublic.guard.whole import guard
 from kbpublic.paths import KNOWLEDGE, is_markdown
 from kbpublic.slice.store import write_slice, write_zip
 
@@ -54,13 +57,19 @@ def _make(
     canons = resolve(request)
     off_limits = [canons.primary.path / KNOWLEDGE, *(root.path for root in canons.read_only)]
     output.check_output_folder(out, off_limits)
+    for root in canons.roots:
+        if root.path.is_relative_to(out.resolve()):
+            raise KbError(f"The root `{root.id}` lies in the output folder. Choose another --out.")
+    warm_up()
     with progress() as step:
         step("Cutting")
         result = cut_canons(canons)
-        findings = in_reading_order([*result.findings, *map_findings(canons)])
+        step("Checking for leaks")
+        findings = guard(canons, result)
         if not blocks(findings, strict):
             findings = _write(canons, result, findings, out, extras, strict, step)
     blocked = blocks(findings, strict)
+    annotate(canons, findings)
     if as_json:
         print_json(_report(canons, result, findings))
         for root in canons.read_only:
@@ -76,6 +85,7 @@ def _make(
     others = counted(len(result.public.files) - pages, "other file")
     say(f"Published {counted(pages, 'page')} and {others}.", "green", bold=True)
     print_counts(canons, result)
+    say(f"  {compared_with(canons)}")
     say()
     labels = {
         output.SLICE: "Slice",

@@ -17,6 +17,9 @@ _COMMANDS = {
     "site": "site:site",
     "explain": "explain:explain",
     "roots": "roots:roots",
+    "check": "check:check",
+    "accept": "accept:accept",
+    "hook": "hook:hook",
 }
 
 
@@ -63,7 +66,7 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
 def _fail(message: str) -> int:
     from kbpublic.cli.terminal import printable
 
-    click.echo(f"kbpublic: {printable(message)}", err=True)
+    click.echo(f"kbpublic: {printable(' '.join(message.splitlines()))}", err=True)
     return 2
 
 

@@ -54,3 +54,9 @@ def not_published(root: str) -> str:
         f"read-only, not published (to publish it: --publish-root {root}, or "
         f'publish_roots = ["{root}"] in {SETTINGS_FILE})'
     )
+
+
+def compared_with(canons: Canons) -> str:
+    if not canons.organisations:
+        return "No organisation root is configured, so the guard compared no text."
+    return f"The guard compared the text with {', '.join(r.id for r in canons.organisations)}."

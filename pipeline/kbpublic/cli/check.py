@@ -1,0 +1,75 @@
+"""`kbpublic check`."""
+
+import click
+
+from kbpublic.canon.resolver import Canons, Request, resolve
+from kbpublic.cli import options
+from kbpublic.cli.annotations import annotate
+from kbpublic.cli.summary import compared_with, print_findings
+from kbpublic.cli.terminal import counted, log, print_json, say
+from kbpublic.cut.run import cut
+from kbpublic.findings import blocks
+from kbpublic.guard.change import guard_change
+from kbpublic.guard.committing import Repository
+from kbpublic.guard.secrets import warm_up
+from kbpublic.guard.whole import guard
+
+
+@click.command()
+@options.canon_options
+@click.option("--staged", is_flag=True, help="Judge what is staged, as the hook does.")
+@click.option("--since", metavar="REV", help="Judge the commits since REV, for CI.")
+@options.strict_option
+@options.verbose_option
+@options.json_option
+def check(
+    request: Request, staged: bool, since: str | None, strict: bool, verbose: bool, as_json: bool
+) -> int:
+    """Run the guard on the whole public cut, or on a change."""
+    if staged and since is not None:
+        raise click.UsageError("Give --staged or --since, not both.")
+    warm_up()
+    if staged or since is not None:
+        repository = Repository(request)
+        change = repository.staged() if since is None else repository.since(since)
+        canons, report = change.after, guard_change(change)
+        findings, read, published = report.findings, report.read, report.published
+        withheld = read - published
+        what = f"Read {counted(read, 'staged file' if staged else 'changed file')}"
+        what += f" ({report.deleted:,} deleted)." if report.deleted else "."
+        comparison = _comparison(canons, change.in_organisation)
+    else:
+        canons = resolve(request)
+        result = cut(canons)
+        findings, read = guard(canons, result, org_zone="error"), len(result.public.files)
+        published, withheld = read, len(result.withheld)
+        what, comparison = f"Read {counted(read, 'public file')}.", compared_with(canons)
+
+    blocked = blocks(findings, strict)
+    annotate(canons, findings)
+    summary = f"{what} {comparison}" if read else f"{what} There was no text to check."
+    if as_json:
+        print_json(
+            {
+                "published": published,
+                "withheld": withheld,
+                "findings": [finding.to_json() for finding in findings],
+                "read": read,
+                "compared_with": [root.id for root in canons.organisations],
+            }
+        )
+        log(summary)
+        return int(blocked)
+    print_findings(findings, verbose)
+    say(summary)
+    if blocked:
+        say("Blocked.", "red", bold=True)
+    elif read:
+        say("Nothing blocks.", "green", bold=True)
+    return int(blocked)
+
+
+def _comparison(canons: Canons, in_organisation: bool) -> str:
+    if in_organisation and not canons.organisations:
+        return "This is the organisation's canon, so it compared no text."
+    return compared_with(canons)

@@ -1,0 +1,219 @@
+"""The guard on a change: what is staged, or the commits since a revision."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+from kbpublic.canon.resolver import Canons
+from kbpublic.canon.settings import SETTINGS_FILE
+from kbpublic.canon.snapshot import Snapshot
+from kbpublic.canon.source import Entry
+from kbpublic.cut.model import Cut
+from kbpublic.cut.policy import IGNORE_FILE
+from kbpublic.cut.run import cut_around
+from kbpublic.cut.zones import zone_of
+from kbpublic.errors import KbError, UnreadableError
+from kbpublic.findings import Finding, blocks, error, in_reading_order, warning
+from kbpublic.git import GitError
+from kbpublic.guard.accepted import Accepted
+from kbpublic.guard.committing import Change
+from kbpublic.guard.content import (
+    ContentRule,
+    new_sightings,
+    repository_rules,
+    shipping_rules,
+    sightings,
+)
+from kbpublic.guard.context import Context
+from kbpublic.guard.copies import Own
+from kbpublic.guard.files import read_suspect
+from kbpublic.guard.fingerprints import Fingerprint, root_fingerprints
+from kbpublic.guard.org_copy import copies_in_added_text, copies_in_public_text
+from kbpublic.guard.private_copy import private_copies
+from kbpublic.guard.renames import earlier_paths
+from kbpublic.guard.suspect import Suspect
+from kbpublic.guard.whole import org_zone_finding
+from kbpublic.paths import fold
+
+
+@dataclass(frozen=True)
+class ChangeReport:
+    findings: list[Finding]
+    read: int
+    deleted: int
+    published: int
+
+
+def guard_change(change: Change, accepted: Accepted | None = None) -> ChangeReport:
+    """By default, what counts as accepted is what the change itself holds."""
+    context = Context(change.after, change.on_disk, accepted or Accepted.read(change.after))
+    return _Judge(change, context).report()
+
+
+class _Judge:
+    def __init__(self, change: Change, context: Context) -> None:
+        self.change = change
+        self.context = context
+        before, after = change.before.primary.source, change.after.primary.source
+        self.old = {entry.name: entry for entry in before.entries}
+        self.old_by_path = {entry.path: entry for entry in before.entries}
+        self.written = [
+            entry
+            for entry in after.entries
+            if entry.path not in after.ignored and self._differs(entry)
+        ]
+        present = {entry.path for entry in after.entries}
+        self.deleted = [entry for entry in before.entries if entry.path not in present]
+
+    def report(self) -> ChangeReport:
+        paths = {entry.path for entry in (*self.written, *self.deleted)}
+        if not paths:
+            return ChangeReport([], 0, 0, 0)
+        steering = {fold(SETTINGS_FILE), fold(IGNORE_FILE)} & set(map(fold, paths))
+        after, findings = self._in_new_text(None if steering else paths)
+        if blocks(findings) and not steering:
+            # The text may have shipped before from a file that the quick cut left out.
+            _, findings = self._in_new_text(None)
+        added = self.context.accepted.unaccepted(self._in_added_text())
+        findings = [*added, *(f for f in findings if not any(_overlap(f, a) for a in added))]
+        public = {file.path for file, made in after.decisions.items() if made.verdict != "withhold"}
+        return ChangeReport(
+            in_reading_order([*findings, *self.context.not_compared()]),
+            len(self.written),
+            len(self.deleted),
+            sum(entry.path in public for entry in self.written),
+        )
+
+    def _differs(self, entry: Entry) -> bool:
+        after = self.change.after.primary.source
+        if isinstance(after, Snapshot):
+            old = self.old.get(entry.name)
+            return old is None or (old.stamp, old.kind) != (entry.stamp, entry.kind)
+        old = self.old_by_path.get(entry.path)
+        try:
+            return old is None or self.change.before.primary.source.read(old) != after.read(entry)
+        except UnreadableError:
+            return True
+
+    def _in_added_text(self) -> Iterator[Finding]:
+        """Anywhere in the repository, zones included."""
+        before, after = self.change.before, self.change.after
+        added: dict[Suspect, Own] = {}
+        replaced: list[Suspect] = []
+        for entry in self.written:
+            if finding := self._in_closed_zone(entry.path):
+                yield finding
+            suspect = read_suspect(after, after.primary, entry)
+            if suspect:
+                added[suspect] = Own()
+                if old := self._as_it_was(self.old_by_path.get(entry.path)):
+                    added[suspect].add(old.fingerprint)
+                    replaced.append(old)
+            elif entry.kind == "file":
+                message = "Its text was not compared: it is over the size limit."
+                yield warning("not-compared", after.primary.id, entry.path, message)
+
+        def had_before() -> Iterable[Fingerprint]:
+            return root_fingerprints(before.primary, after.settings.legacy_encoding).values()
+
+        yield from copies_in_added_text(self.context, added, had_before)
+        if self.change.in_organisation:
+            replaced += filter(None, map(self._as_it_was, self.deleted))
+            yield from _newly_seen(repository_rules(self.context), replaced, added)
+
+    def _as_it_was(self, entry: Entry | None) -> Suspect | None:
+        before = self.change.before
+        return read_suspect(before, before.primary, entry) if entry else None
+
+    def _in_closed_zone(self, path: str) -> Finding | None:
+        canons = self.change.after
+        if not self.change.in_organisation:
+            return org_zone_finding(canons, path)
+        zone, name = zone_of(path, ("personal/", "work/local/")), fold(posixpath.basename(path))
+        is_sample = fold(path) == "knowledge/work/local/readme.md" or ".example." in name
+        if zone is None or (zone == "work/local/" and is_sample):
+            return None
+        message = (
+            f"knowledge/{zone} is one person's, and stays out of the organisation's repository. "
+            "Unstage the file, and keep it in your own canon."
+        )
+        return error("org-zone", canons.primary.id, path, message)
+
+    def _in_new_text(self, paths: Collection[str] | None) -> tuple[Cut, list[Finding]]:
+        """In what would ship after the change and did not before it."""
+        change, context = self.change, self.context
+        after = cut_around(change.after, paths)
+        before = _cut_if_possible(change.before, paths)
+        old = [Suspect.shipping(shipped) for shipped in before.shipped.values()] if before else []
+        unchanged = {
+            path
+            for path, file in after.public.files.items()
+            if before
+            and path in before.shipped
+            and before.public.files[path].content == file.content
+        }
+        shipped = {path: file for path, file in after.shipped.items() if path not in unchanged}
+        fresh = replace(after, shipped=shipped)
+        old_versions = [suspect for suspect in old if suspect.path not in unchanged]
+
+        @cache
+        def shipped_before() -> list[Fingerprint]:
+            return [suspect.fingerprint for suspect in old]
+
+        def earlier(paths: Iterable[str]) -> dict[str, set[str]]:
+            return earlier_paths(change.repo, change.prefix, paths)
+
+        # An unchanged page can hold the only text that an organisation root publishes.
+        with_roots = {
+            path: file
+            for path, file in after.shipped.items()
+            if path in shipped or after.public.files[path].roots != (change.after.primary.id,)
+        }
+        findings = [
+            *_new_findings(before.findings if before else [], after.findings),
+            *copies_in_public_text(
+                context, replace(after, shipped=with_roots), earlier, shipped_before
+            ),
+            *private_copies(context, fresh, "error", shipped_before),
+            *_newly_seen(
+                shipping_rules(context, after),
+                old_versions,
+                map(Suspect.shipping, shipped.values()),
+            ),
+        ]
+        return after, context.accepted.unaccepted(findings)
+
+
+def _cut_if_possible(canons: Canons, paths: Collection[str] | None) -> Cut | None:
+    """With an unreadable ignore file, nothing shipped."""
+    try:
+        return cut_around(canons, paths)
+    except GitError:
+        raise
+    except KbError:
+        return None
+
+
+def _newly_seen(
+    rules: list[ContentRule], before: Iterable[Suspect], after: Iterable[Suspect]
+) -> list[Finding]:
+    now = list(sightings(rules, after))
+    fresh = new_sightings(sightings(rules, before), now) if now else []
+    return [seen.finding(is_new=True) for seen in fresh]
+
+
+def _new_findings(before: list[Finding], after: list[Finding]) -> list[Finding]:
+    grown = Counter((f.rule, f.message) for f in after) - Counter(
+        (f.rule, f.message) for f in before
+    )
+    return [finding for finding in after if (finding.rule, finding.message) in grown]
+
+
+def _overlap(one: Finding, other: Finding) -> bool:
+    """Added text that also ships is found twice."""
+    if (one.rule, one.path, one.severity) != (other.rule, other.path, other.severity):
+        return False
+    first, last = one.line or 0, one.end_line or one.line or 0
+    return first <= (other.end_line or other.line or 0) and (other.line or 0) <= last

@@ -1,0 +1,78 @@
+"""What all the guard's rules share in one run."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from kbpublic.canon.maps import read_map
+from kbpublic.canon.resolver import PUBLIC_ID, Canons, Root
+from kbpublic.cut.patterns import PatternList, parse_pattern
+from kbpublic.findings import Finding, warning
+from kbpublic.guard.accepted import Accepted
+from kbpublic.guard.deny_terms import DenyTerms
+from kbpublic.guard.fingerprints import Fingerprint, root_fingerprints
+from kbpublic.guard.machine_paths import MachinePaths
+
+IMPORT_LIST = "knowledge/work/local/group-kb.import"
+EXPORT_LIST = "knowledge/work/local/group-kb.export"
+
+
+@dataclass
+class Context:
+    """`on_disk` has the primary's work tree, for the local files that git does not hold."""
+
+    canons: Canons
+    on_disk: Canons
+    accepted: Accepted
+    _fingerprints: dict[str, dict[str, Fingerprint]] = field(default_factory=dict)
+
+    @cached_property
+    def deny_terms(self) -> DenyTerms:
+        return DenyTerms(self.canons.settings.deny_terms)
+
+    @cached_property
+    def machine_paths(self) -> MachinePaths:
+        config = self.canons.config
+        folders = [*(root.path for root in self.canons.roots), *config.named.values()]
+        folders += [config.primary_path] if config.primary_path else []
+        workspaces = [line.left for line in read_map(self.on_disk, config.scope_map).mappings]
+        return MachinePaths([*map(str, folders), *workspaces])
+
+    def is_reviewed(self, path: str) -> bool:
+        return any(patterns.excluding(path) for patterns in self._reviewed_lists)
+
+    def fingerprints(self, root: Root) -> dict[str, Fingerprint]:
+        if root.id not in self._fingerprints:
+            found = root_fingerprints(root, self.canons.settings.legacy_encoding)
+            self._fingerprints[root.id] = found
+        return self._fingerprints[root.id]
+
+    def already_public(self) -> Iterator[Fingerprint]:
+        for root in self.canons.read_only:
+            if root.id == PUBLIC_ID:
+                yield from self.fingerprints(root).values()
+
+    def not_compared(self) -> Iterator[Finding]:
+        for root, files in self._fingerprints.items():
+            for path, found in files.items():
+                if found.problem:
+                    message = f"Its text was not compared: {found.problem}."
+                    yield warning("not-compared", root, path, message)
+
+    @cached_property
+    def _reviewed_lists(self) -> list[PatternList]:
+        lists = []
+        for path in (IMPORT_LIST, EXPORT_LIST):
+            source, disk = self.canons.primary.source, self.on_disk.primary.source
+            if source.find(path) is None and disk.find(path) and path in disk.ignored:
+                source = disk
+            text = source.control_text(path, self.canons.settings.legacy_encoding) or ""
+            lines = [line.strip() for line in text.split("\n")]
+            # A bare name is one file, not that name in every folder.
+            anchored = [
+                line if "/" in line or "\\" in line else f"/{line}"
+                for line in lines
+                if line and not line.startswith("#")
+            ]
+            lists.append(PatternList(parse_pattern(line, opens=True) for line in anchored))
+        return lists

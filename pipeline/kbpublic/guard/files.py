@@ -1,0 +1,18 @@
+"""Any file of a root as a suspect, whole and however it was saved."""
+
+from kbpublic.canon.resolver import Canons, Root
+from kbpublic.canon.source import Entry
+from kbpublic.cut.text import Text
+from kbpublic.errors import UnreadableError
+from kbpublic.guard.suspect import Suspect
+from kbpublic.reading import readable_text
+
+
+def read_suspect(canons: Canons, root: Root, entry: Entry) -> Suspect | None:
+    """None for a symlink, and for a file that is past a limit or cannot be opened."""
+    try:
+        data = root.source.read(entry)
+    except UnreadableError:
+        return None
+    text = readable_text(entry.path, data, canons.settings.legacy_encoding)
+    return Suspect(root.id, entry.path, data if text is None else Text(text))

@@ -1,0 +1,74 @@
+"""What the copy rules need to know of a file, cached until the file changes."""
+
+import hashlib
+from array import array
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from kbpublic import cache
+from kbpublic.canon.resolver import Root
+from kbpublic.canon.source import Entry
+from kbpublic.errors import UnreadableError
+from kbpublic.guard.words import SHINGLE, shingles_of, words_of
+from kbpublic.reading import readable_text
+
+# Below this, equal files are equal by chance: an empty file, a bare title.
+_TELLING_SIZE = 30
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """`digest` is the same for equal files, and None for a trivial one."""
+
+    digest: str | None
+    shingles: "array[int]"
+    problem: str | None = None
+
+
+NOTHING = Fingerprint(None, array("q"))
+
+Extract = Callable[[Entry, bytes], Fingerprint]
+
+
+def fingerprint(content: str | bytes, words: list[str] | None = None) -> Fingerprint:
+    if isinstance(content, bytes):
+        return Fingerprint(_digest(content) if len(content) >= SHINGLE else None, array("q"))
+    words = words_of(content) if words is None else words
+    if len(words) >= SHINGLE:
+        return Fingerprint(_digest(" ".join(words).encode("utf-8", "replace")), shingles_of(words))
+    squeezed = "".join(content.split())
+    telling = len(squeezed) >= _TELLING_SIZE
+    return Fingerprint(
+        _digest(squeezed.encode("utf-8", "replace")) if telling else None, array("q")
+    )
+
+
+def root_fingerprints(root: Root, legacy_encoding: str | None) -> dict[str, Fingerprint]:
+    def whole_file(entry: Entry, data: bytes) -> Fingerprint:
+        text = readable_text(entry.path, data, legacy_encoding)
+        return fingerprint(data if text is None else text)
+
+    return cached_fingerprints(root, root.source.entries, whole_file, ("whole", legacy_encoding))
+
+
+def cached_fingerprints(
+    root: Root, entries: Iterable[Entry], extract: Extract, purpose: object
+) -> dict[str, Fingerprint]:
+    name = cache.name_for(str(root.path), type(root.source).__name__, purpose)
+    known = cache.load("fingerprints", name)
+    current: dict[tuple[str, str], Fingerprint] = {}
+    unread: dict[str, Fingerprint] = {}
+    for entry in entries:
+        key = (entry.path, entry.stamp)
+        try:
+            if entry.kind != "symlink":
+                current[key] = known.get(key) or extract(entry, root.source.read(entry))
+        except UnreadableError as problem:
+            unread[entry.path] = Fingerprint(None, array("q"), str(problem))
+    if current.keys() != known.keys():
+        cache.store("fingerprints", name, current)
+    return {path: found for (path, _), found in current.items()} | unread
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]

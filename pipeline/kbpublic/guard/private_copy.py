@@ -1,0 +1,78 @@
+"""`private-copy`: public text that repeats what its owner chose to withhold."""
+
+from collections.abc import Iterator
+
+from kbpublic.canon.resolver import Root
+from kbpublic.canon.source import Entry
+from kbpublic.cut.flags import withholding_flag
+from kbpublic.cut.mark import find_marks
+from kbpublic.cut.marker import find_marker
+from kbpublic.cut.model import Cut
+from kbpublic.cut.zones import zone_of
+from kbpublic.errors import UnreadableError
+from kbpublic.findings import Finding, Severity
+from kbpublic.guard.context import Context
+from kbpublic.guard.copies import find_copies
+from kbpublic.guard.copy_findings import copy_finding
+from kbpublic.guard.fingerprints import NOTHING, Fingerprint, cached_fingerprints, fingerprint
+from kbpublic.guard.org_copy import Innocent
+from kbpublic.guard.suspect import Suspect
+from kbpublic.paths import fold, is_markdown
+from kbpublic.reading import readable_text
+
+RULE = "private-copy"
+
+
+def private_copies(
+    context: Context, result: Cut, severity: Severity, shipped_before: Innocent = tuple
+) -> Iterator[Finding]:
+    sources = {root.id: _private_text(context, root, result) for root in context.canons.published}
+    if not any(sources.values()):
+        return
+    public = [
+        Suspect.shipping(shipped)
+        for path, shipped in result.shipped.items()
+        if not fold(path).startswith("knowledge/templates/")
+    ]
+    suspects = {suspect: context.accepted.own_passages(suspect, RULE) for suspect in public}
+    for root, private in sources.items():
+        for copy in find_copies(
+            suspects, private, lambda: (*context.already_public(), *shipped_before())
+        ):
+            ways_out = "That text is private. Remove or reword it here, or"
+            yield copy_finding(RULE, severity, root, copy, ways_out)
+
+
+def _private_text(context: Context, root: Root, result: Cut) -> dict[str, Fingerprint]:
+    encoding = context.canons.settings.legacy_encoding
+
+    def private_part(entry: Entry, data: bytes) -> Fingerprint:
+        text = readable_text(entry.path, data, encoding)
+        if zone_of(entry.path, ("personal/",)):
+            return fingerprint(data if text is None else text)
+        if text is None:
+            return NOTHING
+        marker = find_marker(text)
+        if find_marks(text[:marker]).line or (is_markdown(entry.path) and _is_flagged(text)):
+            return fingerprint(text)
+        return NOTHING if marker is None else fingerprint(text[marker:])
+
+    # Old versions under `.revisions/` hold text that has since been made public on purpose.
+    entries = [
+        file.entry
+        for file, made in result.decisions.items()
+        if file.root == root.id
+        and made.verdict != "publish"
+        and made.rule != "housekeeping"
+        and "/." not in file.path
+        and (file.is_page or made.rule in ("mark", "hard-zone"))
+    ]
+    found = cached_fingerprints(root, entries, private_part, ("private", encoding))
+    return {path: part for path, part in found.items() if part.digest}
+
+
+def _is_flagged(text: str) -> bool:
+    try:
+        return withholding_flag(text) is not None
+    except UnreadableError:
+        return False

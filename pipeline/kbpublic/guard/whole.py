@@ -1,0 +1,83 @@
+"""The guard on a whole cut, as every build runs it."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+
+from kbpublic.canon.health import map_findings
+from kbpublic.canon.resolver import Canons
+from kbpublic.canon.settings import SETTINGS_FILE
+from kbpublic.canon.worktree import WorkTree
+from kbpublic.cut.model import Cut
+from kbpublic.cut.zones import ORGANISATION_ZONES, zone_of
+from kbpublic.findings import Finding, Severity, error, in_reading_order, warning
+from kbpublic.guard.accepted import ACCEPTED_FILE, COPY_RULES, Accepted, Entry
+from kbpublic.guard.content import repository_rules, shipping_rules, sightings
+from kbpublic.guard.context import Context
+from kbpublic.guard.files import read_suspect
+from kbpublic.guard.org_copy import copies_in_public_text
+from kbpublic.guard.private_copy import private_copies
+from kbpublic.guard.renames import earlier_paths
+from kbpublic.guard.suspect import Suspect
+
+
+def guard(canons: Canons, result: Cut, org_zone: Severity = "warning") -> list[Finding]:
+    """All findings, the cut's too. A build withholds an organisation zone, and only warns."""
+    context = Context(canons, canons, Accepted.read(canons))
+    source = canons.primary.source
+    repo = source.repo if isinstance(source, WorkTree) else None
+    public = [Suspect.shipping(shipped) for shipped in result.shipped.values()]
+    zoned = (org_zone_finding(canons, entry.path) for entry in source.entries)
+    findings = [
+        *result.findings,
+        *map_findings(canons),
+        *(replace(finding, severity=org_zone) for finding in zoned if finding),
+        *copies_in_public_text(context, result, lambda paths: earlier_paths(repo, None, paths)),
+        *private_copies(context, result, "warning"),
+        *(seen.finding(False) for seen in sightings(shipping_rules(context, result), public)),
+        *denied_in_manifest(context),
+        *context.not_compared(),
+    ]
+    findings = context.accepted.unaccepted(findings)
+    return in_reading_order([*findings, *_stale_entries(context)])
+
+
+def org_zone_finding(canons: Canons, path: str) -> Finding | None:
+    zone = zone_of(path, ORGANISATION_ZONES)
+    message = (
+        f"knowledge/{zone} is for copies of the organisation's canon, which do not belong in this "
+        "repository. Remove the file, and read the original through a read-only root."
+    )
+    return error("org-zone", canons.primary.id, path, message) if zone else None
+
+
+def denied_in_manifest(context: Context) -> Iterator[Finding]:
+    canons = context.canons
+    labels = [*asdict(canons.settings.site).values(), *(root.id for root in canons.published)]
+    for hit in context.deny_terms.find("\n".join(labels)):
+        message = f"A [site] value or a published root's id holds {hit.what}. Change it."
+        yield error("deny-term", canons.primary.id, SETTINGS_FILE, message)
+
+
+def _stale_entries(context: Context) -> Iterator[Finding]:
+    for entry in context.accepted.unused():
+        if not _is_still_in_its_file(context, entry):
+            message = (
+                f"The `{entry.rule}` entry for {entry.path} (hash {entry.hash}) matches nothing "
+                "now. Remove it."
+            )
+            yield warning("stale-accept", context.canons.primary.id, ACCEPTED_FILE, message)
+
+
+def _is_still_in_its_file(context: Context, entry: Entry) -> bool:
+    """The hook also judges text that does not ship, which a build never looks at."""
+    for root in context.canons.roots:
+        file = root.source.find(entry.path)
+        suspect = read_suspect(context.canons, root, file) if file else None
+        if suspect is None:
+            continue
+        if entry.rule in COPY_RULES and suspect.find_passage(entry.hash):
+            return True
+        rules = [rule for rule in repository_rules(context) if rule.name == entry.rule]
+        if any(seen.finding(False).passage == entry.hash for seen in sightings(rules, [suspect])):
+            return True
+    return False
