@@ -1,0 +1,1 @@
+"""Decision records as people write them. Knows nothing of canons."""

@@ -1,0 +1,57 @@
+"""A decision record, connected to the others."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+Status = Literal[
+    "proposed", "accepted", "rejected", "deprecated", "superseded", "deferred", "draft", "unknown"
+]
+STATUSES: tuple[Status, ...] = get_args(Status)
+
+Kind = Literal["supersedes", "superseded_by", "extends", "extended_by", "related", "mentioned_in"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+@dataclass(frozen=True)
+class Relation:
+    """`partial`: only a part is superseded. `note`: the role that this record gives the link."""
+
+    kind: Kind
+    path: str
+    partial: bool = False
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Record:
+    """Its identity is its path. All text is plain, not HTML or Markdown.
+
+    `label` is the number as the file name spells it (`012`), or empty. `qualifier` is what follows
+    the status word ("Implemented"). `relations` include the inverses, and each target stands once,
+    under its strongest kind. `in_force` holds the records that replace this one today, at the end
+    of any chain; it is empty while this one holds, and for a cycle.
+    """
+
+    path: str
+    number: int | None
+    label: str
+    title: str
+    status: Status
+    qualifier: str
+    date: str | None
+    relations: tuple[Relation, ...]
+    in_force: tuple[str, ...]
+
+    def paths(self, kind: Kind) -> list[str]:
+        return [relation.path for relation in self.relations if relation.kind == kind]
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "path": self.path,
+            "number": self.number,
+            "title": self.title,
+            "status": self.status,
+            "date": self.date,
+            **{kind: self.paths(kind) for kind in KINDS},
+            "in_force": list(self.in_force),
+        }
