@@ -20,6 +20,13 @@ _COMMANDS = {
     "check": "check:check",
     "accept": "accept:accept",
     "hook": "hook:hook",
+    "adr": "adr:adr",
+    "search": "search:search",
+    "diff": "diff:diff",
+    "publish": "publish:publish",
+    "status": "status:status",
+    "serve": "serve:serve",
+    "init": "init:init",
 }
 
 
