@@ -29,7 +29,8 @@ class Record:
     `label` is the number as the file name spells it (`012`), or empty. `qualifier` is what follows
     the status word ("Implemented"). `relations` include the inverses, and each target stands once,
     under its strongest kind. `in_force` holds the records that replace this one today, at the end
-    of any chain; it is empty while this one holds, and for a cycle.
+    of any chain; it is empty while this one holds, and for a cycle. `also` holds the weaker
+    relations that were declared as well, which the JSON lists too.
     """
 
     path: str
@@ -41,17 +42,21 @@ class Record:
     date: str | None
     relations: tuple[Relation, ...]
     in_force: tuple[str, ...]
+    also: tuple[Relation, ...] = ()
 
     def paths(self, kind: Kind) -> list[str]:
         return [relation.path for relation in self.relations if relation.kind == kind]
 
     def to_json(self) -> dict[str, object]:
+        stated = (*self.relations, *self.also)
         return {
             "path": self.path,
             "number": self.number,
             "title": self.title,
             "status": self.status,
             "date": self.date,
-            **{kind: self.paths(kind) for kind in KINDS},
+            **{kind: sorted(each.path for each in stated if each.kind == kind) for kind in KINDS},
+            "qualifier": self.qualifier,
+            "partial": sorted({each.path for each in stated if each.partial}),
             "in_force": list(self.in_force),
         }

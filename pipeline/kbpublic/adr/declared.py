@@ -1,0 +1,34 @@
+"""What one file says about itself, before any other file is known."""
+
+from dataclasses import dataclass
+
+from kbpublic.adr.dates import Spelled
+from kbpublic.adr.model import Kind, Status
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Names a record by `href` (a path or a file name) or by `number`.
+
+    `kind` is None for a mention in the text.
+    """
+
+    kind: Kind | None
+    line: int
+    href: str = ""
+    number: int | None = None
+    partial: bool = False
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Declared:
+    path: str
+    number: int | None
+    label: str
+    title: str
+    status: Status
+    qualifier: str
+    status_line: int | None
+    date: Spelled | None
+    references: tuple[Reference, ...]

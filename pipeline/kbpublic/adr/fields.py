@@ -1,0 +1,213 @@
+"""A record's labelled values, wherever its dialect keeps them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from kbpublic.adr.labels import KIND_OF, RELATION, RELATIONS, field_of, normal
+from kbpublic.adr.lines import BULLET, cells, heading
+from kbpublic.errors import UnreadableError
+from kbpublic.markdown.front_matter import find_block, read_front_matter
+
+_HEADER_LINES = 60
+_LABELLED = re.compile(r"([^:\[\]|]{1,80}+):(?!//)(?:\*\*|__|[*_](?=\s))?(.*)")
+_BOLD_LABEL = re.compile(r"(?:\*\*|__)([^*_]{1,80}+)(?:\*\*|__)[\s—–-]*+(.*)")
+_DASHED_LABEL = re.compile(r"(\w{1,20}) [—–-] (.*)")
+_NEXT_FIELD = re.compile(
+    r"<br ?/?>|\s[·|•]\s(?=[*_]{0,2}\w[\w ]{1,24}[*_]{0,2}:)|\s(?=\*\*\w[\w ]{1,24}(?::\*\*|\*\*:))"
+    r"|[,;.]\s(?=(?:Date|Status|Дата|Статус):)"
+)
+_RULE = re.compile(r"[\s|:*_=-]*$")
+_SECTIONS = ("status", "date", "created", "title", "links", *RELATIONS)
+
+
+@dataclass(frozen=True)
+class Field:
+    """`name` is a key of FIELDS or RELATIONS, or `note` for a header line without a known label."""
+
+    name: str
+    label: str
+    value: str
+    line: int
+
+
+@dataclass
+class Outline:
+    title: str = ""
+    sections: set[str] = field(default_factory=set)
+    fields: list[Field] = field(default_factory=list)
+
+    def named(self, name: str) -> list[Field]:
+        return [each for each in self.fields if each.name == name]
+
+
+def read_outline(text: str, lines: list[str]) -> Outline:
+    outline = Outline(fields=list(_front_matter(text)))
+    headings = [(n, *found) for n, line in enumerate(lines) if "#" in line and (found := heading(line))]
+    ends = [*(n for n, _, _ in headings), len(lines)]
+    outline.fields += _header(lines, 0, ends[0], outline)
+    body_level = 7  # Under a section of the body, `### Status` is about something else.
+    for (start, level, words), end in zip(headings, ends[1:], strict=True):
+        label, _, value = words.partition(":")
+        name = field_of(label)
+        if name in ("context", "decision") and (level > 1 or not value.strip()):
+            outline.sections.add(name)
+            body_level = min(body_level, level)
+        elif name in _SECTIONS and (level > 1 or outline.title or not value.strip()):
+            if level <= body_level or name in ("links", "related"):
+                items = _items([value, *lines[start + 1 : end]], start)
+                outline.fields += _section(name, label, items)
+        elif name == "header" and outline.title:
+            outline.fields += _header(lines, start + 1, end, outline)
+        elif not outline.title and (level == 1 or start == ends[0]) and body_level == 7:
+            outline.title = words
+            outline.fields += _header(lines, start + 1, end, outline)
+        else:
+            body_level = min(body_level, max(level, 2))
+    return outline
+
+
+def _front_matter(text: str) -> Iterator[Field]:
+    block = find_block(text)
+    if not block or not block.closed:
+        return
+    lines = text[: block.yaml_end].split("\n")
+    try:
+        meta = read_front_matter(text).meta
+    except UnreadableError:
+        # `status: superseded by [ADR 5](…)` with a colon in it is no YAML, but its meaning is clear.
+        yield from _header(lines, 1, len(lines), Outline())
+        return
+    line_of = {line.partition(":")[0].strip(): n for n, line in enumerate(lines, 1)}
+    nested = [v for k, v in meta.items() if isinstance(v, dict) and field_of(k) in ("header", "links", "related")]
+    for mapping in (*nested, meta):
+        for key, value in mapping.items():
+            if name := field_of(key):
+                yield from (Field(name, key, each, line_of.get(key, 1)) for each in _scalars(value))
+
+
+def _scalars(value: Any) -> Iterator[str]:
+    if isinstance(value, list):
+        for each in value:
+            yield from _scalars(each)
+    elif isinstance(value, str) and value.strip():
+        yield value
+
+
+def _items(lines: list[str], start: int) -> list[tuple[int, str]]:
+    """Lines with their numbers, where a wrapped line joins the one before."""
+    items: list[tuple[int, list[str]]] = []
+    previous = ""
+    for number, line in enumerate(lines, start + 1):
+        line = "" if _RULE.match(line) else line
+        if previous and line and _wraps(previous, line):
+            items[-1][1].append(line.strip(" \t>"))
+        elif line:
+            items.append((number, [line]))
+        previous = line
+    return [(number, " ".join(parts)) for number, parts in items]
+
+
+def _wraps(previous: str, line: str) -> bool:
+    bare = line.lstrip(" \t>")
+    if not bare or BULLET.match(line) or bare.startswith("|"):
+        return False
+    if len(cells(previous)) == 1 and bare.rstrip().endswith("|"):
+        return True  # A table copied from a web page has a line for each cell.
+    if cells(previous) or _split(bare) or (RELATION.match(bare.lstrip("*_")) and bare[0] != bare[0].lower()):
+        return False
+    return not bare[0].isupper() or line[0] == " " or bare.startswith("ADR") or previous[-1] == ","
+
+
+def _split(line: str) -> tuple[str, str] | None:
+    found = _LABELLED.match(line)
+    if found and len(found[1].split()) <= 6 and not re.search(r"(?i)adr\W?\d|^\W*\d+$", found[1]):
+        return found[1], found[2]
+    found = _BOLD_LABEL.match(line) or _DASHED_LABEL.match(line)
+    return (found[1], found[2]) if found and field_of(found[1]) else None
+
+
+def _header(lines: list[str], start: int, end: int, outline: Outline) -> Iterator[Field]:
+    while start < end and not lines[start]:
+        start += 1
+    items = _items(lines[start : min(end, start + _HEADER_LINES)], start)
+    index = 0
+    while index < len(items):
+        number, text = items[index]
+        index += 1
+        row = cells(text)
+        below = cells(items[index][1]) if index < len(items) else []
+        if below and _names_columns(row):
+            index += 1
+            for label, value in zip(row, below, strict=False):
+                yield from _field(label, value, number + 2)
+        elif len(row) > 1:
+            yield from _field(row[0], row[1], number)
+        elif (name := field_of(text)) in ("context", "decision"):
+            outline.sections.add(name)
+            return
+        elif name in _SECTIONS:
+            # A label on a line of its own: its values are the list, the table or the line below.
+            first = index
+            while index < len(items) and _belongs(text, items[index][1], index == first):
+                index += 1
+            yield from _section(name, text, items[first:index])
+        else:
+            yield from _line(text, number, "note")
+
+
+def _names_columns(row: list[str]) -> bool:
+    known = [field_of(cell) for cell in row if field_of(cell) and not re.search(r"\d", cell)]
+    beside = len(row) == 2 and known == ["status", "superseded_by"]
+    return not beside and (len(known) > 1 or (len(row) > 2 and "status" in known))
+
+
+def _belongs(label: str, item: str, first: bool) -> bool:
+    if BULLET.match(label):
+        return len(item) - len(item.lstrip()) > len(label) - len(label.lstrip())
+    return bool(cells(item) or BULLET.match(item)) or (first and not _split(item))
+
+
+def _section(name: str, label: str, items: list[tuple[int, str]]) -> Iterator[Field]:
+    inner: tuple[str, str, str] | None = None
+    for number, text in items:
+        row = cells(text)
+        if inner and not _belongs(inner[2], text, first=False):
+            inner = None
+        own = field_of(text)
+        if own in RELATIONS and (name != "status" or ":" in text):
+            inner = (own, text, text)
+        elif inner:
+            yield Field(inner[0], inner[1], _unbulleted(text), number)
+        elif len(row) > 1 and field_of(row[0]) and (name != "status" or field_of(row[0]) != "superseded_by"):
+            if not _names_columns(row):
+                yield from _field(row[0], row[1], number)
+        elif row:
+            yield Field(name, label, text, number)
+        else:
+            yield from _line(text, number, name, label)
+
+
+def _line(text: str, number: int, otherwise: str, label: str = "") -> Iterator[Field]:
+    for part in _NEXT_FIELD.split(_unbulleted(text)):
+        pair = _split(part.strip())
+        # In a status section, "Superseded: 2024-05-01" is the status itself.
+        is_status = otherwise == "status" and pair and field_of(pair[0]) == "superseded_by"
+        found = list(_field(*pair, number)) if pair and not is_status else []
+        yield from found or [Field(otherwise, label, part, number)]
+
+
+def _unbulleted(text: str) -> str:
+    bullet = BULLET.match(text)
+    return text[bullet.end() if bullet else 0 :].strip(" \t>")
+
+
+def _field(label: str, value: str, number: int) -> Iterator[Field]:
+    name = field_of(label)
+    # «Заменяет по архитектуре:» is a relation with a scope.
+    opening = None if name else RELATION.match(label.strip(" *_"))
+    if opening and KIND_OF[normal(opening[0])] in ("supersedes", "extends", "related"):
+        name, label = KIND_OF[normal(opening[0])], f"{label} (in part)"
+    if name and value.strip():
+        yield Field(name, label, value.strip(), number)

@@ -1,0 +1,127 @@
+"""The words of every dialect. To read another spelling or language, add it here.
+
+Phrases are separated by commas. Case, ё, and `_` or `-` for a space make no difference.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from kbpublic.adr.model import Kind, Status
+
+# What a header line, a table cell, a front matter key or a section heading may be called.
+FIELDS = {
+    "status": "status, state, decision status, adr status, current status, статус, состояние, "
+    "статус решения, статус adr, текущий статус, estado, statut, stato, 状态, ステータス, 상태",
+    "date": "date, decision date, date of decision, date decided, decided, decided on, "
+    "date accepted, accepted on, accepted date, дата, дата решения, дата принятия, "
+    "дата принятия решения, datum, fecha, data, 日期, 日付, 날짜",
+    "created": "created, created on, created at, date created, creation date, date proposed, "
+    "proposed on, proposed date, дата создания, создан, создано",
+    "title": "title, название, заголовок",
+    # Sections that hold more header lines.
+    "header": "metadata, meta, header, adr, метаданные, шапка",
+    # Lists of anything, where a number alone is not a record.
+    "links": "links, references, see also, more information, related documents, related links, "
+    "ссылки, см. также, см также, смотри также, связанные документы, связанные материалы",
+    # Sections that end the header, and tell a record from another numbered page.
+    "context": "context, context and problem statement, problem, problem statement, background, "
+    "контекст, проблема, контекст и проблема, контекст и постановка задачи, kontext, contexto, "
+    "contexte",
+    "decision": "decision, decisions, the decision, decision outcome, proposal, considered "
+    "options, решение, решения, принятое решение, entscheidung, decisión, decisão, décision",
+}
+
+RELATIONS: dict[Kind, str] = {
+    "supersedes": "supersedes, supercedes, supersede, superseding, superceding, replaces, "
+    "obsoletes, заменяет, замещает, отменяет, поглощает, взамен, ersetzt, reemplaza a, remplace",
+    "superseded_by": "superseded by, superceded by, superseeded by, supersededby, superseded with, "
+    "replaced by, replaced with, obsoleted by, deprecated by, deprecated in favor of, deprecated "
+    "in favour of, superseded, superceded, заменен, заменено, заменена, заменен на, заменено на, "
+    "заменена на, замещен, замещено, вытеснен, вытеснено, ersetzt durch, reemplazado por, "
+    "remplacé par",
+    "extends": "extends, amends, refines, clarifies, updates, modifies, builds on, supplements, "
+    "complements, revises, amending, extending, amendment to, расширяет, дополняет, уточняет, "
+    "развивает, изменяет",
+    "extended_by": "extended by, amended by, refined by, clarified by, updated by, modified by, "
+    "supplemented by, complemented by, revised by, extendedby, amendedby, extended in, amended in, "
+    "расширен, расширено, расширена, дополнен, дополнено, дополнена, уточнен, уточнено, уточнена",
+    "related": "related, related to, relates to, relates, related adr, related adrs, related "
+    "decision, related decisions, related records, related decision records, relations, "
+    "relationships, depends on, linked adrs, связано, связано с, связан с, связь, связи, "
+    "связанные, связанные adr, связанные решения, зависит от, опирается на",
+}
+
+STATUS_WORDS: dict[Status, str] = {
+    "proposed": "proposed, proposal, pending, in review, under review, review, under discussion, "
+    "in discussion, discussing, submitted, open, rfc, предложен, предложено, предложена, "
+    "предложение, предлагается, на рассмотрении, на обсуждении, на согласовании, обсуждается, "
+    "vorgeschlagen, propuesto, proposto, proposé",
+    "accepted": "accepted, approved, adopted, agreed, decided, active, implemented, done, final, "
+    "ratified, amended, принят, принято, принята, принятый, утвержден, утверждено, утверждена, "
+    "одобрен, одобрено, согласован, согласовано, действует, действующий, реализован, реализовано, "
+    "внедрено, akzeptiert, angenommen, aceptado, aceptada, aceito, aceita, accepté, 已接受",
+    "rejected": "rejected, declined, withdrawn, abandoned, cancelled, canceled, not accepted, "
+    "отклонен, отклонено, отклонена, отвергнут, отвергнуто, отозван, отозвано, отменен, отменено, "
+    "не принят, не принято, abgelehnt, rechazado, rejeitado, rejeté",
+    "deprecated": "deprecated, obsolete, obsoleted, retired, outdated, устарел, устарело, "
+    "устарела, устаревший, устаревшее, неактуально, не актуально, veraltet, obsoleto, obsolète",
+    "superseded": "superseded, superceded, superseeded, replaced, заменен, заменено, заменена, "
+    "замещен, замещено, вытеснен, вытеснено, ersetzt durch, reemplazado, substituído, remplacé",
+    "deferred": "deferred, on hold, postponed, parked, paused, shelved, отложен, отложено, "
+    "отложена, приостановлен, приостановлено, на паузе",
+    "draft": "draft, wip, work in progress, черновик, entwurf, borrador, rascunho, brouillon",
+}
+
+# Only a part is meant. The adverbs may stand before a label or a status.
+PARTLY = "partially, partly, in part, mostly, largely, частично, отчасти"
+PARTS = (
+    "partial, part, parts, portion, portions, section, sections, clause, clauses, item, items, "
+    "point, points, only, except, часть, части, раздел, раздела, разделы, пункт, пункта, пункты, "
+    "п., только, кроме"
+)
+# The relation is denied, or lies in the future.
+DOUBTS = (
+    "not, no, none, nothing, never, neither, nor, n/a, tbd, will, would, may, might, could, "
+    "should, to be, if, unless, until, remains, remain, stays, still, unchanged, unaffected, "
+    "e.g., example, не, нет, ничего, будет, может, если, остается, например"
+)
+# Words that may stand between a label and its target without changing the meaning.
+FILLERS = (
+    "the, adr, adrs, decision, record, fully, entirely, completely, now, also, and, this, it, is, "
+    "was, has, been, by, see, решение, решением, полностью, целиком, также, и, этот, это, данный, "
+    "данное, в, см"
+)
+
+
+def normal(text: str) -> str:
+    return " ".join(text.lower().replace("ё", "е").replace("_", " ").replace("-", " ").split())
+
+
+def phrases(listed: str) -> list[str]:
+    return [normal(phrase) for phrase in listed.split(",")]
+
+
+def any_of(words: Iterable[str]) -> str:
+    """A pattern for whole phrases, longest first, as they stand in any text."""
+    ordered = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    loose = ordered.replace("\\ ", "[ _-]").replace("е", "[её]")
+    return rf"(?<![^\W_])(?i:{loose})(?![^\W_])"
+
+
+KIND_OF = {phrase: kind for kind, listed in RELATIONS.items() for phrase in phrases(listed)}
+STATUS_OF = {word: status for status, listed in STATUS_WORDS.items() for word in phrases(listed)}
+_FIELD_OF = {phrase: field for field, listed in FIELDS.items() for phrase in phrases(listed)}
+
+RELATION = re.compile(any_of(KIND_OF))
+ADVERB = re.compile(any_of(phrases(PARTLY)))
+PART = re.compile(any_of(phrases(f"{PARTLY}, {PARTS}")) + "|§")
+DOUBT = re.compile(any_of(phrases(DOUBTS)) + r"|\?")
+_DECORATION = re.compile(r"^[\W\d_]+|\([^()]*\)|[*`:]")
+
+
+@lru_cache(maxsize=4096)
+def field_of(label: str) -> str | None:
+    """A key of FIELDS or RELATIONS, for a label that says this and nothing more."""
+    name = normal(_DECORATION.sub("", label)) if len(label) < 100 else ""
+    return _FIELD_OF.get(name) or KIND_OF.get(normal(ADVERB.sub("", name)))

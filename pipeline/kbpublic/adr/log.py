@@ -1,0 +1,195 @@
+"""All records together: references resolved, inverses filled in, problems found."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from kbpublic.adr.declared import Declared, Reference
+from kbpublic.adr.lookup import Lookup
+from kbpublic.adr.model import KINDS, Kind, Record, Relation
+from kbpublic.adr.succession import chain_ends, components
+from kbpublic.findings import Finding, in_reading_order, warning
+
+_INVERSE: dict[Kind, Kind] = {
+    "supersedes": "superseded_by",
+    "superseded_by": "supersedes",
+    "extends": "extended_by",
+    "extended_by": "extends",
+    "related": "related",
+}
+# A record with one of these statuses never took effect, so it has replaced nothing.
+_NOT_IN_EFFECT = ("proposed", "draft", "deferred", "rejected")
+_NAMED_IN_A_MESSAGE = 5
+
+
+class DecisionLog:
+    """`pages` are the other pages, each with its `read_mentions`, to count in `mentioned_in`."""
+
+    def __init__(
+        self, declared: Iterable[Declared], pages: Mapping[str, Iterable[Reference]] | None = None
+    ) -> None:
+        self.findings: list[Finding] = []
+        found = list(declared)
+        self._dates = self._settle_dates(found)
+        self._declared = {each.path: each for each in sorted(found, key=self._place)}
+        self._rank = {path: rank for rank, path in enumerate(self._declared)}
+        self._lookup = Lookup(self._declared.values(), pages or ())
+        self._own: dict[str, dict[tuple[Kind, str], Relation]] = defaultdict(dict)
+        self._derived: dict[str, dict[tuple[Kind, str], Relation]] = defaultdict(dict)
+        for record in self._declared.values():
+            self._connect(record.path, record.references)
+        for path, references in sorted((pages or {}).items()):
+            self._connect(path, references)
+
+        relations = {path: self._relations(path) for path in self._declared}
+        successors = {path: self._successors(path, relations[path]) for path in relations}
+        ends = chain_ends(successors)
+        self.records = {
+            path: self._record(each, relations[path], ends[path] if successors[path] else ())
+            for path, each in self._declared.items()
+        }
+        self._check_numbers()
+        self._check_cycles(relations)
+        self._check_statuses(successors)
+        self.findings = in_reading_order(self.findings)
+
+    def by_number(self, page_path: str, number: int) -> Record | None:
+        """What a bare "ADR 012" means on a page: its folder's record, else the only such one."""
+        found = self._lookup.numbered(page_path, number)
+        return self.records[found[0]] if len(found) == 1 else None
+
+    def _settle_dates(self, records: list[Declared]) -> dict[str, str | None]:
+        """`03/04/2024` is read as its folder's other dates are, such as `25/04/2024`."""
+        day_first: dict[str, set[bool]] = defaultdict(set)
+        for record in records:
+            if record.date and not (record.date.day_first and record.date.month_first):
+                day_first[posixpath.dirname(record.path)].add(bool(record.date.day_first))
+        dates: dict[str, str | None] = {}
+        for record in records:
+            date, habit = record.date, day_first[posixpath.dirname(record.path)]
+            dates[record.path] = date.certain if date else None
+            if date and not date.certain and len(habit) == 1:
+                dates[record.path] = date.day_first if True in habit else date.month_first
+            elif date and not date.certain:
+                either = f"{date.day_first} or {date.month_first}"
+                self._warn("ambiguous-date", record.path, f"Its date is {either}; write one of these.")
+        return dates
+
+    def _place(self, record: Declared) -> tuple[str, bool, int, str, str]:
+        date = self._dates[record.path] or "9999"
+        number = record.number
+        return posixpath.dirname(record.path), number is None, number or 0, "" if number else date, record.path
+
+    def _connect(self, page: str, references: Iterable[Reference]) -> None:
+        reported: set[tuple[str, int | None]] = set()
+        for reference in references:
+            found = self._lookup.candidates(page, reference)
+            if len(found) == 1:
+                if found[0] != page and found[0] in self._declared:
+                    self._add(page, found[0], reference)
+            elif page in self._declared and (reference.href, reference.number) not in reported:
+                reported.add((reference.href, reference.number))
+                self._report(page, reference, found)
+
+    def _add(self, page: str, target: str, reference: Reference) -> None:
+        kind = reference.kind
+        if kind is None:
+            self._derived[target]["mentioned_in", page] = Relation("mentioned_in", page)
+            return
+        first = self._own[page].get((kind, target))
+        partial = reference.partial or bool(first and first.partial)
+        note = (first and first.note) or reference.note
+        self._own[page][kind, target] = Relation(kind, target, partial, note)
+        self._derived[target][_INVERSE[kind], page] = Relation(_INVERSE[kind], page, partial)
+
+    def _report(self, page: str, reference: Reference, found: list[str]) -> None:
+        what = reference.href or f"ADR {reference.number}"
+        if found and reference.number != self._declared[page].number:
+            message = f"{what} could be {_some(found)}; link to the file that is meant."
+            self._warn("ambiguous-reference", page, message, reference.line)
+        elif not found and self._lookup.expects_record(page, reference):
+            if reference.number is None or reference.number != self._declared[page].number:
+                message = f"{what} is not a record here; correct it, or say whose record it is."
+                self._warn("dangling-reference", page, message, reference.line)
+
+    def _relations(self, path: str) -> list[Relation]:
+        """Strongest first; a record's own in the order that it gives them."""
+        merged = dict(self._own[path])
+        for key, derived in self._derived[path].items():
+            own = merged.get(key, derived)
+            merged[key] = replace(own, partial=True) if derived.partial else own
+        return sorted(merged.values(), key=lambda relation: KINDS.index(relation.kind))
+
+    def _successors(self, path: str, relations: list[Relation]) -> list[str]:
+        later = [each for each in relations if each.kind == "superseded_by"]
+        in_effect = [r for r in later if self._declared[r.path].status not in _NOT_IN_EFFECT]
+        whole = [each for each in in_effect if not each.partial]
+        if self._declared[path].status == "superseded":
+            # It says itself that it no longer holds, so the best pointer is better than none.
+            alive = [each for each in later if self._declared[each.path].status != "rejected"]
+            whole = whole or in_effect or alive
+        return [each.path for each in whole]
+
+    def _record(self, record: Declared, relations: list[Relation], ends: Iterable[str]) -> Record:
+        strongest: dict[str, Relation] = {}
+        also = []
+        for relation in relations:
+            first = strongest.setdefault(relation.path, relation)
+            if first is not relation:
+                strongest[relation.path] = replace(first, note=first.note or relation.note)
+                own = (relation.kind, relation.path) in self._own[record.path]
+                if own or relation.kind not in ("related", "mentioned_in"):
+                    also.append(relation)
+        in_force = [
+            end for end in ends if self._declared[end].status not in ("superseded", "deprecated")
+        ]
+        return Record(
+            path=record.path,
+            number=record.number,
+            label=record.label,
+            title=record.title,
+            status=record.status,
+            qualifier=record.qualifier,
+            date=self._dates[record.path],
+            relations=tuple(strongest.values()),
+            in_force=tuple(sorted(in_force, key=self._rank.__getitem__)),
+            also=tuple(also),
+        )
+
+    def _check_numbers(self) -> None:
+        for paths in self._lookup.in_folder.values():
+            for path in paths[1:]:
+                label = self._declared[path].label
+                message = f"{paths[0]} has the number {label} too; renumber one of them."
+                self._warn("duplicate-number", path, message)
+
+    def _check_cycles(self, relations: Mapping[str, list[Relation]]) -> None:
+        for kind, verb in (("supersedes", "supersede"), ("extends", "extend")):
+            edges = {
+                path: [each.path for each in own if each.kind == kind and not each.partial]
+                for path, own in relations.items()
+            }
+            for cycle in components(edges):
+                if len(cycle) > 1:
+                    cycle.sort(key=self._rank.__getitem__)
+                    message = f"These records {verb} each other in a cycle: {_some(cycle, 'and')}."
+                    self._warn("cycle", cycle[0], f"{message} Remove the link that is wrong.")
+
+    def _check_statuses(self, successors: Mapping[str, list[str]]) -> None:
+        for path, record in self.records.items():
+            later = (*successors[path], *record.in_force) if record.status == "accepted" else ()
+            accepted = [each for each in later if self.records[each].status == "accepted"]
+            if accepted:
+                message = f"It is still Accepted, though {accepted[0]} replaces it in full; mark it Superseded."
+                self._warn("stale-status", path, message, self._declared[path].status_line)
+
+    def _warn(self, rule: str, path: str, message: str, line: int | None = None) -> None:
+        self.findings.append(warning(f"adr-{rule}", None, path, message, line))
+
+
+def _some(paths: list[str], joiner: str = "or") -> str:
+    named, more = paths[:_NAMED_IN_A_MESSAGE], len(paths) - _NAMED_IN_A_MESSAGE
+    if more > 0:
+        named.append(f"{more:,} more")
+    return f"{', '.join(named[:-1])} {joiner} {named[-1]}"

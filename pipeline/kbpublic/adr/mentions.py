@@ -1,0 +1,95 @@
+"""References to records in prose: "ADR 012", «ADR 003, 008 и 011», but not "MCP ADR 014"."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kbpublic.adr import labels
+
+# Not the start of a date, a version, a longer word or a file name.
+_END = r"(?!\w|[.-]\d{1,2}(?!\d)|[\w-]{0,200}\.(?:md|markdown|html)\b)"
+_FIRST = re.compile(rf"(?<![\w/\\#=])(?i:adr(s?)|адр)[\s_‐‑–-]?(?:[#№]\s?)?([0-9]{{1,5}}){_END}")
+_NEXT = re.compile(rf"(?:,?\s(?:and|or|и|или|&)\s|,\s?|\s?[/–+]\s?|-)#?([0-9]{{1,5}}){_END}")
+_CLOSES = re.compile(r"[,.;:)/]|\s*$|\s(?:and|or|и|или)\s")
+
+_REPOSITORY = r"(?:repo|repos|repository|репо|репозитори[а-я]{1,2})\b"
+_PROJECT = rf"(?:{_REPOSITORY}|(?:project|codebase|проект[ае])\b)"
+_OURS = r"(?!(?:the\s)?(?:this|our|same|current|эт(?:ом|ого)|наше(?:м|го)|данно(?:м|го)|текуще(?:м|го))\b)"
+_NAME = r"[A-Za-z][\w./-]*+"
+_ELSEWHERE_AFTER = re.compile(
+    rf"""[\s,(—–-]{{1,4}}(?:
+        (?i:in|of|from|в|во|из)\s{_OURS}(?:
+            (?i:(?:the\s)?(?!the\s)(?:[\w./'’-]++\s){{1,2}}{_PROJECT})
+          | (?i:(?:the\s)?{_PROJECT})\s[«"“]?(?!(?:is|was|and|has|for|root)\b){_NAME}
+          | (?i:{_REPOSITORY})\s[«"“А-Я]
+          | [A-Z][a-z]++[A-Z] | [a-z]++(?:-[a-z]++){{2}} | [\w-]++/[\w-]++(?![./]\w) )
+      | (?i:{_REPOSITORY}):?\s{_NAME}
+      | (?<=\(){_OURS}{_NAME}\s(?i:{_REPOSITORY}) )""",
+    re.X,
+)
+_ELSEWHERE_BEFORE = re.compile(
+    rf"(?:\b(?:in|from|в|из)\s{_OURS}(?:the\s)?(?!the\s)\S++\s{_REPOSITORY}"
+    rf"|\b(?:{_REPOSITORY}|проект[ае]?)\s{_NAME})[\s,:(—–-]{{1,4}}(?:(?:see|см\.)\s)?$",
+    re.I,
+)
+_WORD_BEFORE = re.compile(r"(?<![\w./'’-])([A-Za-z][\w./'’-]*+)\s$")
+_ORDINARY = re.compile(
+    labels.any_of([*labels.KIND_OF, *labels.STATUS_OF, *labels.phrases(labels.FILLERS)])
+    + r"|(?i:per|in|of|to|from|with|for|on|or|as|at|via|why|how|what|read|note|todo|new|old|cf|kb"
+    r"|[\w-]+(?:ed|ing|-up|-to|-on)|adr\S*)"
+)
+_THEIRS = {"upstream", "their", "external"}
+
+
+@dataclass(frozen=True)
+class Mention:
+    start: int
+    end: int
+    number: int
+
+
+def find_mentions(plain_text: str) -> list[Mention]:
+    """The first mention of a list spans "ADR 003", the others only their numbers."""
+    return [
+        mention
+        for run in runs(plain_text)
+        if not is_foreign(plain_text, run[0].start, run[-1].end)
+        for mention in run
+    ]
+
+
+def runs(text: str) -> Iterator[list[Mention]]:
+    """Each "ADR" with the numbers that follow it, whoever's records they are."""
+    if "DR" not in text and "dr" not in text and "АДР" not in text:
+        return
+    for first in _FIRST.finditer(text):
+        run = [Mention(first.start(), first.end(), int(first[2]))]
+        while (more := _NEXT.match(text, run[-1].end)) and _continues(first, more):
+            run.append(Mention(more.start(1), more.end(), int(more[1])))
+        yield run
+
+
+def _continues(first: re.Match[str], more: re.Match[str]) -> bool:
+    """In "ADR 0012, 2026" and "ADR 12, 30 servers" the second number is something else."""
+    head, digits = first[2], more[1]
+    if digits.startswith("0"):
+        return len(digits) > 1
+    if len(digits) > 3 or (head.startswith("0") and len(digits) != len(head)):
+        return False
+    return bool(first[1] or _CLOSES.match(more.string, more.end()))
+
+
+def is_foreign(text: str, start: int, end: int) -> bool:
+    """Whether the words around a reference give it to another repository."""
+    before = text[max(0, start - 80) : start]
+    if _ELSEWHERE_AFTER.match(text[end : end + 120]) or _ELSEWHERE_BEFORE.search(before):
+        return True
+    found = _WORD_BEFORE.search(before)
+    if not found or found[1].endswith(".") or len(found[1]) == 1 or _ORDINARY.fullmatch(found[1]):
+        return False
+    word = found[1]
+    if word.lower() in _THEIRS or not word[1:].islower() or re.search(r"[/_.-]|..['’]s$", word[2:]):
+        return True
+    # A capital at the start of a sentence tells nothing.
+    opening = before[: found.start()].rstrip(" ")
+    return word[0].isupper() and bool(opening) and opening[-1] not in ".!?:|>*-\n"

@@ -1,0 +1,116 @@
+"""One file as a record, without looking at any other."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from kbpublic.adr.dates import Spelled, find_date
+from kbpublic.adr.declared import Declared, Reference
+from kbpublic.adr.fields import Outline, read_outline
+from kbpublic.adr.labels import RELATIONS
+from kbpublic.adr.lines import body_lines, plain
+from kbpublic.adr.names import Name, holds_no_records, is_log_folder, read_name, stem
+from kbpublic.adr.relations import declared_references, stated_supersessions
+from kbpublic.adr.spots import find_spots, link_definitions
+from kbpublic.adr.status import Stated, read_status
+
+__all__ = ["Declared", "read_mentions", "read_record"]
+
+_ADR_TITLE = re.compile(r"\[?(?:ADR|АДР)[\s_‑–#№-]{0,3}([0-9]{1,5})(?![\w-]\d|\w)\]?[\s:.—–|-]*", re.I)
+_NUMBERED_TITLE = re.compile(r"\[?([0-9]{1,5})(?:[.:)\]]\s+|\s+[—–-]\s+|(?<=0\d\d)[\s-]+|(?<=0\d{3})[\s-]+)")
+_OPENS_AS_ADR = re.compile(r"^#{1,2} (?:ADR|АДР)[ _#№-]{0,2}\d", re.M)
+_MAY_REFER = re.compile(r"\]|\.md|<a|(?i:adr)|АДР")
+
+
+def read_record(path: str, text: str, top: str | None = None) -> Declared | None:
+    """None if the file is not a record.
+
+    `top` is the name of the folder that `path` starts at, if the user gave it as a log.
+    """
+    name = read_name(path)
+    folders = [top or "", *path.split("/")[:-1]]
+    in_log = any(map(is_log_folder, folders)) or (top is not None and len(folders) == 1)
+    if not (name.is_serial or name.says_adr or in_log or _OPENS_AS_ADR.search(text[:500])):
+        return None
+    if name.is_housekeeping or holds_no_records(path):
+        return None
+
+    text = text.lstrip("\ufeff").replace("\r\n", "\n")
+    lines = body_lines(text)
+    outline = read_outline(text, lines)
+    titles = [outline.title, *(field.value for field in outline.named("title"))]
+    title = plain(next(filter(None, titles), ""))
+    stated = read_status(outline.named("status"))
+    if not _is_record(name, title, stated, outline, in_log, is_log_folder(folders[-1])):
+        return None
+
+    prefix = _ADR_TITLE.match(title) or _NUMBERED_TITLE.match(title)
+    label = name.label or (prefix[1] if prefix and not name.date else "")
+    definitions = link_definitions(lines)
+    references = [
+        reference
+        for field in outline.fields
+        if field.name in ("status", "links", "note", *RELATIONS)
+        for reference in declared_references(field, definitions)
+    ]
+    references += stated_supersessions(lines, definitions)
+    replaced = any(each.kind == "superseded_by" and not each.partial for each in references)
+    return Declared(
+        path=path,
+        number=int(label) if label else None,
+        label=label,
+        title=title[prefix.end() if prefix else 0 :] or _title_from(name) or stem(path),
+        status="superseded" if replaced and stated.line is None else stated.status,
+        qualifier=stated.qualifier,
+        status_line=stated.line,
+        date=_date(outline) or stated.date or name.date,
+        references=(*references, *_mentions(lines, definitions)),
+    )
+
+
+def read_mentions(text: str) -> list[Reference]:
+    """What a page that is not a record links to or mentions."""
+    lines = body_lines(text)
+    return list(_mentions(lines, link_definitions(lines)))
+
+
+def _is_record(
+    name: Name, title: str, stated: Stated, outline: Outline, in_log: bool, beside_records: bool
+) -> bool:
+    has_status = stated.status != "unknown"
+    decides = "decision" in outline.sections
+    says_adr = bool(_ADR_TITLE.match(title))
+    if not name.is_serial:
+        if says_adr:
+            return has_status or decides
+        return (has_status and (decides or (name.says_adr and "context" in outline.sections))) or (
+            beside_records and len(outline.sections) == 2
+        )
+    if says_adr or (name.says_adr and title and name.label):
+        return True
+    if in_log:
+        titled = bool(title) and (beside_records or bool(_NUMBERED_TITLE.match(title)))
+        return stated.line is not None or decides or (titled and len(name.label) > 2)
+    # Elsewhere a number or a date may be a chapter's, a ticket's or a meeting's.
+    if len(name.label) > 2 and stated.status in ("proposed", "accepted", "superseded"):
+        return True
+    return decides and (has_status or (len(name.label) > 2 and "context" in outline.sections))
+
+
+def _title_from(name: Name) -> str:
+    words = " ".join(re.sub("[-_]", " ", name.rest).split())
+    return words[:1].upper() + words[1:]
+
+
+def _date(outline: Outline) -> Spelled | None:
+    fields = outline.named("date") + outline.named("created")
+    return next(filter(None, (find_date(plain(field.value)) for field in fields)), None)
+
+
+def _mentions(lines: list[str], definitions: Mapping[str, str]) -> Iterator[Reference]:
+    seen: set[tuple[str, int | None]] = {("", None)}
+    for number, line in enumerate(lines, 1):
+        if _MAY_REFER.search(line):
+            for spot in find_spots(line, definitions):
+                if (spot.href, spot.number) not in seen:
+                    seen.add((spot.href, spot.number))
+                    yield Reference(None, number, spot.href, spot.number)

@@ -1,0 +1,72 @@
+"""A record's status, from the lines that state it."""
+
+import re
+from dataclasses import dataclass
+
+from kbpublic.adr import labels
+from kbpublic.adr.dates import Spelled, find_date
+from kbpublic.adr.fields import Field
+from kbpublic.adr.lines import plain
+from kbpublic.adr.model import Status
+
+_WORD = labels.any_of(labels.STATUS_OF)
+_OPENING = re.compile(
+    r"(?:[\W\d_]|(?<=:)[a-z_]+:|(?<=\[)x\]|\b(?:status|this (?:adr|decision) (?:is|was|has been)"
+    rf"|решение|fully|полностью)\b)*+(?P<partly>{labels.ADVERB.pattern} )?(?P<word>{_WORD})",
+    re.I,
+)
+_CHOICES = re.compile(rf"{_WORD} ?[|/] ?{_WORD} ?[|/] ?{_WORD}")
+_ARROW = re.compile(rf"(?:→|->|=>) ?(?={_WORD})")
+_NOW_SUPERSEDED = re.compile(r"(?:[,;.(·]|\s[—–-]) ?(?:now |later |then )?(?=super[sc]eded by)", re.I)
+# What may follow a later line's status word, so that "Rejected options are below" is none.
+_ENTRY = re.compile(r"\W*(?:$|\d|(?:on|by|at|as of|in favou?r|adr|на|от)\b)", re.I)
+
+
+@dataclass(frozen=True)
+class Stated:
+    status: Status = "unknown"
+    qualifier: str = ""
+    line: int | None = None
+    date: Spelled | None = None
+
+
+def read_status(fields: list[Field]) -> Stated:
+    """Of several statuses, the latest by date, or else the last, is today's."""
+    history: list[Stated] = []
+    for field in fields:
+        text = plain(re.sub(r"~~[^~]*+~~", "", field.value))[:400]
+        if text.startswith("[ ]") or _CHOICES.search(text):
+            continue
+        steps = _ARROW.split(text)
+        later = _NOW_SUPERSEDED.split(steps[-1], maxsplit=1)[-1]
+        if not labels.PART.search(steps[-1]):
+            steps[-1] = later
+        found = _OPENING.match(steps[-1])
+        if found and (not history or _ENTRY.match(steps[-1], found.end())):
+            stated = _stated(found, field.line, find_date(text))
+            if not history or not re.match(r"(?i)amended|implemented", stated.qualifier or found["word"]):
+                history.append(stated)
+    if not history:
+        return Stated(line=fields[0].line, qualifier=plain(fields[0].value)[:200]) if fields else Stated()
+    dates = [each.date.certain if each.date else None for each in history]
+    if all(dates):
+        history = [each for _, each in sorted(zip(dates, history, strict=True), key=lambda p: p[0] or "")]
+    now = history[-1]
+    return Stated(now.status, now.qualifier, now.line, next((s.date for s in history if s.date), None))
+
+
+def _stated(found: re.Match[str], line: int, date: Spelled | None) -> Stated:
+    status = labels.STATUS_OF[labels.normal(found["word"])]
+    rest = found.string[found.end() :].strip(" ·•|,;:.—–-")
+    if rest.startswith("(") and rest.find(")") == len(rest) - 1:
+        rest = rest[1:-1]
+    in_part = found["partly"] or (status == "superseded" and _says_in_part(rest))
+    if in_part:
+        # What is superseded only in part still holds.
+        status = "accepted" if status in ("superseded", "deprecated") else status
+        rest = found.string[found.start("partly" if found["partly"] else "word") :]
+    return Stated(status, rest, line, date)
+
+
+def _says_in_part(rest: str) -> bool:
+    return bool(labels.ADVERB.match(rest.lstrip("(")) or re.search(rf"\({labels.ADVERB.pattern}\)", rest))
