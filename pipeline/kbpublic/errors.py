@@ -11,3 +11,7 @@ class UnreadableError(Exception):
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message)
         self.line = line
+
+
+class InputError(KbError):
+    """A query or a cursor is wrong. The message names no file, so any caller may see it."""

@@ -27,6 +27,7 @@ _COMMANDS = {
     "status": "status:status",
     "serve": "serve:serve",
     "init": "init:init",
+    "mcp": "mcp:mcp",
 }
 
 

@@ -34,7 +34,16 @@ def canon_options(command: Command) -> Command:
     return with_request
 
 
-def _folder(context: click.Context, option: click.Parameter, value: str) -> Path:
+def refuse_canons_beside_slice(request: Request) -> None:
+    if request != Request():
+        raise click.UsageError(
+            "--slice reads no canon. Leave out --canon, --config, --root and --publish-root."
+        )
+
+
+def _folder(context: click.Context, option: click.Parameter, value: str | None) -> Path | None:
+    if value is None:
+        return None
     if not value.strip():
         raise click.BadParameter("it is empty; give a folder")
     return Path(value)
@@ -48,6 +57,9 @@ out_option = click.option(
     show_default=True,
     callback=_folder,
     help="Where to write.",
+)
+slice_option = click.option(
+    "--slice", "slice_folder", metavar="DIR", callback=_folder, help="This slice, and no canon."
 )
 strict_option = click.option("--strict", is_flag=True, help="Let warnings block too.")
 verbose_option = click.option("--verbose", "-v", is_flag=True, help="List every finding.")

@@ -1,9 +1,8 @@
 """The rules that withhold a whole file, in the order they are tried."""
 
-import posixpath
-import re
 from collections.abc import Callable, Iterable
 
+from kbpublic.canon.housekeeping import housekeeping_kind
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.cut.candidate import Candidate, Decision, withhold
 from kbpublic.cut.flags import withholding_flag
@@ -11,17 +10,10 @@ from kbpublic.cut.mark import find_marks
 from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.zones import HARD_ZONES, zone_of
 from kbpublic.errors import UnreadableError
-from kbpublic.paths import HOT_FILE, fold, parents
+from kbpublic.paths import HOT_FILE
 from kbpublic.slice.manifest import is_slice_path
 
 Rule = Callable[[Candidate], Decision | None]
-
-_BACKUP = re.compile(
-    r"(?:~\d*~?|\.(?:bak\d*|backup|bkp?|orig|rej|old|save|sw[a-p]|te?mp))$|^#.*#$|^~\$"
-    r"|\.(?:bak|backup|orig)\.\w+$|^(?:thumbs\.db|desktop\.ini)$"
-)
-_BACKUP_FOLDER = re.compile(r"(?:~|\.(?:bak\d*|backup|orig|old))$")
-_CONTROL = re.compile(r"^public-kb\.|\.(?:ignore|include|push|import|export)$")
 
 
 def hard_zone(file: Candidate) -> Decision | None:
@@ -38,22 +30,12 @@ def zone(file: Candidate) -> Decision | None:
 
 
 def housekeeping(file: Candidate) -> Decision | None:
-    name = fold(posixpath.basename(file.path))
-    kinds = (
-        (file.entry.kind == "symlink", "a symlink, and symlinks are never followed"),
-        ("/." in file.path, "a dot file, or in a dot folder"),
-        (_BACKUP.search(name), "an editor's backup or a system file"),
-        (
-            any(_BACKUP_FOLDER.search(fold(folder)) for folder in parents(file.path)),
-            "in a backup of a folder",
-        ),
-        (_CONTROL.search(name), "a control file"),
-        (
-            file.path in file.policy.root.source.ignored,
-            "ignored by git (see `git check-ignore -v`)",
-        ),
-    )
-    return next((withhold("housekeeping", f"it is {kind}") for found, kind in kinds if found), None)
+    kind = housekeeping_kind(file.path)
+    if file.entry.kind == "symlink":
+        kind = "a symlink, and symlinks are never followed"
+    elif kind is None and file.path in file.policy.root.source.ignored:
+        kind = "ignored by git (see `git check-ignore -v`)"
+    return withhold("housekeeping", f"it is {kind}") if kind else None
 
 
 def ignore(file: Candidate) -> Decision | None:

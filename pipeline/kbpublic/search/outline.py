@@ -1,0 +1,91 @@
+"""A page as plain text, by section: what is indexed, and what snippets are cut from."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from markdown_it.token import Token
+
+from kbpublic.markdown.front_matter import FrontMatter
+from kbpublic.markdown.slugs import Slugger, plain_text
+from kbpublic.markdown.titles import has_top_heading, page_title
+from kbpublic.paths import is_markdown
+from kbpublic.site.parsing import parse_page
+from kbpublic.site.raw_html import ALLOWED_TAGS, Tag, split_html
+
+_KEYWORD_KEYS = ("tags", "aliases", "keywords", "description", "summary")
+_INLINE_TAGS = frozenset({"a", "b", "code", "em", "i", "kbd", "span", "strong", "sub", "sup"})
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """The text before the first heading has an empty heading and anchor."""
+
+    heading: str
+    anchor: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    title: str
+    keywords: str
+    sections: tuple[Section, ...]
+
+
+def read_outline(path: str, text: str) -> Outline:
+    """For a file that nothing else has parsed."""
+    if not is_markdown(path):
+        return Outline(posixpath.basename(path), "", (Section("", "", _one_line([text])),))
+    front, tokens = parse_page(text)
+    headings = (tokens[n + 1] for n, token in enumerate(tokens) if token.type == "heading_open")
+    top = _one_line([_shown(next(headings))]) if has_top_heading(tokens) else ""
+    return outline_of(page_title(path, front, top) or path, front, tokens)
+
+
+def outline_of(title: str, front: FrontMatter, tokens: Sequence[Token]) -> Outline:
+    values = [front.get(key) for key in _KEYWORD_KEYS]
+    listed = (item for value in values for item in (value if isinstance(value, list) else [value]))
+    keywords = " ".join(item for item in listed if isinstance(item, str))
+    return Outline(title, keywords, tuple(_sections(tokens)))
+
+
+def _sections(tokens: Sequence[Token]) -> Iterator[Section]:
+    slugger = Slugger()
+    heading = anchor = ""
+    blocks: list[str] = []
+    in_heading = False
+    for token in tokens:
+        if token.type == "heading_open":
+            if heading or blocks:
+                yield Section(heading, anchor, _one_line(blocks))
+            blocks, in_heading = [], True
+        elif token.type == "inline" and in_heading:
+            heading, in_heading = _one_line([_shown(token)]), False
+            anchor = slugger.slug(plain_text(token.children or []))
+        elif token.type in ("inline", "fence", "code_block", "html_block"):
+            blocks.append(_shown(token))
+    if heading or blocks:
+        yield Section(heading, anchor, _one_line(blocks))
+
+
+def _shown(token: Token) -> str:
+    if token.type == "text":
+        return token.content
+    if token.children is not None:
+        return "".join(map(_shown, token.children))
+    if token.type in ("html_block", "html_inline"):
+        return "".join(map(_shown_html, split_html(token.content)))
+    return " " if token.type.endswith("break") else token.content
+
+
+def _shown_html(part: Tag | str) -> str:
+    if isinstance(part, str):
+        return part
+    if part.name not in ALLOWED_TAGS:
+        return part.source
+    return "" if part.name in _INLINE_TAGS else " "
+
+
+def _one_line(blocks: list[str]) -> str:
+    return " ".join(" ".join(blocks).split())

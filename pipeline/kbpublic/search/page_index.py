@@ -1,0 +1,81 @@
+"""One page's share of the browser's index. It depends on no other page, so it can be cached."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kbpublic.search.outline import Outline, Section
+from kbpublic.search.snippets import LABEL_CHARACTERS, clipped
+from kbpublic.search.terms import terms
+from kbpublic.search.weights import labels_of, weight
+
+DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_"
+
+# One digit says which parts hold a term, so the browser fetches only the part that it quotes.
+_MOST_PARTS = 6
+_PART_CHARACTERS = 5000
+
+
+@dataclass(frozen=True, slots=True)
+class PageIndex:
+    """`codes` has two digits for each of the space-separated `terms`: its weight, and its parts.
+
+    Each of `parts` is a JSON list of sections.
+    """
+
+    terms: str
+    codes: str
+    parts: tuple[str, ...]
+
+
+def index_page(path: str, page: Outline) -> PageIndex:
+    parts = _in_parts(page.sections)
+    body: Counter[str] = Counter()
+    places: dict[str, int] = {}
+    for number, part in enumerate(parts):
+        found = terms(" ".join(section.text for section in part))
+        body.update(found)
+        if len(parts) > 1:
+            for term in {*found, *terms(" ".join(section.heading for section in part))}:
+                places[term] = places.get(term, 0) | 1 << number
+    labels = labels_of(path, page)
+    name, headings, length = set(labels.name), Counter(labels.headings), body.total()
+    plain = {count: DIGITS[weight(False, 0, count, length)] for count in set(body.values())}
+    weights = {term: plain[count] for term, count in body.items()}
+    for term in (*labels.name, *headings):
+        weights[term] = DIGITS[weight(term in name, headings[term], body[term], length)]
+    return PageIndex(
+        " ".join(weights),
+        "".join([code + DIGITS[places.get(term, 0)] for term, code in weights.items()]),
+        tuple(map(_to_json, parts)),
+    )
+
+
+def _in_parts(sections: Sequence[Section]) -> list[list[Section]]:
+    total = sum(len(section.heading) + len(section.text) for section in sections)
+    count = min(_MOST_PARTS, total // _PART_CHARACTERS + 1)
+    size = total // count + 1
+    parts: list[list[Section]] = [[] for _ in range(count)]
+    done = 0
+    for section in sections:
+        for text in _pieces(section.text, size):
+            # By its middle, so that the parts come out even.
+            place = min(count - 1, (done + len(text) // 2) // size)
+            parts[place].append(Section(section.heading, section.anchor, text))
+            done += len(text)
+        done += len(section.heading)
+    return [part for part in parts if part] or [[]]
+
+
+def _pieces(text: str, size: int) -> Iterator[str]:
+    start = 0
+    while (end := text.find(" ", start + size)) != -1:
+        yield text[start:end]
+        start = end + 1
+    yield text[start:]
+
+
+def _to_json(sections: Sequence[Section]) -> str:
+    rows = [(clipped(s.heading, LABEL_CHARACTERS), s.anchor, s.text) for s in sections]
+    return json.dumps(rows, ensure_ascii=False, separators=(",", ":"))

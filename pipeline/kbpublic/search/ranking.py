@@ -1,0 +1,133 @@
+"""From a query to pages in order. The theme's `search/ranking.js` is its twin."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from kbpublic.search.terms import Word
+from kbpublic.search.typos import near_terms
+
+COMPLETIONS_SEEN = 200
+
+_COMPLETIONS_USED = 12
+_VARIANT_WORTH = 0.4
+_SHORTEST_STEM_TO_COMPLETE = 5
+_SHORTEST_LAST_WORD = 2
+_MOST_TYPOS = 6
+_PARTS_WORTH = 0.6
+
+
+class Index(Protocol):
+    def page_count(self) -> int: ...
+
+    def postings(self, term: str) -> dict[int, int]:
+        """The term's weight on each page that has it."""
+
+    def completions(self, prefix: str) -> list[tuple[str, int]]:
+        """The first `COMPLETIONS_SEEN` terms with this prefix, each with its number of pages."""
+
+    def known(self, candidates: Sequence[str]) -> list[str]: ...
+
+
+@dataclass(frozen=True)
+class Hit:
+    """`coverage`: the share of the query's words that the page matches."""
+
+    page: int
+    relevance: float
+    coverage: float
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """The terms that stand for one word of the query in a text, and how telling the word is."""
+
+    terms: frozenset[str]
+    rarity: float
+
+
+@dataclass(frozen=True)
+class _Match:
+    """`pages`: the score of each, and the share of the word that it matched."""
+
+    pages: dict[int, tuple[float, float]]
+    rarity: float
+    meanings: list[Meaning]
+
+
+def rank(index: Index, words: Sequence[Word]) -> tuple[list[Hit], list[Meaning]]:
+    matcher = _Matcher(index)
+    matches = [matcher.word(word, word is words[-1]) for word in words]
+    totals: dict[int, list[float]] = defaultdict(lambda: [0.0, 0.0, 0.0])
+    for match in matches:
+        for page, (score, share) in match.pages.items():
+            total = totals[page]
+            total[0] += score
+            total[1] += share * match.rarity
+            total[2] += share
+    # A page that lacks a telling word falls far; one that lacks "the" hardly at all.
+    hits = [
+        Hit(page, score * rarity, shares / len(words))
+        for page, (score, rarity, shares) in totals.items()
+    ]
+    hits.sort(key=lambda hit: -hit.relevance)
+    return hits, [meaning for match in matches for meaning in match.meanings]
+
+
+class _Matcher:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._page_count = index.page_count()
+        self._typos_left = _MOST_TYPOS
+
+    def word(self, word: Word, is_last: bool) -> _Match:
+        if not word.parts:
+            return self._any_of(word.term, self._variants(word.term, word.typed, is_last))
+        whole = self._any_of(word.term, self._variants(word.term, "", is_last))
+        parts = [self._any_of(part, []) for part in word.parts[:-1]]
+        parts.append(
+            self._any_of(word.parts[-1], self._variants(word.parts[-1], word.typed, is_last))
+        )
+        pages: dict[int, tuple[float, float]] = {}
+        for part in parts:
+            for page, (score, _) in part.pages.items():
+                so_far, share = pages.get(page, (0.0, 0.0))
+                pages[page] = (so_far + _PARTS_WORTH * score, share + 1 / len(parts))
+        for page, (score, _) in whole.pages.items():
+            pages[page] = (pages.get(page, (0.0, 0.0))[0] + score * len(parts) / 2, 1.0)
+        rarity = max(match.rarity for match in (whole, *parts))
+        return _Match(pages, rarity, [m for match in (whole, *parts) for m in match.meanings])
+
+    def _variants(self, term: str, typed: str, is_last: bool) -> list[str]:
+        """Other terms that count for this one: its completions, else what a typo meant."""
+        prefix = term if len(term) >= _SHORTEST_STEM_TO_COMPLETE else ""
+        if not prefix and is_last and len(typed) >= _SHORTEST_LAST_WORD:
+            prefix = typed
+        # Numbers and codes are exact: 413 is not the start of 4130.
+        seen = self._index.completions(prefix) if prefix[-1:].isalpha() else []
+        commonest = sorted(seen, key=lambda found: -found[1])[:_COMPLETIONS_USED]
+        if commonest or not self._typos_left or self._index.postings(term):
+            return [found for found, _ in commonest]
+        self._typos_left -= 1
+        return self._index.known(near_terms(typed))
+
+    def _any_of(self, term: str, variants: list[str]) -> _Match:
+        exact = self._index.postings(term)
+        others = {other: self._index.postings(other) for other in variants if other != term}
+        holders = set(exact).union(*others.values())
+        if not holders:
+            return _Match({}, 0.0, [])
+        shared_rarity, own_rarity = self._rarity(len(holders)), self._rarity(len(exact))
+        scores = {page: own_rarity * weight for page, weight in exact.items()}
+        # With no exact match to rank below, a variant is the word.
+        worth = shared_rarity * (_VARIANT_WORTH if exact else 1)
+        for postings in others.values():
+            for page, weight in postings.items():
+                scores[page] = max(scores.get(page, 0.0), worth * weight)
+        pages = {page: (score, 1.0) for page, score in scores.items()}
+        return _Match(pages, shared_rarity, [Meaning(frozenset({term, *others}), shared_rarity)])
+
+    def _rarity(self, count: int) -> float:
+        return math.log(1 + (self._page_count - count + 0.5) / (count + 0.5))

@@ -1,0 +1,113 @@
+"""The browser's index, as static files. A query fetches a few small ones, whatever the site's size.
+
+`index.json` says which of `terms/` holds a term. `words/` lists the terms by their first two and by
+their last two letters, since one typo leaves either pair whole. `text/` holds what results show.
+"""
+
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from kbpublic.search.page_index import DIGITS, PageIndex
+from kbpublic.search.snippets import LABEL_CHARACTERS, clipped
+from kbpublic.search.typos import SHORTEST_MEANT
+
+FOLDER = "search/"
+
+_SHARD_CHARACTERS = 10_000
+_WORDS_PER_FILE = 1500
+
+
+@dataclass(frozen=True)
+class IndexedPage:
+    """`url` is relative to the home page. `status` is a decision record's."""
+
+    url: str
+    title: str
+    roots: tuple[str, ...]
+    status: str | None
+    index: PageIndex
+
+
+def index_files(pages: Sequence[IndexedPage], strings: Mapping[str, str]) -> dict[str, bytes]:
+    """By their place in the site. `strings`: the search box's interface."""
+    width = 1
+    while len(DIGITS) ** width < len(pages):
+        width += 1
+    postings = _postings(pages, width)
+    vocabulary = sorted(postings)
+    shards = list(_shards(vocabulary, postings))
+    word_files = _word_files(vocabulary)
+
+    texts = dict(_texts(pages))
+    for number, shard in enumerate(shards):
+        texts[f"terms/{number}.json"] = _json([shard, [postings[term] for term in shard]])
+    for number, words in enumerate(word_files):
+        texts[f"words/{number}.json"] = _json(" ".join(words))
+    files = {FOLDER + name: text.encode() for name, text in texts.items()}
+
+    labels = {roots: n for n, roots in enumerate(dict.fromkeys(page.roots for page in pages))}
+    index = {
+        # Goes into every request, so that a browser does not mix the files of two builds.
+        "build": zlib.crc32(b"".join(files.values())),
+        "width": width,
+        "starts": [_start(before[-1], shard[0]) for before, shard in pairwise(shards)],
+        "word_files": len(word_files),
+        "labels": list(labels),
+        "page_labels": [labels[page.roots] for page in pages],
+        "strings": strings,
+    }
+    return files | {f"{FOLDER}index.json": _json(index).encode()}
+
+
+def _postings(pages: Sequence[IndexedPage], width: int) -> dict[str, str]:
+    """For each page with the term: `width` digits of its number, then its two codes."""
+    found: dict[str, list[str]] = defaultdict(list)
+    for number, page in enumerate(pages):
+        digits = "".join(DIGITS[number >> 6 * place & 63] for place in reversed(range(width)))
+        codes = iter(page.index.codes)
+        for term, weight, parts in zip(page.index.terms.split(), codes, codes, strict=False):
+            found[term].append(digits + weight + parts)
+    return {term: "".join(entries) for term, entries in found.items()}
+
+
+def _shards(vocabulary: list[str], postings: Mapping[str, str]) -> Iterator[list[str]]:
+    start = size = 0
+    for place, term in enumerate(vocabulary):
+        length = len(term) + len(postings[term])
+        if size and size + length > _SHARD_CHARACTERS:
+            yield vocabulary[start:place]
+            start, size = place, 0
+        size += length
+    yield vocabulary[start:]
+
+
+def _start(before: str, first: str) -> str:
+    """The shortest prefix of a shard's first term that sorts after the shard before."""
+    return next(first[:end] for end in range(1, len(first) + 1) if first[:end] > before)
+
+
+def _word_files(vocabulary: list[str]) -> list[list[str]]:
+    words = [term for term in vocabulary if len(term) >= SHORTEST_MEANT and term.isalpha()]
+    files: list[list[str]] = [[] for _ in range(2 * len(words) // _WORDS_PER_FILE + 1)]
+    for word in words:
+        head = (ord(word[0]) * 1009 + ord(word[1])) % len(files)
+        tail = (ord(word[-2]) * 1009 + ord(word[-1])) % len(files)
+        files[head].append(word)
+        if tail != head:
+            files[tail].append(word)
+    return files
+
+
+def _texts(pages: Sequence[IndexedPage]) -> Iterator[tuple[str, str]]:
+    for number, page in enumerate(pages):
+        about = _json([page.url, clipped(page.title, LABEL_CHARACTERS), page.status])
+        for part, sections in enumerate(page.index.parts):
+            yield f"text/{number}-{part}.json", f"[{about},{sections}]"
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

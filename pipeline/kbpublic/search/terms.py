@@ -1,0 +1,96 @@
+"""What a term is. The theme's `search/terms.js` is its twin; a test holds the two together."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+
+from Stemmer import Stemmer
+
+LONGEST_TERM = 64
+
+# Accents, and the invisible characters that editors leave inside words.
+_MARKS = "\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff"
+_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
+WORD = re.compile(rf"[CcFf](?:\+\+|#)|[\w{_MARKS}]++(?:[-.][\w{_MARKS}]++)*+")
+_PART = re.compile(rf"[cf](?:\+\+|#)|[{_IDEOGRAPHS}]|[^\W_{_IDEOGRAPHS}]+")
+_MARK = re.compile(f"[{_MARKS}]")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_DIGIT = re.compile("[0-9]")
+_LOOKALIKES = str.maketrans("асеорх", "aceopx")
+RUSSIAN = re.compile("[а-я]+")
+ENGLISH = re.compile("[a-z]+")
+
+
+class _Stemmers(threading.local):
+    """Porter's English stemmer is frozen, so no upgrade can part it from the browser's."""
+
+    def __init__(self) -> None:
+        self.russian = Stemmer("russian", 0).stemWord
+        self.english = Stemmer("porter", 0).stemWord
+
+
+_stemmers = _Stemmers()
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word of a query. An identifier such as `route_context` also has `parts`."""
+
+    typed: str
+    term: str
+    parts: tuple[str, ...]
+
+
+def stem(part: str) -> str:
+    if len(part) > LONGEST_TERM:
+        return part[:LONGEST_TERM]
+    if RUSSIAN.fullmatch(part):
+        return str(_stemmers.russian(part))
+    if ENGLISH.fullmatch(part):
+        return str(_stemmers.english(part)) if len(part) > 2 else part
+    if _DIGIT.search(part):
+        # `1С` is typed in either script, and `012` as `12`.
+        return part.translate(_LOOKALIKES).lstrip("0") or "0"
+    return part
+
+
+def _plain_parts(word: str) -> list[str]:
+    word = word.lower() if word.isascii() else _without_marks(word)
+    return _PART.findall(word.removesuffix(".md"))
+
+
+def _without_marks(word: str) -> str:
+    """`ё` becomes `е` and `é` becomes `e`, but `й` is a letter of its own."""
+    decomposed = unicodedata.normalize("NFKD", word).lower()
+    return _MARK.sub("", decomposed.replace("и\u0306", "й"))
+
+
+def _whole(stems: Iterable[str]) -> str:
+    return "-".join(stems)[:LONGEST_TERM]
+
+
+@lru_cache(maxsize=1 << 17)
+def word_terms(word: str) -> tuple[str, ...]:
+    """Every term under which one word of a page is found: whole, split, and split at its humps."""
+    stems = [stem(part) for part in _plain_parts(word)]
+    found = [_whole(stems), *stems] if len(stems) > 1 else stems
+    if not word.islower() and (spaced := _HUMP.sub(" ", word)) != word:
+        found += map(stem, _plain_parts(spaced))
+    return tuple(dict.fromkeys(found))
+
+
+def terms(text: str) -> list[str]:
+    return list(chain.from_iterable(map(word_terms, WORD.findall(text))))
+
+
+def query_words(query: str) -> list[Word]:
+    words: dict[str, Word] = {}
+    for parts in filter(None, map(_plain_parts, WORD.findall(query))):
+        stems = [stem(part) for part in parts]
+        split = tuple(dict.fromkeys(stems)) if len(stems) > 1 else ()
+        words.setdefault(_whole(stems), Word(parts[-1], _whole(stems), split))
+    return list(words.values())

@@ -1,0 +1,43 @@
+"""How much a page is about a term: BM25, with the title, file name and headings boosted."""
+
+import posixpath
+from dataclasses import dataclass
+
+from kbpublic.paths import KNOWLEDGE
+from kbpublic.search.outline import Outline
+from kbpublic.search.terms import terms
+
+# A weight is a whole number from 1 to this, so that the browser's index stores it in one character.
+HEAVIEST = 63
+
+_SATURATION = 1.4
+_LENGTH_EFFECT = 0.6
+# Fixed, where BM25 has the corpus's mean: a page's weights then depend on that page alone.
+_USUAL_LENGTH = 600
+_HEADING_BOOST = 2
+_NAME_SHARE = 0.4
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A page's terms outside its running text. `name`: the title and the file name."""
+
+    name: list[str]
+    headings: list[str]
+
+
+def labels_of(path: str, page: Outline) -> Labels:
+    folder, name = posixpath.split(posixpath.splitext(path.removeprefix(KNOWLEDGE))[0])
+    if name.lower() in ("readme", "index"):
+        name = f"{posixpath.basename(folder)} {name}"
+    headings = (section.heading for section in page.sections)
+    return Labels(
+        terms(f"{page.title} {name}"), terms(" ".join([folder, page.keywords, *headings]))
+    )
+
+
+def weight(in_name: bool, in_headings: int, in_body: int, body_length: int) -> int:
+    relative_length = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * body_length / _USUAL_LENGTH
+    count = in_body / relative_length + _HEADING_BOOST * (in_headings + in_name)
+    share = (1 - _NAME_SHARE) * count / (count + _SATURATION) + _NAME_SHARE * in_name
+    return max(1, round(HEAVIEST * share))

@@ -1,0 +1,77 @@
+// Reads the files that kbpublic/search/static_index.py writes, each when it is first needed.
+
+const DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_";
+const COMPLETIONS_SEEN = 200;
+
+async function download(url, options) {
+  const response = await fetch(url, options);
+  if (!response.ok) throw new Error(`${url}: ${response.status}`);
+  return response.json();
+}
+
+export async function openIndex(home) {
+  const about = await download(new URL("search/index.json", home), { cache: "no-cache" });
+  const { starts, width } = about;
+  const loaded = new Map();
+
+  function file(name, read) {
+    if (!loaded.has(name)) {
+      const loading = download(new URL(`search/${name}.json?${about.build}`, home)).then(read);
+      loading.catch(() => loaded.delete(name));
+      loaded.set(name, loading);
+    }
+    return loaded.get(name);
+  }
+
+  const shardOf = (term) => starts.findLastIndex((start) => start <= term) + 1;
+  const shard = (number) =>
+    file(`terms/${number}`, ([terms, postings]) => new Map(terms.map((term, at) => [term, postings[at]])));
+  const words = (pair) => {
+    const number = (pair.charCodeAt(0) * 1009 + pair.charCodeAt(1)) % about.word_files;
+    return file(`words/${number}`, (text) => new Set(text.split(" ")));
+  };
+
+  return {
+    strings: about.strings,
+    roots: [...new Set(about.labels.flat())],
+    pageCount: about.page_labels.length,
+    rootsOf: (page) => about.labels[about.page_labels[page]],
+
+    // For each page with the term: its weight, and a bit for each part of the text that has it.
+    async postings(term) {
+      const digits = [...((await shard(shardOf(term))).get(term) ?? "")].map((digit) => DIGITS.indexOf(digit));
+      const found = new Map();
+      for (let at = 0; at < digits.length; at += width + 2) {
+        const page = digits.slice(at, at + width).reduce((number, digit) => number * 64 + digit);
+        found.set(page, { weight: digits[at + width], parts: digits[at + width + 1] });
+      }
+      return found;
+    },
+
+    async completions(prefix) {
+      const found = [];
+      let number = shardOf(prefix);
+      do {
+        for (const [term, postings] of await shard(number)) {
+          if (term.startsWith(prefix)) found.push([term, postings.length / (width + 2)]);
+        }
+      } while (found.length < COMPLETIONS_SEEN && starts[number++]?.startsWith(prefix));
+      return found.slice(0, COMPLETIONS_SEEN);
+    },
+
+    // Which of the terms near `term` the site has.
+    async known(term, candidates) {
+      if (!candidates.length) return [];
+      const lists = await Promise.all([words(term.slice(0, 2)), words(term.slice(-2))]);
+      return candidates.filter((candidate) => lists.some((list) => list.has(candidate)));
+    },
+
+    text: (page, part) =>
+      file(`text/${page}-${part}`, ([[url, title, status], sections]) => ({
+        url: new URL(`./${url}`, home).href,
+        title,
+        status,
+        sections: sections.map(([heading, anchor, text]) => ({ heading, anchor, text })),
+      })),
+  };
+}

@@ -1,0 +1,74 @@
+// From a query to pages in order: the twin of kbpublic/search/ranking.py, which gives the reasons.
+import { nearTerms, size } from "./terms.js";
+
+const COMPLETIONS_USED = 12;
+const VARIANT_WORTH = 0.4;
+const SHORTEST_STEM_TO_COMPLETE = 5;
+const SHORTEST_LAST_WORD = 2;
+const MOST_TYPOS = 6;
+const PARTS_WORTH = 0.6;
+
+export async function rank(index, words) {
+  const rarityOf = (count) => Math.log(1 + (index.pageCount - count + 0.5) / (count + 0.5));
+  let typosLeft = MOST_TYPOS;
+
+  async function variants(term, typed, isLast) {
+    let prefix = size(term) >= SHORTEST_STEM_TO_COMPLETE ? term : "";
+    if (!prefix && isLast && size(typed) >= SHORTEST_LAST_WORD) prefix = typed;
+    const seen = /\p{L}$/u.test(prefix) ? await index.completions(prefix) : [];
+    if (seen.length || (await index.postings(term)).size || typosLeft-- <= 0) {
+      return seen.sort((a, b) => b[1] - a[1]).slice(0, COMPLETIONS_USED).map(([found]) => found);
+    }
+    return index.known(term, nearTerms(typed));
+  }
+
+  // `pages`: the score of each, the share of the word that it matched, and the parts that hold it.
+  async function anyOf(term, others) {
+    const terms = [...new Set([term, ...(await others)])];
+    const [exact, ...rest] = await Promise.all(terms.map(index.postings));
+    const holders = new Set([exact, ...rest].flatMap((postings) => [...postings.keys()]));
+    const pages = new Map();
+    if (!holders.size) return { pages, rarity: 0, meanings: [] };
+    const rarity = rarityOf(holders.size);
+    for (const postings of [exact, ...rest]) {
+      const worth = postings === exact ? rarityOf(exact.size) : rarity * (exact.size ? VARIANT_WORTH : 1);
+      for (const [page, { weight, parts }] of postings) {
+        const known = pages.get(page);
+        const better = !known || worth * weight > known.score;
+        if (better) pages.set(page, { score: worth * weight, share: 1, parts });
+      }
+    }
+    return { pages, rarity, meanings: [{ terms, rarity, pages }] };
+  }
+
+  async function match({ term, typed, parts }, isLast) {
+    if (!parts.length) return anyOf(term, variants(term, typed, isLast));
+    const all = await Promise.all([
+      anyOf(term, variants(term, "", isLast)),
+      ...parts.map((part) => anyOf(part, part === parts.at(-1) ? variants(part, typed, isLast) : [])),
+    ]);
+    const [whole, ...split] = all;
+    const pages = new Map();
+    for (const [page, { score }] of split.flatMap((part) => [...part.pages])) {
+      const known = pages.get(page) ?? { score: 0, share: 0 };
+      pages.set(page, { score: known.score + PARTS_WORTH * score, share: known.share + 1 / parts.length });
+    }
+    for (const [page, { score }] of whole.pages) {
+      pages.set(page, { score: (pages.get(page)?.score ?? 0) + (score * parts.length) / 2, share: 1 });
+    }
+    const rarity = Math.max(...all.map((found) => found.rarity));
+    return { pages, rarity, meanings: all.flatMap((found) => found.meanings) };
+  }
+
+  const matches = await Promise.all(words.map((word) => match(word, word === words.at(-1))));
+  const totals = new Map();
+  for (const { pages, rarity } of matches) {
+    for (const [page, { score, share }] of pages) {
+      const [scores, rarities] = totals.get(page) ?? [0, 0];
+      totals.set(page, [scores + score, rarities + share * rarity]);
+    }
+  }
+  const hits = [...totals].map(([page, [score, rarity]]) => ({ page, relevance: score * rarity }));
+  hits.sort((a, b) => b.relevance - a.relevance || a.page - b.page);
+  return { pages: hits.map((hit) => hit.page), meanings: matches.flatMap((found) => found.meanings) };
+}
