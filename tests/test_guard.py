@@ -1,12 +1,13 @@
 """The guard's rules, in builds and on changes."""
 
+import json
 import os
 import random
 from pathlib import Path
 
 import pytest
 
-from support import Canon, copy_tree, prose, run, shared, tree
+from support import Canon, prose, run, tree
 from test_hook import fake_token
 
 PLAN = prose("plan", 80)
@@ -48,8 +49,15 @@ def lightly_edited(text):
         PLAN.replace("е", "ё").encode("utf-16"),
         f"```\n{PLAN}\n```\n",
         f"<!-- kb_card\n{PLAN}\n-->\n",
+        f"---\nsummary: {PLAN}\n---\n# A\n",
+        f"---\nsummary: {json.dumps(PLAN)}\n---\n# A\n",
+        "| A |\n|---|\n" + "".join(f"|{word}|\n" for word in PLAN.split()),
+        PLAN.replace("а", "а\u200b").replace("о", "\u200eо").replace("и", "и\u2063"),
+        PLAN.replace("а", "&#x430;").replace(" ", "\\. "),
+        f'<img src="https://example.com/a.png" alt="{PLAN}">',
+        PLAN.replace("а ", "а\n\nMy own remark.\n\n"),
     ],
-    ids=range(5),
+    ids=range(12),
 )
 def test_a_copy_blocks_the_hook_and_the_build(canon, mount, copy):
     canon.write({"a.md": copy})
@@ -80,6 +88,10 @@ def test_pointers_quotes_imports_and_public_text_pass(tmp_path, canon, mount):
 def test_boilerplate_only_warns_and_old_versions_do_not_make_it(canon, org, mount):
     canon.write({"a.md": f"{PLAN}\n\n{prose('mine', 100)}"})
     org.write({f"{folder}/plan.md": f"{PLAN} {folder}" for folder in ("archive", ".revisions")})
+    org.write(
+        {name: f"{PLAN} {name[-3:]}" for name in ("a.md.old", "b.md.tmp", "x/a.md", "x/b.md")}
+    )
+    org.write({"/.gitignore": "x/\n", "x/b.md": f"{PLAN} again"})
     org.write({"work/twin.md": org.file("work/plan.md").read_bytes()})
     assert staged(canon, *mount) == {"org-copy"}
     org.write({f"work/{name}.md": f"{PLAN} {prose(name, 50)}" for name in "ab"})
@@ -216,17 +228,96 @@ def test_an_empty_change_does_not_claim_success(canon):
     assert "Nothing blocks" not in result.out
 
 
-def test_the_real_corpus_beside_an_organisation_seeded_from_it(tmp_path):
-    mine, team = Canon(tmp_path / "mine"), Canon(tmp_path / "team")
-    for canon in (mine, team):
-        copy_tree(shared("corpora/kb-public"), canon.path)
-    copy_tree(shared("corpora/adr/cascade-ide"), team.file("work/projects/cascade-ide"))
-    mount = ("--root", f"org={team.path}")
-    assert len(mine.commit().cut(*mount).findings("machine-path")) >= 3
-    pages = random.Random(1).sample(sorted(mine.file("worlds").rglob("*.md")), 20)
-    for page in pages[:10]:
-        page.write_bytes(page.read_bytes() + "\nЕщё одна мысль владельца.\n".encode())
-    for page in pages[5:]:
-        page.rename(page.with_stem(f"{page.stem}-moved"))
-    assert not staged(mine, *mount)
-    assert not built(mine.commit(), *mount)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1251"])
+def test_a_copy_in_a_text_attachment(canon, org, encoding):
+    org.write({"work/plan.md": PLAN.encode(encoding)})
+    canon.write({"public-kb.toml": 'legacy_encoding = "cp1251"'}).commit()
+    canon.write({"a.md": "[a](a.txt)", "a.txt": PLAN.encode(encoding)})
+    mount = ("--root", f"org={org.path}")
+    assert staged(canon, *mount) == built(canon, *mount) == {"org-copy"}
+
+
+def test_a_copy_in_json_with_escapes(canon, mount):
+    canon.write({"META/a.json": json.dumps({"note": PLAN.replace(" ", "\n")})})
+    assert staged(canon, *mount) == built(canon, *mount) == {"org-copy"}
+
+
+def test_a_copy_made_over_several_commits(canon, mount):
+    for length in (15, 30, 45):
+        canon.write({"a.md": f"{DIARY} {' '.join(PLAN.split()[:length])}"}).commit()
+    assert errors(canon.run("check", "--since", "HEAD~3", *mount)) == {"org-copy"}
+    assert built(canon, *mount) == {"org-copy"}
+
+
+def test_editing_the_end_of_an_old_machine_path_only_warns(canon):
+    canon.write({"a.md": f"At {HOME} now.\n"}).commit()
+    assert not staged(canon.write({"a.md": f"At {HOME.replace('notes', 'book')} now.\n"}))
+    assert staged(canon.write({"a.md": HOME.replace("mpetrova", "ivanov")})) == {"machine-path"}
+
+
+def test_a_seeded_page_that_is_moved_and_edited_throughout_still_builds(canon, org):
+    lines = [prose(n, 30) for n in range(10)]
+    mount = ("--root", f"org={org.write({'a.md': chr(10).join(lines)}).path}")
+    canon.write({"a.md": "\n".join(lines)}).commit().file("a.md").unlink()
+    canon.write({"b.md": "\n".join([*lines[:2], *(f"Now {line}" for line in lines[2:])])})
+    assert not staged(canon, *mount)
+    assert not built(canon.commit(), *mount)
+
+
+def test_the_hook_warns_of_own_text_that_a_build_will_block(canon, org):
+    page = {"a.md": f"{PLAN}\n\n{prose('rest', 200)}"}
+    mount = ("--root", f"org={org.write(page).path}")
+    canon.write(page).commit().write({"a.md": prose("rest", 200), "b.md": PLAN})
+    assert not staged(canon, *mount)
+    assert canon.run("check", "--staged", *mount).findings("blocks-build")
+    assert built(canon, *mount) == {"org-copy"}
+    assert canon.run("accept", "b.md", "--reason", "Mine", *mount).code == 0
+    assert not staged(canon, "--strict", *mount)
+    assert not built(canon, *mount)
+
+
+@pytest.mark.parametrize("target", ["{}", "docs/{}.md", "#access_token={}", "personal/a.md#{}"])
+def test_no_report_prints_a_secret_from_a_link(canon, target, monkeypatch):
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    canon.commit().write({"a.md": f"[in]({target.format(fake_token())})", "personal/a.md": "A."})
+    canon.git("add", "-A")
+    for result in (canon.run("check", "--staged"), canon.run("cut", "--out", canon.out)):
+        assert result.json["findings"]
+        assert fake_token() not in result.text
+    assert fake_token().encode() not in b"".join(tree(canon.out).values())
+
+
+def test_the_hook_reads_the_sites_settings(canon):
+    settings = 'deny_terms = ["Falcon"]\n[site]\nname = "Falcon notes"\n'
+    assert staged(canon.commit().write({"public-kb.toml": settings})) == {"deny-term"}
+
+
+@pytest.mark.parametrize(
+    ("listed", "passes"),
+    [
+        ('"a.md"', "a.md"),
+        ("./a.md  # from work/plan", "a.md"),
+        ("knowledge/x/", "x/a.md"),
+        ("x\\a.md", "x/a.md"),
+        ("*.md\nx/*\n!a.md", "x/a.md"),
+    ],
+)
+def test_an_import_list_names_files_from_the_top(canon, mount, listed, passes):
+    canon.write({"a.md": PLAN, "x/a.md": PLAN, "work/local/group-kb.import": listed})
+    found = {f["path"] for f in canon.cut(*mount, code=1).findings("org-copy")}
+    assert found == {f"knowledge/{name}" for name in ("a.md", "x/a.md") if name != passes}
+
+
+def test_an_accepted_file_beside_the_canon_is_not_stale(canon, mount):
+    assert staged(canon.write({"/docs/a.md": PLAN}), *mount) == {"org-copy"}
+    assert canon.run("accept", "docs/a.md", "--reason", "Cleared", *mount).code == 0
+    assert not staged(canon, *mount)
+    assert not canon.commit().cut(*mount).json["findings"]
+    assert canon.write({"/docs/a.md": "Gone."}).commit().cut(*mount).findings("stale-accept")
+
+
+def test_roots_that_the_settings_name_but_nobody_mounted(canon):
+    assert not staged(canon.write({"public-kb.toml": 'publish_roots = ["org"]'}))
+    assert canon.run("check").code == 2
+    canon.write({"public-kb.toml": 'require_roots = ["org"]'}).git("add", "-A")
+    assert canon.run("check", "--staged").code == 2

@@ -57,6 +57,11 @@ def join_nul(paths: list[str]) -> bytes:
     return "".join(f"{path}\0" for path in paths).encode("utf-8", "surrogateescape")
 
 
+def top_of(folder: Path) -> Path | None:
+    """The nearest folder that holds `.git`, from this one upwards."""
+    return next((up for up in (folder, *folder.parents) if (up / ".git").exists()), None)
+
+
 class Repo:
     """Runs git in one folder, which may lie below the top of its repository."""
 
@@ -68,7 +73,7 @@ class Repo:
     @classmethod
     def holding(cls, folder: Path) -> "Repo | None":
         """None outside git, and in a folder that the enclosing repository ignores."""
-        top = next((up for up in (folder, *folder.parents) if (up / ".git").exists()), None)
+        top = top_of(folder)
         if top is None:
             return None
         if top != folder:

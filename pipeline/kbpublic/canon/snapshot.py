@@ -2,16 +2,22 @@
 
 import posixpath
 from functools import cached_property
+from pathlib import Path
 
 from kbpublic.canon.source import Entry, Source, canon_path
 from kbpublic.errors import KbError
 from kbpublic.git import Repo, split_nul
-from kbpublic.paths import KNOWLEDGE
+from kbpublic.paths import KNOWLEDGE, from_disk
 
-_SYMLINK, _SUBMODULE = "120000", "160000"
+_FILE, _SYMLINK, _SUBMODULE = "100", "120000", "160000"
 
 # Mode, blob id, size, name from the top of the repository.
 _Row = tuple[str, str, int, str]
+
+
+def prefix_of(canon: Path, top: Path) -> str:
+    """What the names of a canon's files start with in its repository."""
+    return "" if canon == top else f"{from_disk(canon.relative_to(top).as_posix())}/"
 
 
 class Snapshot(Source):
@@ -48,13 +54,37 @@ class Snapshot(Source):
                 rows.append((mode, blob, int(size) if size.isdigit() else 0, name))
         return cls(repo, prefix, f"commit {(commit or 'none')[:10]}", rows)
 
+    @classmethod
+    def of_range(
+        cls, repo: Repo, prefix: str, base: str | None, head: str
+    ) -> tuple["Snapshot", dict[tuple[str, str], str]]:
+        """Every version that these commits wrote, and the first commit of each name and blob."""
+        log = repo.run(
+            *("log", "-z", "--format=%H", "--raw", "--no-abbrev", "--no-renames", "--root"),
+            *("--diff-merges=combined", "--no-show-signature", "--no-relative", "--reverse"),
+            *(f"{base}..{head}" if base else head, "--"),
+        )
+        commits: dict[tuple[str, str], str] = {}
+        commit, fields = "", iter(split_nul(log))
+        for field in map(str.strip, fields):
+            if not field.startswith(":"):
+                commit = field
+                continue
+            # One colon, mode and blob for each parent, then the commit's own.
+            facts, name = field.split(), next(fields)
+            if facts[field.count(":")].startswith(_FILE):
+                commits.setdefault((name, facts[-2]), commit)
+        sizes = repo.blob_sizes([blob for _, blob in commits])
+        rows = [(_FILE, blob, sizes[blob], name) for name, blob in commits]
+        return cls(repo, prefix, "history", rows), commits
+
     @cached_property
     def entries(self) -> list[Entry]:
         found = [
             Entry(self.path_of(name), name, "symlink" if mode == _SYMLINK else "file", size, blob)
             for mode, blob, size, name in self._rows
         ]
-        self._check_count(sum(entry.path.startswith(KNOWLEDGE) for entry in found))
+        self._check_count(len({entry.name for entry in found if entry.path.startswith(KNOWLEDGE)}))
         return sorted(found, key=lambda entry: (entry.path, entry.name))
 
     @property

@@ -1,12 +1,14 @@
 """Findings as GitHub Actions annotations."""
 
 import os
+import posixpath
 from collections.abc import Iterable
 from pathlib import Path
 
 from kbpublic.canon.resolver import Canons
 from kbpublic.cli.terminal import log
 from kbpublic.findings import Finding
+from kbpublic.git import top_of
 
 # GitHub shows ten of each severity for a step, and the summary has the rest.
 _SHOWN = 10
@@ -34,8 +36,8 @@ def annotate(canons: Canons, findings: Iterable[Finding]) -> None:
 
 
 def _in_repository(canon: Path, path: str) -> str:
-    top = next((up for up in (canon, *canon.parents) if (up / ".git").exists()), canon)
-    return (canon.relative_to(top) / path).as_posix()
+    folder = canon.relative_to(top_of(canon) or canon).as_posix()
+    return posixpath.normpath(f"{folder}/{path}")
 
 
 def _data(text: str) -> str:

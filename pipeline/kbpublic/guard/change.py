@@ -1,6 +1,5 @@
 """The guard on a change: what is staged, or the commits since a revision."""
 
-import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -13,15 +12,14 @@ from kbpublic.canon.source import Entry
 from kbpublic.cut.model import Cut
 from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.run import cut_around
-from kbpublic.cut.zones import zone_of
 from kbpublic.errors import KbError, UnreadableError
-from kbpublic.findings import Finding, blocks, error, in_reading_order, warning
+from kbpublic.findings import Finding, blocks, in_reading_order, warning
 from kbpublic.git import GitError
 from kbpublic.guard.accepted import Accepted
 from kbpublic.guard.committing import Change
 from kbpublic.guard.content import (
     ContentRule,
-    new_sightings,
+    changed_sightings,
     repository_rules,
     shipping_rules,
     sightings,
@@ -30,12 +28,16 @@ from kbpublic.guard.context import Context
 from kbpublic.guard.copies import Own
 from kbpublic.guard.files import read_suspect
 from kbpublic.guard.fingerprints import Fingerprint, root_fingerprints
+from kbpublic.guard.history import left_in_history
 from kbpublic.guard.org_copy import copies_in_added_text, copies_in_public_text
 from kbpublic.guard.private_copy import private_copies
-from kbpublic.guard.renames import earlier_paths
+from kbpublic.guard.redaction import without_secrets
+from kbpublic.guard.renames import Earlier, earlier_paths
 from kbpublic.guard.suspect import Suspect
-from kbpublic.guard.whole import org_zone_finding
+from kbpublic.guard.whole import denied_in_manifest
 from kbpublic.paths import fold
+
+_BLOCKS_BUILD = "blocks-build"
 
 
 @dataclass(frozen=True)
@@ -69,18 +71,19 @@ class _Judge:
 
     def report(self) -> ChangeReport:
         paths = {entry.path for entry in (*self.written, *self.deleted)}
+        in_history = list(left_in_history(self.change, self.context))
         if not paths:
-            return ChangeReport([], 0, 0, 0)
+            return ChangeReport(in_reading_order(in_history), 0, 0, 0)
         steering = {fold(SETTINGS_FILE), fold(IGNORE_FILE)} & set(map(fold, paths))
         after, findings = self._in_new_text(None if steering else paths)
-        if blocks(findings) and not steering:
+        if not steering and (blocks(findings) or any(f.rule == _BLOCKS_BUILD for f in findings)):
             # The text may have shipped before from a file that the quick cut left out.
             _, findings = self._in_new_text(None)
         added = self.context.accepted.unaccepted(self._in_added_text())
         findings = [*added, *(f for f in findings if not any(_overlap(f, a) for a in added))]
         public = {file.path for file, made in after.decisions.items() if made.verdict != "withhold"}
         return ChangeReport(
-            in_reading_order([*findings, *self.context.not_compared()]),
+            in_reading_order([*findings, *in_history, *self.context.not_compared()]),
             len(self.written),
             len(self.deleted),
             sum(entry.path in public for entry in self.written),
@@ -103,7 +106,7 @@ class _Judge:
         added: dict[Suspect, Own] = {}
         replaced: list[Suspect] = []
         for entry in self.written:
-            if finding := self._in_closed_zone(entry.path):
+            if finding := self.change.in_closed_zone(entry.path):
                 yield finding
             suspect = read_suspect(after, after.primary, entry)
             if suspect:
@@ -118,7 +121,7 @@ class _Judge:
         def had_before() -> Iterable[Fingerprint]:
             return root_fingerprints(before.primary, after.settings.legacy_encoding).values()
 
-        yield from copies_in_added_text(self.context, added, had_before)
+        yield from (finding for _, finding in copies_in_added_text(self.context, added, had_before))
         if self.change.in_organisation:
             replaced += filter(None, map(self._as_it_was, self.deleted))
             yield from _newly_seen(repository_rules(self.context), replaced, added)
@@ -126,20 +129,6 @@ class _Judge:
     def _as_it_was(self, entry: Entry | None) -> Suspect | None:
         before = self.change.before
         return read_suspect(before, before.primary, entry) if entry else None
-
-    def _in_closed_zone(self, path: str) -> Finding | None:
-        canons = self.change.after
-        if not self.change.in_organisation:
-            return org_zone_finding(canons, path)
-        zone, name = zone_of(path, ("personal/", "work/local/")), fold(posixpath.basename(path))
-        is_sample = fold(path) == "knowledge/work/local/readme.md" or ".example." in name
-        if zone is None or (zone == "work/local/" and is_sample):
-            return None
-        message = (
-            f"knowledge/{zone} is one person's, and stays out of the organisation's repository. "
-            "Unstage the file, and keep it in your own canon."
-        )
-        return error("org-zone", canons.primary.id, path, message)
 
     def _in_new_text(self, paths: Collection[str] | None) -> tuple[Cut, list[Finding]]:
         """In what would ship after the change and did not before it."""
@@ -162,7 +151,7 @@ class _Judge:
         def shipped_before() -> list[Fingerprint]:
             return [suspect.fingerprint for suspect in old]
 
-        def earlier(paths: Iterable[str]) -> dict[str, set[str]]:
+        def earlier(paths: Iterable[str]) -> dict[str, Earlier]:
             return earlier_paths(change.repo, change.prefix, paths)
 
         # An unchanged page can hold the only text that an organisation root publishes.
@@ -171,11 +160,13 @@ class _Judge:
             for path, file in after.shipped.items()
             if path in shipped or after.public.files[path].roots != (change.after.primary.id,)
         }
+        public = replace(after, shipped=with_roots)
+        in_a_build = copies_in_public_text(context, public, earlier)
+        copies = in_a_build and copies_in_public_text(context, public, earlier, shipped_before)
         findings = [
-            *_new_findings(before.findings if before else [], after.findings),
-            *copies_in_public_text(
-                context, replace(after, shipped=with_roots), earlier, shipped_before
-            ),
+            *without_secrets(_new_findings(before.findings if before else [], after.findings)),
+            *copies,
+            *_left_to_the_build(in_a_build, copies),
             *private_copies(context, fresh, "error", shipped_before),
             *_newly_seen(
                 shipping_rules(context, after),
@@ -183,6 +174,8 @@ class _Judge:
                 map(Suspect.shipping, shipped.values()),
             ),
         ]
+        if change.after.settings.site != change.before.settings.site:
+            findings += denied_in_manifest(context)
         return after, context.accepted.unaccepted(findings)
 
 
@@ -196,12 +189,23 @@ def _cut_if_possible(canons: Canons, paths: Collection[str] | None) -> Cut | Non
         return None
 
 
+def _left_to_the_build(in_a_build: list[Finding], in_new_text: list[Finding]) -> Iterator[Finding]:
+    """The owner's own text passes here, but a build knows it only by its path."""
+    for copy in in_a_build:
+        is_new = any(_overlap(copy, new) for new in in_new_text)
+        if copy.severity == "error" and not is_new:
+            message = (
+                "This text was public before the change, but a build has no base to tell that by, "
+                f"and will block it. {copy.message}"
+            )
+            yield warning(_BLOCKS_BUILD, copy.root, copy.path, message, copy.line)
+
+
 def _newly_seen(
     rules: list[ContentRule], before: Iterable[Suspect], after: Iterable[Suspect]
 ) -> list[Finding]:
     now = list(sightings(rules, after))
-    fresh = new_sightings(sightings(rules, before), now) if now else []
-    return [seen.finding(is_new=True) for seen in fresh]
+    return changed_sightings(sightings(rules, before), now) if now else []
 
 
 def _new_findings(before: list[Finding], after: list[Finding]) -> list[Finding]:

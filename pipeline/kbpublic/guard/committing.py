@@ -14,25 +14,37 @@ from kbpublic.canon.resolver import (
     resolve,
 )
 from kbpublic.canon.settings import read_settings
-from kbpublic.canon.snapshot import Snapshot
+from kbpublic.canon.snapshot import Snapshot, prefix_of
 from kbpublic.canon.source import Source
 from kbpublic.canon.worktree import WorkTree
+from kbpublic.cut.zones import zone_of
 from kbpublic.errors import KbError
-from kbpublic.git import Repo, hook_environment, repository_key
-from kbpublic.paths import HOT_FILE, KNOWLEDGE, from_disk
+from kbpublic.findings import Finding
+from kbpublic.git import Repo, repository_key
+from kbpublic.guard.locating import locate_repository
+from kbpublic.guard.zones import in_organisation_zone, in_personal_zone
 
 # The ids that people give the organisation's canon when it is their primary.
 _ORGANISATION_IDS = ("group", "org")
+_ORIGIN = "refs/remotes/origin/"
 
 
 @dataclass(frozen=True)
 class Change:
+    """`base` is None before a first commit, and `head` for what is not committed yet."""
+
     repo: Repo
     prefix: str
+    base: str | None
+    head: str | None
     before: Canons
     after: Canons
     on_disk: Canons
     in_organisation: bool
+
+    def in_closed_zone(self, path: str) -> Finding | None:
+        rule = in_personal_zone if self.in_organisation else in_organisation_zone
+        return rule(self.after, path)
 
 
 class Repository:
@@ -41,9 +53,8 @@ class Repository:
     def __init__(self, request: Request) -> None:
         self._request = request
         self._named = _named_primary(request)
-        self.repo, self.folder = _find(request, self._named)
-        inside = self.folder.relative_to(self.repo.folder).as_posix()
-        self._prefix = "" if inside == "." else f"{from_disk(inside)}/"
+        self.repo, self.folder = locate_repository(self._named, request.canon is not None)
+        self._prefix = prefix_of(self.folder, self.repo.folder)
 
     def staged(self) -> Change:
         return self._change(self.repo.commit_id("HEAD"), Snapshot.of_index(self.repo, self._prefix))
@@ -54,11 +65,20 @@ class Repository:
     def since(self, revision: str) -> Change:
         head = self._commit("HEAD")
         after = Snapshot.of_commit(self.repo, self._prefix, head)
-        if len(revision) >= 40 and not revision.strip("0"):  # GitHub's base for a first push.
-            return self._change(None, after)
-        start = self._commit(revision)
-        base = self.repo.text("merge-base", start, head, ok=(0, 1))
-        return self._change(base or start, after)
+        is_new_branch = len(revision) >= 40 and not revision.strip("0")  # As GitHub says it.
+        start = self._default_branch(head) if is_new_branch else self._commit(revision)
+        base = start and (self.repo.text("merge-base", start, head, ok=(0, 1)) or start)
+        return self._change(base, after, head)
+
+    def _default_branch(self, head: str) -> str | None:
+        """Its last commit, or None if it may itself be the new branch."""
+        ours = self.repo.text("branch", "--show-current")
+        named = self.repo.text("symbolic-ref", "-q", f"{_ORIGIN}HEAD", ok=(0, 1))
+        for branch in (named,) if named else (f"{_ORIGIN}main", f"{_ORIGIN}master"):
+            if commit := self.repo.commit_id(branch):
+                is_ours = branch == _ORIGIN + ours if ours else commit == head
+                return None if is_ours else commit
+        return None
 
     def _commit(self, revision: str) -> str:
         commit = self.repo.commit_id(revision) if revision.strip() else None
@@ -69,7 +89,7 @@ class Repository:
             )
         return commit
 
-    def _change(self, base: str | None, source: Source) -> Change:
+    def _change(self, base: str | None, source: Source, head: str | None = None) -> Change:
         organisation = self._organisation_root()
         primary = Primary(self.folder, "this repository", source, organisation)
         after = resolve(self._request, primary)
@@ -82,7 +102,7 @@ class Repository:
             before = Canons(roots, settings, before.config)
         on_disk = _with_source(after, WorkTree(self.folder))
         in_organisation = organisation is not None or after.primary.id in _ORGANISATION_IDS
-        return Change(self.repo, self._prefix, before, after, on_disk, in_organisation)
+        return Change(self.repo, self._prefix, base, head, before, after, on_disk, in_organisation)
 
     def _organisation_root(self) -> Path | None:
         """The read-only root that this repository is, or is a clone or a worktree of."""
@@ -90,15 +110,29 @@ class Repository:
         folders = [folder for name, (folder, _) in mounts.items() if name != PUBLIC_ID]
         if self.folder in folders:
             return self.folder
-        # A canon that was seeded by cloning has the same remotes, so in doubt it is personal.
-        if not folders or self._named in (None, self.folder):
+        if not folders or self._named == self.folder:
             return None
         ours = _identities(self.repo)
-        if self._named and ours & _identities(Repo.holding(self._named), remotes=False):
+        if self._named is None:
+            return self._cloned_root(folders, ours)
+        if ours & _identities(Repo.holding(self._named), remotes=False):
             return None
         return next(
             (folder for folder in folders if ours & _identities(Repo.holding(folder))), None
         )
+
+    def _cloned_root(self, folders: list[Path], ours: set[str]) -> Path | None:
+        """With no primary named. A canon that was seeded by cloning looks much like a clone."""
+        committed = Snapshot.of_commit(self.repo, self._prefix, self.repo.commit_id("HEAD"))
+        is_personal = any(zone_of(entry.path, ("personal/",)) for entry in committed.entries)
+        itself = _identities(self.repo, remotes=False)
+        for folder in folders:
+            theirs = Repo.holding(folder)
+            if itself == _identities(theirs, remotes=False):
+                return folder
+            if not is_personal and (ours - itself) & _identities(theirs):
+                return folder
+        return None
 
 
 def _identities(repo: Repo | None, remotes: bool = True) -> set[str]:
@@ -115,31 +149,11 @@ def _with_source(canons: Canons, source: Source) -> Canons:
 
 
 def _named_primary(request: Request) -> Path | None:
+    """None if nothing names one. The working folder may be anybody's clone."""
     try:
-        return primary_folder(request)[0]
+        folder, origin = primary_folder(request)
     except KbError:
         if request.canon is not None:
             raise
         return None
-
-
-def _find(request: Request, named: Path | None) -> tuple[Repo, Path]:
-    """The repository, to be run at its top, and the canon's folder in it."""
-    hook = hook_environment()
-    here = Path.cwd().resolve()
-    start = named if named and request.canon is not None and not hook else here
-    if not hook and named and not _top_of(start):
-        start = named
-    top = Path(hook.get("GIT_WORK_TREE", here)).resolve() if "GIT_DIR" in hook else _top_of(start)
-    if top is None or not start.is_dir():
-        raise KbError(f"{start} is not in a git repository. Run this in your canon's clone.")
-    if named and named.is_relative_to(top) and _top_of(named) in (top, None):
-        return Repo(top, hook), named
-    places = [folder for folder in (here, *here.parents) if folder.is_relative_to(top)]
-    folder = next((place for place in places if (place / KNOWLEDGE).is_dir()), None)
-    beside = top / ".cascade-ide"
-    return Repo(top, hook), folder or (beside if (beside / HOT_FILE).is_file() else top)
-
-
-def _top_of(folder: Path) -> Path | None:
-    return next((up for up in (folder, *folder.parents) if (up / ".git").exists()), None)
+    return None if origin == "working folder" else folder

@@ -87,13 +87,14 @@ def sightings(rules: Sequence[ContentRule], suspects: Iterable[Suspect]) -> Iter
                     yield Sighting(rule, suspect, hit, line, _around(text.content, hit))
 
 
-def new_sightings(before: Iterable[Sighting], after: Iterable[Sighting]) -> list[Sighting]:
-    """What was there before stays old when its line is edited, rewrapped, moved or repeated."""
+def changed_sightings(before: Iterable[Sighting], after: Iterable[Sighting]) -> list[Finding]:
+    """What was there before stays old when its line is edited, rewrapped or moved."""
     old, now = list(before), list(after)
     grown = Counter(map(_identity, now)) - Counter(map(_identity, old))
+    grown_cores = Counter(map(_core, now)) - Counter(map(_core, old))
     old_lines = {(_identity(seen), seen.line_text) for seen in old}
     return [
-        seen
+        seen.finding(is_new=_core(seen) in grown_cores)
         for seen in now
         if _identity(seen) in grown and (_identity(seen), seen.line_text) not in old_lines
     ]
@@ -101,6 +102,10 @@ def new_sightings(before: Iterable[Sighting], after: Iterable[Sighting]) -> list
 
 def _identity(seen: Sighting) -> tuple[str, str]:
     return seen.rule.name, seen.hit.passage
+
+
+def _core(seen: Sighting) -> tuple[str, str]:
+    return seen.rule.name, seen.hit.core or seen.hit.passage
 
 
 def _around(text: str, hit: Hit) -> str:

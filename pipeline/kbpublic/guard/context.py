@@ -1,12 +1,17 @@
 """What all the guard's rules share in one run."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from kbpublic.canon.maps import read_map
 from kbpublic.canon.resolver import PUBLIC_ID, Canons, Root
-from kbpublic.cut.patterns import PatternList, parse_pattern
+from kbpublic.cut.candidate import Candidate
+from kbpublic.cut.patterns import Pattern, PatternList, parse_pattern, parse_patterns
+from kbpublic.cut.policy import Policy
+from kbpublic.cut.rules import housekeeping
+from kbpublic.cut.zones import zone_of
 from kbpublic.findings import Finding, warning
 from kbpublic.guard.accepted import Accepted
 from kbpublic.guard.deny_terms import DenyTerms
@@ -47,6 +52,18 @@ class Context:
             self._fingerprints[root.id] = found
         return self._fingerprints[root.id]
 
+    def old_versions(self, root: Root) -> Callable[[str], bool]:
+        """Tells the root's files that do not count toward making a text boilerplate."""
+        nothing = PatternList(())
+        policy = Policy(root, self.canons.settings, (), nothing, nothing)
+
+        def is_old_version(path: str) -> bool:
+            entry = root.source.find(path)
+            is_housekeeping = entry and housekeeping(Candidate(policy, entry))
+            return bool(is_housekeeping or zone_of(path, ("archive/",)))
+
+        return is_old_version
+
     def already_public(self) -> Iterator[Fingerprint]:
         for root in self.canons.read_only:
             if root.id == PUBLIC_ID:
@@ -67,12 +84,12 @@ class Context:
             if source.find(path) is None and disk.find(path) and path in disk.ignored:
                 source = disk
             text = source.control_text(path, self.canons.settings.legacy_encoding) or ""
-            lines = [line.strip() for line in text.split("\n")]
-            # A bare name is one file, not that name in every folder.
-            anchored = [
-                line if "/" in line or "\\" in line else f"/{line}"
-                for line in lines
-                if line and not line.startswith("#")
-            ]
-            lists.append(PatternList(parse_pattern(line, opens=True) for line in anchored))
+            lists.append(PatternList(map(_from_the_top, parse_patterns(text, opens=True))))
         return lists
+
+
+def _from_the_top(pattern: Pattern) -> Pattern:
+    """A bare name is one file, not that name in every folder."""
+    sign, name = ("!", pattern.typed[1:]) if pattern.negated else ("", pattern.typed)
+    name = re.split(r"\s#", name)[0].strip().strip("\"'`«»“”")
+    return parse_pattern(f"{sign}/{name.removeprefix('./')}", opens=True) if name else pattern

@@ -8,7 +8,6 @@ from itertools import pairwise
 from kbpublic.guard.fingerprints import Fingerprint
 from kbpublic.guard.suspect import Suspect
 from kbpublic.guard.words import SHINGLE
-from kbpublic.paths import fold
 
 RUN_WORDS = 25
 MATCHED_IN_RUN = 20
@@ -45,28 +44,24 @@ class Copy:
 def find_copies(
     suspects: Mapping[Suspect, Own],
     sources: Mapping[str, Fingerprint],
+    is_old_version: Callable[[str], bool],
     innocent: Callable[[], Iterable[Fingerprint]],
 ) -> list[Copy]:
     """`innocent` gives text that is never a copy. It is costly, so it is asked only on a match."""
-    index = _Index(suspects, sources)
+    index = _Index(suspects, sources, is_old_version)
     matching = [suspect for suspect, own in suspects.items() if index.copies(suspect, own)]
     for found in innocent() if matching else ():
         index.forget(found)
     return [copy for suspect in matching for copy in index.copies(suspect, suspects[suspect])]
 
 
-def _counts_as_a_file(path: str) -> bool:
-    """Old versions of a page do not make its text boilerplate."""
-    path = fold(path)
-    return not (
-        "/." in path
-        or path.startswith("knowledge/archive/")
-        or path.endswith(("~", ".bak", ".orig"))
-    )
-
-
 class _Index:
-    def __init__(self, suspects: Mapping[Suspect, Own], sources: Mapping[str, Fingerprint]) -> None:
+    def __init__(
+        self,
+        suspects: Mapping[Suspect, Own],
+        sources: Mapping[str, Fingerprint],
+        is_old_version: Callable[[str], bool],
+    ) -> None:
         wanted: set[int] = set()
         for suspect, own in suspects.items():
             wanted |= set(suspect.fingerprint.shingles) - own.shingles
@@ -74,13 +69,18 @@ class _Index:
         self._by_digest: dict[str, str] = {}
         self._holders: dict[int, list[str]] = defaultdict(list)
         self._common: set[int] = set()
-        for path in sorted(sources, key=lambda path: (not _counts_as_a_file(path), path)):
+        digests = {suspect.fingerprint.digest for suspect in suspects}
+        related = [
+            (is_old_version(path), path)
+            for path, found in sources.items()
+            if found.digest in digests or not wanted.isdisjoint(found.shingles)
+        ]
+        for is_old, path in sorted(related):
             digest = sources[path].digest
             if digest and self._by_digest.setdefault(digest, path) == path:
-                self._add(path, wanted.intersection(sources[path].shingles))
+                self._add(path, wanted.intersection(sources[path].shingles), counts=not is_old)
 
-    def _add(self, path: str, shingles: set[int]) -> None:
-        counts = _counts_as_a_file(path)
+    def _add(self, path: str, shingles: set[int], counts: bool) -> None:
         for shingle in shingles - self._common:
             holders = self._holders[shingle]
             holders.append(path)

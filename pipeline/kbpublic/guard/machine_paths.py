@@ -100,9 +100,11 @@ class MachinePaths:
         end = _path_end(text, start, match.end())
         passage = text[start:end]
         if known:
-            return Hit(start, end, passage, "the path of a configured folder")
+            return Hit(
+                start, end, passage, "the path of a configured folder", core=_plain(known[0])
+            )
         if home:
-            return Hit(start, end, passage, "a home folder with a user name")
+            return Hit(start, end, passage, "a home folder with a user name", core=_plain(home[0]))
         what = "a drive path" if has_drive else "a network path"
         if _PLACEHOLDER.search(_plain(passage + text[end : end + 3].partition(" ")[0])):
             return Hit(start, end, passage, "")

@@ -19,25 +19,27 @@ from kbpublic.guard.context import IMPORT_LIST, Context
 from kbpublic.guard.copies import Copy, Own, find_copies
 from kbpublic.guard.copy_findings import copy_finding
 from kbpublic.guard.fingerprints import Fingerprint, fingerprint
+from kbpublic.guard.renames import Earlier
 from kbpublic.guard.suspect import Suspect
 from kbpublic.paths import is_markdown
 
 RULE = "org-copy"
 
 Innocent = Callable[[], Iterable[Fingerprint]]
-EarlierPaths = Callable[[Iterable[str]], dict[str, set[str]]]
+EarlierPaths = Callable[[Iterable[str]], dict[str, Earlier]]
 
 
 def copies_in_added_text(
     context: Context, added: Mapping[Suspect, Own], had_before: Innocent
-) -> list[Finding]:
+) -> list[tuple[Suspect, Finding]]:
     suspects = {
         suspect: own for suspect, own in added.items() if not context.is_reviewed(suspect.path)
     }
     for suspect, own in suspects.items():
         own.shingles |= (accepted := context.accepted.own_passages(suspect, RULE)).shingles
         own.digests |= accepted.digests
-    return [_finding(root, copy) for root, copy in _copies(context, suspects, had_before)]
+    copies = _copies(context, suspects, had_before)
+    return [(copy.suspect, _finding(root, copy)) for root, copy in copies]
 
 
 def copies_in_public_text(
@@ -70,14 +72,14 @@ def copies_in_public_text(
 
     copying = {copy.suspect for _, copy in _copies(context, suspects, innocent)}
     earlier = earlier_paths(suspect.path for suspect in copying) if copying else {}
-    renamed = [path for paths in earlier.values() for path in paths if not is_markdown(path)]
+    renamed = [path for found in earlier.values() for path in found.paths if not is_markdown(path)]
     seeded = [_Seeded(context.canons, root, renamed) for root in context.canons.organisations]
     remaining = {}
     for suspect in copying:
-        if not any(map(context.is_reviewed, earlier[suspect.path])):
+        if not any(map(context.is_reviewed, earlier[suspect.path].sure)):
             remaining[suspect] = suspects[suspect]
             for org in seeded:
-                for path in earlier[suspect.path]:
+                for path in earlier[suspect.path].paths:
                     org.add_open_text(path, remaining[suspect])
     return [_finding(root, copy) for root, copy in _copies(context, remaining, innocent)]
 
@@ -137,7 +139,10 @@ def _copies(
             if not _is_control_file(path)
         }
         for copy in find_copies(
-            suspects, sources, lambda: (*context.already_public(), *innocent())
+            suspects,
+            sources,
+            context.old_versions(root),
+            lambda: (*context.already_public(), *innocent()),
         ):
             yield root.id, copy
 
@@ -150,6 +155,6 @@ def _is_control_file(path: str) -> bool:
 def _finding(root: str, copy: Copy) -> Finding:
     ways_out = (
         f"Replace it with a thin pointer (a line that names {copy.source} in `{root}`), list the "
-        f"file in {IMPORT_LIST} as a reviewed import, or"
+        f"file in {IMPORT_LIST} as a reviewed import (and stage that list), or"
     )
     return copy_finding(RULE, "error", root, copy, ways_out)

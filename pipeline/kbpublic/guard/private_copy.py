@@ -26,8 +26,8 @@ RULE = "private-copy"
 def private_copies(
     context: Context, result: Cut, severity: Severity, shipped_before: Innocent = tuple
 ) -> Iterator[Finding]:
-    sources = {root.id: _private_text(context, root, result) for root in context.canons.published}
-    if not any(sources.values()):
+    sources = [(root, _private_text(context, root, result)) for root in context.canons.published]
+    if not any(private for _, private in sources):
         return
     public = [
         Suspect.shipping(shipped)
@@ -35,12 +35,15 @@ def private_copies(
         if not fold(path).startswith("knowledge/templates/")
     ]
     suspects = {suspect: context.accepted.own_passages(suspect, RULE) for suspect in public}
-    for root, private in sources.items():
+    for root, private in sources:
         for copy in find_copies(
-            suspects, private, lambda: (*context.already_public(), *shipped_before())
+            suspects,
+            private,
+            context.old_versions(root),
+            lambda: (*context.already_public(), *shipped_before()),
         ):
             ways_out = "That text is private. Remove or reword it here, or"
-            yield copy_finding(RULE, severity, root, copy, ways_out)
+            yield copy_finding(RULE, severity, root.id, copy, ways_out)
 
 
 def _private_text(context: Context, root: Root, result: Cut) -> dict[str, Fingerprint]:

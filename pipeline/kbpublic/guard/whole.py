@@ -1,23 +1,28 @@
 """The guard on a whole cut, as every build runs it."""
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 
 from kbpublic.canon.health import map_findings
-from kbpublic.canon.resolver import Canons
+from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE
+from kbpublic.canon.snapshot import Snapshot, prefix_of
 from kbpublic.canon.worktree import WorkTree
 from kbpublic.cut.model import Cut
-from kbpublic.cut.zones import ORGANISATION_ZONES, zone_of
+from kbpublic.errors import KbError
 from kbpublic.findings import Finding, Severity, error, in_reading_order, warning
+from kbpublic.git import Repo, top_of
 from kbpublic.guard.accepted import ACCEPTED_FILE, COPY_RULES, Accepted, Entry
 from kbpublic.guard.content import repository_rules, shipping_rules, sightings
 from kbpublic.guard.context import Context
 from kbpublic.guard.files import read_suspect
 from kbpublic.guard.org_copy import copies_in_public_text
 from kbpublic.guard.private_copy import private_copies
+from kbpublic.guard.redaction import without_secrets
 from kbpublic.guard.renames import earlier_paths
 from kbpublic.guard.suspect import Suspect
+from kbpublic.guard.zones import in_organisation_zone
 
 
 def guard(canons: Canons, result: Cut, org_zone: Severity = "warning") -> list[Finding]:
@@ -26,9 +31,9 @@ def guard(canons: Canons, result: Cut, org_zone: Severity = "warning") -> list[F
     source = canons.primary.source
     repo = source.repo if isinstance(source, WorkTree) else None
     public = [Suspect.shipping(shipped) for shipped in result.shipped.values()]
-    zoned = (org_zone_finding(canons, entry.path) for entry in source.entries)
+    zoned = (in_organisation_zone(canons, entry.path) for entry in source.entries)
     findings = [
-        *result.findings,
+        *without_secrets(result.findings),
         *map_findings(canons),
         *(replace(finding, severity=org_zone) for finding in zoned if finding),
         *copies_in_public_text(context, result, lambda paths: earlier_paths(repo, None, paths)),
@@ -41,15 +46,6 @@ def guard(canons: Canons, result: Cut, org_zone: Severity = "warning") -> list[F
     return in_reading_order([*findings, *_stale_entries(context)])
 
 
-def org_zone_finding(canons: Canons, path: str) -> Finding | None:
-    zone = zone_of(path, ORGANISATION_ZONES)
-    message = (
-        f"knowledge/{zone} is for copies of the organisation's canon, which do not belong in this "
-        "repository. Remove the file, and read the original through a read-only root."
-    )
-    return error("org-zone", canons.primary.id, path, message) if zone else None
-
-
 def denied_in_manifest(context: Context) -> Iterator[Finding]:
     canons = context.canons
     labels = [*asdict(canons.settings.site).values(), *(root.id for root in canons.published)]
@@ -59,8 +55,10 @@ def denied_in_manifest(context: Context) -> Iterator[Finding]:
 
 
 def _stale_entries(context: Context) -> Iterator[Finding]:
-    for entry in context.accepted.unused():
-        if not _is_still_in_its_file(context, entry):
+    unused = context.accepted.unused()
+    roots = [*context.canons.roots, *_beside_the_canon(context.canons, unused)]
+    for entry in unused:
+        if not _is_still_in_its_file(context, roots, entry):
             message = (
                 f"The `{entry.rule}` entry for {entry.path} (hash {entry.hash}) matches nothing "
                 "now. Remove it."
@@ -68,9 +66,19 @@ def _stale_entries(context: Context) -> Iterator[Finding]:
             yield warning("stale-accept", context.canons.primary.id, ACCEPTED_FILE, message)
 
 
-def _is_still_in_its_file(context: Context, entry: Entry) -> bool:
+def _beside_the_canon(canons: Canons, entries: list[Entry]) -> Iterator[Root]:
+    """The hook judges the whole repository, of which a work tree lists the canon alone."""
+    primary = canons.primary
+    unlisted = any(primary.source.find(entry.path) is None for entry in entries)
+    if unlisted and (top := top_of(primary.path)):
+        with contextlib.suppress(KbError):  # A merge conflict, say, which stops no build.
+            staged = Snapshot.of_index(Repo(top), prefix_of(primary.path, top))
+            yield replace(primary, source=staged)
+
+
+def _is_still_in_its_file(context: Context, roots: list[Root], entry: Entry) -> bool:
     """The hook also judges text that does not ship, which a build never looks at."""
-    for root in context.canons.roots:
+    for root in roots:
         file = root.source.find(entry.path)
         suspect = read_suspect(context.canons, root, file) if file else None
         if suspect is None:

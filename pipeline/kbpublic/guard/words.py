@@ -10,12 +10,19 @@ from kbpublic.paths import nfc
 
 SHINGLE = 5
 
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060\ufeff\u0301]")
-_ENTITY = re.compile(r"&(?:[a-z]{2,8}|#\d{3,5});")
+_INVISIBLE = re.compile(
+    "[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]"
+)
+_STRESS_MARK = "\u0301"
+# HTML's entities, JSON's `\u0430` and line ends, and Markdown's `\.`, as exporters write them.
+_ESCAPE = re.compile(
+    r"&(?:[a-z]{2,8}|#\d{2,5}|#[xX][\da-fA-F]{2,4});|\\u[\da-fA-F]{4}"
+    r"|(?:\\[rn])++(?![a-z])|\\(?=[-.,!_*()\[\]\"])"
+)
 # No alternative crosses a line end, so a line alone gives the words it gives in its page.
 _WORD_OR_NOISE = re.compile(
     r"([^\W_]++)(?![_./\\:-])"
-    r"|\]\([^()\s]*+\)|</?[a-z]++(?: ++[\w-]++=\"[^\"\n]*+\")*+ ?/?>"
+    r"|\]\([^()\s]*+\)|</?[a-z]++(?: ++[\w-]++=\"[^\"\s]*+\")*+ ?/?>"
     r"|(?<![\w./\\:-])(?:[a-z]++://[^\s)>]*+|[\w.:-]*+[/\\][\w./\\#-]++"
     r"|[\w.-]+\.(?:md|json|toml|ya?ml|txt|png|pdf)\b)"
     r"|([^\W_]++)"
@@ -23,9 +30,18 @@ _WORD_OR_NOISE = re.compile(
 
 
 def words_of(text: str) -> list[str]:
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]).replace("\n", " "), text)
-    text = _INVISIBLE.sub("", nfc(text)).lower().replace("ё", "е")
+    text = _INVISIBLE.sub("", _ESCAPE.sub(_unescaped, text))
+    text = nfc(text).replace(_STRESS_MARK, "").lower().replace("ё", "е")
     return [word for plain, other in _WORD_OR_NOISE.findall(text) if (word := plain or other)]
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    typed = escape[0]
+    if typed.startswith("\\u"):
+        return chr(int(typed[2:], 16))
+    if typed.startswith("&"):
+        return html.unescape(typed)
+    return "" if typed == "\\" else " "
 
 
 def shingles_of(words: list[str]) -> "array[int]":
