@@ -1,0 +1,1 @@
+"""What `kbpublic init` puts into a canon or a mirror."""

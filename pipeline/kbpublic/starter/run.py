@@ -1,0 +1,131 @@
+"""Which pieces a folder lacks, and what its owner must know about those it has."""
+
+import shutil
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from kbpublic.canon.settings import SETTINGS_FILE
+from kbpublic.canon.worktree import WorkTree
+from kbpublic.errors import KbError
+from kbpublic.paths import HOT_FILE, KNOWLEDGE, fold, from_disk
+from kbpublic.slice.manifest import MANIFEST
+from kbpublic.starter import pieces
+from kbpublic.starter.folder import Folder
+from kbpublic.starter.pieces import WORKFLOWS, Piece
+
+_PRIVATE_ZONE = f"{KNOWLEDGE}personal"
+
+
+@dataclass
+class Outcome:
+    created: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def init_canon(path: Path, source: str | None) -> Outcome:
+    folder = _folder(path)
+    if folder.find(MANIFEST):
+        raise KbError(
+            f"{path} has {MANIFEST}, so it is a public mirror, where private pages must never be "
+            "written. For its workflow, add --mirror."
+        )
+    # A page added to an existing canon would be published with it.
+    wanted = [*(pieces.pages() if _is_new(folder) else []), *pieces.canon_set_up(source)]
+    if shutil.which("kbpublic") is None:
+        wanted += pieces.launcher()
+    return _add(folder, wanted, source)
+
+
+def init_mirror(path: Path, source: str | None) -> Outcome:
+    folder = _folder(path)
+    if not folder.find(MANIFEST) and (folder.find(SETTINGS_FILE) or folder.find(_PRIVATE_ZONE)):
+        raise KbError(f"{path} is a private canon. Run `init --mirror` in a clone of its mirror.")
+    return _add(folder, pieces.mirror_set_up(source), source)
+
+
+def _folder(path: Path) -> Folder:
+    if not path.is_dir() and (path.exists() or path.is_symlink()):
+        raise KbError(f"{path} is not a folder. Name a folder, new or existing.")
+    place = path.resolve()
+    for above in (place, *place.parents):
+        signs = (".git", HOT_FILE, SETTINGS_FILE, pieces.IGNORE_FILE)
+        if fold(f"{above.name}/") == KNOWLEDGE and any((above.parent / s).exists() for s in signs):
+            raise KbError(
+                f"{path} lies in the knowledge/ folder of a canon, and would be published with "
+                f"it. Name {above.parent}, or a folder outside it."
+            )
+    return Folder(place)
+
+
+def _is_new(folder: Folder) -> bool:
+    if not folder.path.exists():
+        return True
+    if not folder.reaches(SETTINGS_FILE):
+        return False
+    set_up = (SETTINGS_FILE, pieces.IGNORE_FILE)
+    return all(
+        fold(entry.path) in set_up or "/." in entry.path or entry.path.startswith("scripts/")
+        for entry in WorkTree(folder.path).entries
+    )
+
+
+def _add(folder: Folder, wanted: list[Piece], source: str | None) -> Outcome:
+    outcome = Outcome()
+    workflows = _workflows(folder)
+    for piece in wanted:
+        is_workflow = piece.path.startswith(WORKFLOWS)
+        if is_workflow:
+            renamed = [name for name, text in workflows.items() if piece.needs in text]
+            piece = replace(piece, twins=(*renamed, *piece.twins))
+        if _add_piece(folder, piece, outcome) and is_workflow:
+            outcome.notes += _workflow_notes(folder, workflows, source)
+    return outcome
+
+
+def _add_piece(folder: Folder, piece: Piece, outcome: Outcome) -> bool:
+    if not folder.reaches(piece.path):
+        obstacle = from_disk(folder.relative(folder.locate(piece.path)))
+        outcome.notes.append(f"{piece.path} was not made: {obstacle} is a link or a file.")
+        return False
+    existing = next(filter(None, map(folder.find, (*piece.twins, piece.path))), None)
+    file = existing or folder.create(piece.path, piece.content, piece.executable)
+    name = from_disk(folder.relative(file))
+    (outcome.kept if existing else outcome.created).append(name)
+    if existing and piece.needs not in _text(existing):
+        outcome.notes.append(f"{name} {piece.advice}")
+    return not existing
+
+
+def _workflows(folder: Folder) -> dict[str, str]:
+    place = folder.find(WORKFLOWS)
+    files = sorted(place.iterdir()) if place and place.is_dir() else []
+    return {folder.relative(f): _text(f) for f in files if f.suffix in (".yml", ".yaml")}
+
+
+def _workflow_notes(folder: Folder, others: dict[str, str], source: str | None) -> list[str]:
+    notes = [
+        f"{from_disk(name)} deploys Pages too, and the later run wins. Keep one of the two."
+        for name, text in others.items()
+        if "deploy-pages" in text or "gh-deploy" in text or "gh-pages" in text
+    ]
+    if source:
+        notes.append(f"The workflow installs kbpublic from {source}")
+    else:
+        notes.append(
+            "The workflow does not know where to install kbpublic from. On GitHub, set the "
+            "repository variable KBPUBLIC_SOURCE to git+https://HOST/OWNER/REPOSITORY@COMMIT."
+        )
+    top = next((up for up in (folder.path, *folder.path.parents) if (up / ".git").exists()), None)
+    if top not in (None, folder.path):
+        notes.append(
+            f"This folder lies inside the repository {from_disk(str(top))}, and GitHub and "
+            "pre-commit read their files only at a repository's top. Run `git init` here, or "
+            "move those files and correct their paths."
+        )
+    return notes
+
+
+def _text(file: Path) -> str:
+    """Enough of a decoding to look for an ASCII word, in UTF-16 too."""
+    return file.read_bytes().replace(b"\0", b"").decode("latin-1") if file.is_file() else ""
