@@ -5,6 +5,8 @@ make public    Build the public slice and the site; the example if no canon is n
   CONFIG=FILE    the agent-notes TOML that names your roots
   PUBLISH=IDS    read-only roots to publish too: PUBLISH=org, PUBLISH="org docs"
   OUT=DIR        where the output goes (default: dist)
+make serve     Preview what would be public, with the same roots
+  PORT=N         the port on 127.0.0.1 (default: 8000; 0 picks a free one)
 make test      Run the tests
 make lint      Run ruff, mypy and import-linter
 
@@ -18,8 +20,8 @@ BASE := $(VENV)/.installed-base
 DEV := $(VENV)/.installed-dev
 
 # The targets that read canons: their arguments are checked before anything is installed.
-CANON_TARGETS := public
-ARGUMENTS := CANON ORG CONFIG PUBLISH OUT
+CANON_TARGETS := public serve
+ARGUMENTS := CANON ORG CONFIG PUBLISH OUT PORT
 
 .PHONY: help test lint $(CANON_TARGETS)
 .NOTPARALLEL:
@@ -29,6 +31,9 @@ help:
 
 public: $(BASE)
 	@$(CANON_FLAGS); $(BIN)/kbpublic build "$$@" $${MAKE_OUT:+"--out=$$MAKE_OUT"}
+
+serve: $(BASE)
+	@$(CANON_FLAGS); exec $(BIN)/kbpublic serve "$$@" $${MAKE_PORT:+"--port=$$MAKE_PORT"}
 
 test: $(DEV)
 	$(BIN)/pytest -n 2

@@ -9,7 +9,7 @@ import pytest
 
 from support import KBPUBLIC, PROJECT, require, spawn, tree
 
-VARIABLES = ("CANON", "ORG", "CONFIG", "PUBLISH", "OUT")
+VARIABLES = ("CANON", "ORG", "CONFIG", "PUBLISH", "OUT", "PORT")
 EXAMPLE = ["build", "--config=examples/agent-notes.toml", "--publish-root=org"]
 TOOLS = ("pip", "python", "kbpublic", "pytest", "ruff", "mypy", "lint-imports")
 
@@ -107,6 +107,14 @@ def test_out_alone_moves_the_example(checkout):
     assert checkout.calls("kbpublic") == [[*EXAMPLE, "--out=d"]]
 
 
+def test_serve_takes_the_same_roots_and_a_port(checkout):
+    assert "uses the example" in checkout.make("serve").out
+    assert checkout.calls("kbpublic") == [["serve", *EXAMPLE[1:]]]
+    checkout.make("serve", "CANON=a b", "ORG=c", "PORT=0")
+    assert checkout.calls("kbpublic") == [["serve", "--canon=a b", "--root=org=c", "--port=0"]]
+    assert "CANON is set but empty" in checkout.make("serve", "CANON=").err
+
+
 @pytest.mark.parametrize("in_environment", [False, True])
 @pytest.mark.parametrize(
     "text",
@@ -161,6 +169,7 @@ def test_the_users_roots_never_mix_with_the_example(checkout, name):
     ("target", "tool"),
     [
         ("public", "kbpublic"),
+        ("serve", "kbpublic"),
         ("test", "pytest"),
         ("lint", "ruff"),
         ("lint", "mypy"),
@@ -211,5 +220,7 @@ def test_an_unfit_python_is_named(checkout, python):
 
 def test_plain_make_lists_the_targets_and_variables(checkout):
     result = checkout.make()
-    assert all(word in result.out for word in ("make public", "make test", *VARIABLES))
+    assert all(
+        word in result.out for word in ("make public", "make serve", "make test", *VARIABLES)
+    )
     assert checkout.calls() == []

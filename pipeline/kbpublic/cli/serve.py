@@ -1,0 +1,98 @@
+"""`kbpublic serve`."""
+
+import sys
+import tempfile
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from kbpublic.canon.resolver import Request, resolve
+from kbpublic.cli import options
+from kbpublic.cli.summary import compared_with, not_published, print_findings
+from kbpublic.cli.terminal import counted, log, print_json, say
+from kbpublic.cut.run import cut
+from kbpublic.errors import KbError
+from kbpublic.findings import Finding, blocks, in_reading_order
+from kbpublic.guard.secrets import warm_up
+from kbpublic.guard.whole import guard
+from kbpublic.paths import is_markdown
+from kbpublic.preview.stopping import Stop
+from kbpublic.preview.watch import changes
+
+if TYPE_CHECKING:
+    from kbpublic.preview.stage import BuiltSite, Stage
+
+_NOTHING_SERVED = "Nothing is served until that is fixed."
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    findings: list[Finding]
+    summary: str
+
+
+@click.command()
+@options.canon_options
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="The port on 127.0.0.1; 0 picks a free one.",
+)
+@options.strict_option
+@options.verbose_option
+@options.json_option
+def serve(request: Request, port: int, strict: bool, verbose: bool, as_json: bool) -> int:
+    """Preview exactly what would be public, and follow changes to the canons."""
+    canons = resolve(request)
+    warm_up()
+    from kbpublic.preview.server import serving
+    from kbpublic.preview.stage import Stage
+
+    for root in canons.read_only:
+        if not root.published:
+            log(f"{root.id}: {not_published(root.id)}")
+    log(compared_with(canons))
+    stop, last = Stop(), None
+    with (
+        stop.listening(),
+        tempfile.TemporaryDirectory(prefix="kbpublic-serve-") as scratch,
+        serving(stage := Stage(Path(scratch)), port) as url,
+        stop.interruptible(),
+    ):
+        log("Building the preview...")
+        for _ in changes(request, stop.asked):
+            site, outcome = _build(request, stage, strict)
+            if stage.show(site) or outcome != last:
+                with redirect_stdout(sys.stderr):
+                    print_findings(outcome.findings, verbose)
+                    say(outcome.summary, "green" if site else "red")
+            if last is None and as_json:
+                print_json({"url": url})
+            elif last is None:
+                say(f"The preview is at {url} (Ctrl-C stops it).", bold=True)
+            last = outcome
+    return 0
+
+
+def _build(request: Request, stage: "Stage", strict: bool) -> tuple["BuiltSite | None", _Outcome]:
+    """The steps of `kbpublic build`. There is no site where that would write none."""
+    try:
+        canons = resolve(request)
+        result = cut(canons)
+        findings = guard(canons, result)
+        if not blocks(findings, strict):
+            site = stage.build(result.public, lambda step: None)
+            findings = in_reading_order([*findings, *site.findings])
+    except (KbError, OSError) as problem:
+        return None, _Outcome([], f"{' '.join(str(problem).splitlines())} {_NOTHING_SERVED}")
+    if blocks(findings, strict):
+        cause = "errors" if blocks(findings) else "warnings (--strict)"
+        return None, _Outcome(findings, f"Blocked by the {cause} above. {_NOTHING_SERVED}")
+    pages = counted(sum(map(is_markdown, result.public.files)), "page")
+    withheld = counted(len(result.withheld), "file")
+    return site, _Outcome(findings, f"Showing {pages}; {withheld} withheld.")

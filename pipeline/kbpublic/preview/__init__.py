@@ -1,0 +1,1 @@
+"""A live preview on loopback of what would be public."""

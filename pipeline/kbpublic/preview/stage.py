@@ -1,0 +1,70 @@
+"""The one site that the preview shows, or none."""
+
+import secrets
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from kbpublic.findings import Finding
+from kbpublic.paths import from_disk
+from kbpublic.site.build import build_site
+from kbpublic.slice.model import Slice
+from kbpublic.slice.store import write_slice
+
+
+@dataclass(frozen=True)
+class BuiltSite:
+    """A request is looked up in `files`, and never becomes a path itself."""
+
+    public: Slice
+    folder: Path
+    files: dict[str, Path]
+    findings: list[Finding]
+    version: str = field(default_factory=lambda: secrets.token_hex(8))
+
+    @property
+    def sub_path(self) -> str:
+        """Where the published site will lie on its host: `kb-public/`, or nothing."""
+        return f"{unquote(urlsplit(self.public.site.url).path).rstrip('/')}/".lstrip("/")
+
+
+class Stage:
+    def __init__(self, scratch: Path) -> None:
+        self._scratch = scratch
+        self._site: BuiltSite | None = None
+        self._lock = threading.Lock()
+
+    def build(self, public: Slice, progress: Callable[[str], None]) -> BuiltSite:
+        """Beside the site on show, which it returns if the slice is the same."""
+        if self._site and self._site.public == public:
+            return self._site
+        folder = Path(tempfile.mkdtemp(dir=self._scratch))
+        site = folder / "site"
+        write_slice(public, folder / "slice")
+        findings = build_site(folder / "slice", site, progress)
+        files = {
+            from_disk(file.relative_to(site).as_posix()): file
+            for file in site.rglob("*")
+            if file.is_file()
+        }
+        return BuiltSite(public, folder, files, findings)
+
+    def show(self, site: BuiltSite | None) -> bool:
+        """Deletes every other build. Returns whether anything changed."""
+        with self._lock:
+            changed, self._site = site is not self._site, site
+        for folder in self._scratch.iterdir():
+            if site is None or folder != site.folder:
+                shutil.rmtree(folder, ignore_errors=True)
+        return changed
+
+    @contextmanager
+    def shown(self) -> Iterator[BuiltSite | None]:
+        """Its files stay while the caller reads them."""
+        with self._lock:
+            yield self._site
