@@ -55,3 +55,10 @@ def _lands(url, files, pages):
     if name in pages and address.fragment:
         return unquote(address.fragment) in pages[name].ids
     return name in files
+
+
+def part(site, place, opening, closing):
+    """What a page holds between two pieces of its HTML."""
+    html = (site / place / "index.html").read_text(encoding="utf-8")
+    assert opening in html, f"{place} has no {opening}"
+    return ParsedPage(html.partition(opening)[2].partition(closing)[0])

@@ -1,7 +1,6 @@
 """One awkward canon, built once through the command line, and what its site must show."""
 
 import gzip
-import posixpath
 import sys
 from urllib.parse import unquote
 
@@ -177,7 +176,8 @@ def test_no_attachment_can_run(site):
 
 def test_only_our_own_scripts_ship(site):
     names = [name for name in tree(site) if name.endswith((".js", ".map")) or "search" in name]
-    assert {posixpath.dirname(name) for name in names} == {"assets/kbpublic"}
+    assert names
+    assert [name for name in names if not name.startswith("assets/kbpublic/")] == []
 
 
 def test_the_sitemap_has_dates_from_git_and_no_build_time(site):

@@ -8,7 +8,7 @@ from mkdocs.structure.pages import Page
 
 from kbpublic.paths import on_disk
 from kbpublic.site.addresses import INDEX_FILE
-from kbpublic.site.links import Linker
+from kbpublic.site.assemble import Site
 from kbpublic.site.tree import Node
 
 
@@ -29,12 +29,12 @@ class SiteFile(File):
 class SitePage(Page):
     """Never shows MkDocs the Markdown, so front matter such as `template:` steers nothing."""
 
-    def __init__(self, node: Node, linker: Linker, config: MkDocsConfig) -> None:
+    def __init__(self, node: Node, site: Site, config: MkDocsConfig) -> None:
         # No slice holds a dot file, so a folder's made-up source name is free.
         source = node.source or f"{node.place}.folder.md"
         super().__init__(node.title, SiteFile(source, node.place + INDEX_FILE, b"", config), config)
         self.node = node
-        self._linker = linker
+        self._site = site
         # MkDocs stamps sitemap.xml.gz with this date, which is today's unless set.
         self.update_date = "1980-01-01"
 
@@ -42,4 +42,4 @@ class SitePage(Page):
         self.markdown = ""
 
     def render(self, config: MkDocsConfig, files: Files) -> None:
-        self.content = self._linker.body(self.node)
+        self.content = self._site.body(self.node)

@@ -44,8 +44,8 @@ class SitePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         kept = [file for file in files if file.src_dir != material or _is_stylesheet(file)]
         for place, content in self.site.attachments.items():
             kept.append(SiteFile(place, place, content, config))
-        for node in self.site.tree.nodes():
-            kept.append(SitePage(node, self.site.linker, config).file)
+        for node in self.site.nodes():
+            kept.append(SitePage(node, self.site, config).file)
         return Files(kept)
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:

@@ -3,24 +3,35 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from kbpublic.adr.log import DecisionLog
 from kbpublic.findings import Finding
 from kbpublic.paths import is_markdown
 from kbpublic.site.addresses import assign_addresses
 from kbpublic.site.attachments import disarm
+from kbpublic.site.backlinks import Backlinks
+from kbpublic.site.decisions.log_page import log_page
+from kbpublic.site.decisions.panel import record_panel
+from kbpublic.site.decisions.view import INDEX_NAME, DecisionView
 from kbpublic.site.links import Linker
 from kbpublic.site.navigation import Navigation
 from kbpublic.site.render import render_page
 from kbpublic.site.settings import complete_settings
 from kbpublic.site.strings import strings_for
-from kbpublic.site.tree import Tree, grow_tree
+from kbpublic.site.tag_pages import TagPages
+from kbpublic.site.tree import Node, Tree, grow_tree
 from kbpublic.slice.model import SiteSettings, Slice
 
 _PROGRESS_STEP = 100
+_LOG_PLACE = "decisions/"
 
 
 @dataclass(frozen=True)
 class Site:
-    """`places` says where each file of the slice is served; `attachments` are keyed by place."""
+    """`places` says where each file of the slice is served; `attachments` are keyed by place.
+
+    `views` are the pages that no file stands behind. `findings` leave out the decision log's own:
+    they are for `kbpublic adr`, and must not stop a `--strict` build.
+    """
 
     settings: SiteSettings
     strings: dict[str, str]
@@ -29,7 +40,22 @@ class Site:
     attachments: dict[str, bytes]
     linker: Linker
     navigation: Navigation
+    backlinks: Backlinks
+    tags: TagPages
+    decisions: DecisionLog
+    decision_view: DecisionView
+    views: list[Node]
     findings: list[Finding]
+
+    def nodes(self) -> list[Node]:
+        return [*self.tree.nodes(), *self.views]
+
+    def body(self, page: Node) -> str:
+        if page.view == "decisions":
+            return log_page(self.decision_view)
+        if page.source and page.source in self.decisions.records:
+            return self.linker.body(page, record_panel(self.decision_view, page.source))
+        return self.linker.body(page)
 
 
 def assemble_site(public: Slice, progress: Callable[[str], None]) -> Site:
@@ -48,13 +74,32 @@ def assemble_site(public: Slice, progress: Callable[[str], None]) -> Site:
         public.files, {path: attachment.served_as for path, attachment in attachments.items()}
     )
     tree = grow_tree(public.files, documents, addresses)
+    decisions = DecisionLog([doc.declared for doc in documents.values() if doc.declared])
+    log = Node(_LOG_PLACE, "decisions", strings["decisions"], view="decisions", parent=tree.home)
+    decision_view = DecisionView(
+        decisions.records,
+        urls={path: tree.pages[path].url for path in decisions.records},
+        log_url=log.url,
+        index_url=log.url + INDEX_NAME,
+        strings=strings,
+        roots={path: tree.pages[path].roots for path in decisions.records},
+    )
+    tags = TagPages(tree, strings["tags"])
+    linker = Linker(tree, addresses.files, decisions, tags, strings)
+    in_sidebar = ([log] if decisions.records else []) + tags.nodes()[:1]
+    served = {addresses.files[path]: file.content for path, file in attachments.items()}
     return Site(
         settings=settings,
         strings=strings,
         tree=tree,
         places=addresses.files,
-        attachments={addresses.files[path]: file.content for path, file in attachments.items()},
-        linker=Linker(tree, addresses.files, strings),
-        navigation=Navigation(tree, strings),
+        attachments=served | {decision_view.index_url: decision_view.index_json()},
+        linker=linker,
+        navigation=Navigation(tree, in_sidebar, strings),
+        backlinks=Backlinks(tree, linker, strings),
+        tags=tags,
+        decisions=decisions,
+        decision_view=decision_view,
+        views=[log, *tags.nodes()],
         findings=findings + addresses.findings,
     )

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from kbpublic.adr.read import Declared
+
 
 @dataclass(frozen=True, slots=True)
 class LinkStart:
@@ -33,7 +35,26 @@ class Phrase:
     key: str
 
 
-Slot = LinkStart | LinkEnd | Image | CodeSpan | Phrase
+@dataclass(frozen=True, slots=True)
+class RecordMention:
+    html: str
+    number: int
+
+
+@dataclass(frozen=True, slots=True)
+class TagMention:
+    html: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class FirstHeadingEnd:
+    """Where a record's panel goes, if that heading is the page's title."""
+
+
+Slot = (
+    LinkStart | LinkEnd | Image | CodeSpan | Phrase | RecordMention | TagMention | FirstHeadingEnd
+)
 # A string is finished HTML. A slot is filled once every page is known.
 Piece = str | Slot
 
@@ -47,7 +68,11 @@ class Heading:
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """`title` and the headings are plain text. `shows_title`: the body has its own top heading."""
+    """`title`, the headings and the tags are plain text.
+
+    `shows_title`: the body has its own top heading. `declared`: what it says of itself, if it is a
+    decision record.
+    """
 
     title: str
     shows_title: bool
@@ -55,3 +80,5 @@ class Document:
     anchors: frozenset[str]
     pieces: tuple[Piece, ...]
     has_diagram: bool
+    tags: tuple[str, ...]
+    declared: Declared | None

@@ -6,11 +6,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from kbpublic.adr.log import DecisionLog
 from kbpublic.markdown.targets import PathSet, local_target
 from kbpublic.paths import fold, suffix
 from kbpublic.site.attachments import IMAGE_SUFFIXES
-from kbpublic.site.document import CodeSpan, Image, LinkEnd, LinkStart
+from kbpublic.site.document import (
+    CodeSpan,
+    Image,
+    LinkEnd,
+    LinkStart,
+    Phrase,
+    RecordMention,
+    TagMention,
+)
+from kbpublic.site.named_paths import NamedPaths
 from kbpublic.site.raw_html import escape
+from kbpublic.site.tag_pages import TagPages
 from kbpublic.site.tree import Node, Tree
 
 _SAFE_ELSEWHERE = re.compile(r"(?:https?:|ftp:)?//|mailto:|tel:", re.IGNORECASE)
@@ -21,37 +32,98 @@ class _Destination:
     href: str
     is_picture: bool = False
     download_as: str = ""
+    node: Node | None = None
+
+
+@dataclass(frozen=True)
+class Filled:
+    """A page's HTML, parted after its title, and the pages that it links to."""
+
+    opening: str
+    rest: str
+    targets: frozenset[Node]
 
 
 class Linker:
-    def __init__(self, tree: Tree, places: Mapping[str, str], strings: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        tree: Tree,
+        places: Mapping[str, str],
+        decisions: DecisionLog,
+        tags: TagPages,
+        strings: Mapping[str, str],
+    ) -> None:
         """`places`: where each file of the slice is served."""
         self._tree = tree
         self._places = places
         self._paths = PathSet(places)
+        self._named_paths = NamedPaths(tree)
+        self._decisions = decisions
+        self._tags = tags
         self._strings = strings
         self._folded_anchors: dict[Node, dict[str, str]] = {}
+        self._filled: dict[Node, Filled] = {}
 
-    def body(self, page: Node) -> str:
+    def body(self, page: Node, under_title: str = "") -> str:
+        filled = self.filled(page)
+        return filled.opening + under_title + filled.rest
+
+    def filled(self, page: Node) -> Filled:
+        if page not in self._filled:
+            self._filled[page] = self._fill(page)
+        return self._filled[page]
+
+    def _fill(self, page: Node) -> Filled:
+        if page.document is None:
+            return Filled("", "", frozenset())
         html: list[str] = []
-        in_link = False
-        for piece in page.document.pieces if page.document else ():
+        followed: list[_Destination] = []
+        title_end = 0
+        # The label of a dead link names something else than our page of that name or number.
+        in_label = in_link = False
+        for piece in page.document.pieces:
             if isinstance(piece, str):
                 html.append(piece)
-            elif isinstance(piece, CodeSpan):
-                html.append(f"<code>{escape(piece.text)}</code>")
+            elif isinstance(piece, CodeSpan | RecordMention | TagMention):
+                label = (
+                    f"<code>{escape(piece.text)}</code>"
+                    if isinstance(piece, CodeSpan)
+                    else piece.html
+                )
+                if not in_label and (to := self._named(page, piece)):
+                    label = f"{_open_link(to)}{label}</a>"
+                    followed.append(to)
+                html.append(label)
             elif isinstance(piece, LinkStart | LinkEnd):
                 if in_link:
                     html.append("</a>")
-                    in_link = False
+                in_label, in_link = isinstance(piece, LinkStart), False
                 if isinstance(piece, LinkStart) and (to := self._resolve(page, piece.href)):
                     html.append(_open_link(to, piece.title))
+                    followed.append(to)
                     in_link = True
             elif isinstance(piece, Image):
                 html.append(self._image(page, piece, in_link))
-            else:
+            elif isinstance(piece, Phrase):
                 html.append(self._strings[piece.key])
-        return "".join(html) + ("</a>" if in_link else "")
+            elif page.document.shows_title:
+                title_end = len(html)
+        html.append("</a>" if in_link else "")
+        targets = frozenset(to.node for to in followed if to.node)
+        return Filled("".join(html[:title_end]), "".join(html[title_end:]), targets)
+
+    def _named(
+        self, page: Node, piece: CodeSpan | RecordMention | TagMention
+    ) -> _Destination | None:
+        source = page.source or ""
+        if isinstance(piece, TagMention):
+            return self._to_page(page, self._tags.page(piece.name))
+        if isinstance(piece, RecordMention):
+            record = self._decisions.by_number(source, piece.number)
+            found = (self._tree.pages[record.path], "") if record else None
+        else:
+            found = self._named_paths.find(source, piece.text)
+        return self._to_page(page, *found) if found and found != (page, "") else None
 
     def _image(self, page: Node, image: Image, in_link: bool) -> str:
         to = self._resolve(page, image.src) if image.src else None
@@ -73,12 +145,14 @@ class Linker:
         if path and path not in self._tree.pages:
             return self._attachment(page, path, target.fragment)
         node = self._tree.pages[path] if path else self._tree.folders.get(fold(target.path))
-        if node is None:
-            return None
-        anchor = self._anchor(node, target.fragment)
+        return self._to_page(page, node, target.fragment) if node else None
+
+    def _to_page(self, page: Node, node: Node, fragment: str = "") -> _Destination:
+        anchor = self._anchor(node, fragment)
         if node is page and anchor:
             return _Destination("#" + quote(anchor, safe=":"))
-        return _Destination(page.to_top + node.url + ("#" + quote(anchor) if anchor else ""))
+        href = page.to_top + node.url + ("#" + quote(anchor) if anchor else "")
+        return _Destination(href, node=node)
 
     def _attachment(self, page: Node, path: str, fragment: str) -> _Destination:
         place = self._places[path]

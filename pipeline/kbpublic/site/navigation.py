@@ -12,19 +12,22 @@ _MAX_SECTIONS = 10
 _MAX_LABEL = 72
 
 
-def short(title: str) -> str:
-    return title if len(title) <= _MAX_LABEL else title[: _MAX_LABEL - 1].rstrip() + "…"
+def short(title: str, limit: int = _MAX_LABEL) -> str:
+    return title if len(title) <= limit else title[: limit - 1].rstrip() + "…"
 
 
 class Navigation:
-    def __init__(self, tree: Tree, strings: Mapping[str, str]) -> None:
+    def __init__(self, tree: Tree, views: Sequence[Node], strings: Mapping[str, str]) -> None:
+        """`views`: made pages that stand beside the home page."""
+        self._views = views
         self._home = tree.home
         self._knowledge = tree.folders.get(KNOWLEDGE.rstrip("/"))
         self._strings = strings
         self._links: dict[Node, str] = {}
 
     def sidebar(self, page: Node) -> str:
-        trail = [*page.ancestors(), page]
+        top = "".join(self._item(page, node) for node in (self._home, *self._views))
+        trail = [self._home] if page.view else [*page.ancestors(), page]
         if self._knowledge and self._knowledge not in trail:
             trail = [self._home, self._knowledge]
         # From the innermost list outwards: each goes inside its folder's item in the next.
@@ -32,7 +35,7 @@ class Navigation:
         for folder, branch in reversed(list(pairwise([*trail, None]))):
             if folder and folder.children:
                 html = self._list(page, folder, branch, html)
-        return f"<ul>{self._item(page, self._home)}</ul>{html}"
+        return f'<ul class="kb-views">{top}</ul>{html}'
 
     def _list(self, page: Node, folder: Node, branch: Node | None, inner: str) -> str:
         position = branch.position if branch else 0

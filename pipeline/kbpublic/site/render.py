@@ -6,14 +6,26 @@ from urllib.parse import quote
 
 from markdown_it.token import Token
 
+from kbpublic.adr.read import read_record
 from kbpublic.errors import UnreadableError
 from kbpublic.markdown.front_matter import FrontMatter, read_front_matter
 from kbpublic.markdown.slugs import Slugger, plain_text
+from kbpublic.paths import fold
 from kbpublic.site.dialect import site_parser
-from kbpublic.site.document import CodeSpan, Document, Heading, Image, Phrase
+from kbpublic.site.document import (
+    CodeSpan,
+    Document,
+    FirstHeadingEnd,
+    Heading,
+    Image,
+    Phrase,
+    TagMention,
+)
 from kbpublic.site.highlight import code_block
 from kbpublic.site.html_writer import HtmlWriter
 from kbpublic.site.raw_html import Tag, escape, split_html
+from kbpublic.site.references import find_references
+from kbpublic.site.tags import front_matter_tags
 
 # GitHub's alerts, as Material's admonitions of the nearest colour.
 _ADMONITIONS = {
@@ -51,6 +63,9 @@ def render_page(path: str, text: str) -> Document:
     title = " ".join(given.split()) if isinstance(given, str) else ""
     below_top = [heading for heading in page.headings if heading is not top and heading.anchor]
     top_level = min((heading.level for heading in below_top), default=0)
+    tags: dict[str, str] = {}
+    for name in (*front_matter_tags(front), *(p.name for p in pieces if type(p) is TagMention)):
+        tags.setdefault(fold(name), name)
     return Document(
         title=title or (top.text if top else "") or _title_from_path(path),
         shows_title=top is not None,
@@ -62,6 +77,8 @@ def render_page(path: str, text: str) -> Document:
         anchors=anchors,
         pieces=pieces,
         has_diagram=page.has_diagram,
+        tags=tuple(tags.values()),
+        declared=read_record(path, text),
     )
 
 
@@ -111,6 +128,9 @@ class _PageRenderer:
         match token.type:
             case "heading_open" | "alert_title_open" | "definition":
                 pass
+            case "heading_close" if len(self.headings) == 1:
+                write(_plain_tag(token))
+                write(FirstHeadingEnd())
             case "fence" | "code_block":
                 self._code(token)
             case "html_block":
@@ -157,8 +177,13 @@ class _PageRenderer:
     def _inline(self, tokens: Sequence[Token]) -> str:
         """Returns the text that a reader sees."""
         out, shown = self.out, []
-        for token in tokens:
+        references = find_references(tokens)
+        for index, token in enumerate(tokens):
             match token.type:
+                case _ if index in references:
+                    for piece in references[index]:
+                        out.write(piece)
+                    shown.append(token.content)
                 case "text":
                     out.write(escape(token.content))
                     shown.append(token.content)
@@ -178,6 +203,7 @@ class _PageRenderer:
                     out.write(Image(str(token.attrs["src"]), _alt_text(token), title))
                 case "footnote_ref":
                     number = token.meta["id"] + 1
+                    out.end_link()
                     out.write(f"<sup{out.id_attribute(_reference_anchor(token))}>")
                     out.write(f'<a href="#fn:{number}">{number}</a></sup>')
                 case _:

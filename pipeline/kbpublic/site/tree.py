@@ -18,12 +18,17 @@ _NUMBER = re.compile(r"[0-9]+")
 
 @dataclass(eq=False, repr=False)
 class Node:
-    """One page of the site: a Markdown file, a folder, or a folder with its README."""
+    """One page of the site: a Markdown file, a folder, or a folder with its README.
+
+    A page with a `view` has no source: the template of that name makes it, and its parent does not
+    list it.
+    """
 
     place: str
     name: str
     title: str
     is_folder: bool = False
+    view: str = ""
     source: str | None = None
     document: Document | None = None
     roots: tuple[str, ...] = ()
@@ -55,7 +60,7 @@ class Node:
         return found[::-1]
 
     def sibling(self, step: int) -> "Node | None":
-        siblings = self.parent.children if self.parent else []
+        siblings = self.parent.children if self.parent and not self.view else []
         return siblings[self.position + step] if 0 <= self.position + step < len(siblings) else None
 
 

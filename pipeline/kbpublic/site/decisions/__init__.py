@@ -1,0 +1,1 @@
+"""Decision records as HTML: shared by the site and the standalone MkDocs plugin."""

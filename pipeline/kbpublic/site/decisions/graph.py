@@ -1,0 +1,120 @@
+"""The records down a timeline, with their links as arcs in the margin. SVG, with no script.
+
+A row keeps its height and its title at any count and on any screen: only the margin stretches.
+Each record's group holds all of its own arcs, so CSS alone can light them.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from kbpublic.adr.model import Kind, Record
+from kbpublic.site.decisions.view import DecisionView
+from kbpublic.site.navigation import short
+from kbpublic.site.raw_html import escape
+
+_ROW = 24
+_MARGIN = "30%"
+# The margin's width in its own units.
+_SPAN = 1000
+_LONGEST_TITLE = 90
+# With more related pairs than this, they show only for the lit record.
+_MAX_AT_REST = 1500
+# Weakest first, which is the order of drawing.
+_LINES: tuple[Kind, ...] = ("mentioned_in", "related", "extends", "supersedes")
+_INVERSES: dict[Kind, Kind] = {"superseded_by": "supersedes", "extended_by": "extends"}
+
+# For each record: the records that it is joined to, and by which line.
+_Links = Mapping[str, Mapping[str, Kind]]
+
+
+def draw_graph(view: DecisionView) -> str:
+    links = _links(view)
+    rows: dict[str, int] = {}
+    headings = []
+    y = _ROW // 2
+    for folder, records in view.folders.items():
+        if len(view.folders) > 1:
+            headings.append(
+                f'<text class="kb-heading" x="{_MARGIN}" y="{y + 5}">{escape(folder)}/</text>'
+            )
+            y += _ROW
+        for record in records:
+            rows[record.path] = y
+            y += _ROW
+    height = y - _ROW // 2
+    longest = max(
+        (abs(rows[path] - rows[other]) for path in links for other in links[path]), default=0
+    )
+    nodes = "".join(
+        _node(view, record, links[record.path], rows, max(longest, 6 * _ROW))
+        for record in view.in_order
+    )
+    return (
+        f'{_legend(view)}<svg class="kb-graph" width="100%" height="{height}" role="group" '
+        f'aria-labelledby="__graph" style="--kb-height:{height}px;--kb-haze:{_haze(links)}">'
+        f"{''.join(headings)}{nodes}</svg>"
+    )
+
+
+def _links(view: DecisionView) -> _Links:
+    """Both ends of a pair get the same line: the strongest that either has."""
+    links: dict[str, dict[str, Kind]] = defaultdict(dict)
+    for record in view.in_order:
+        for relation in record.relations:
+            line = _INVERSES.get(relation.kind, relation.kind)
+            line = max(line, links[record.path].get(relation.path, line), key=_LINES.index)
+            links[record.path][relation.path] = links[relation.path][record.path] = line
+    return links
+
+
+def _haze(links: _Links) -> float:
+    """How strongly related pairs show at rest: the more there are, the fainter."""
+    pairs = sum(line == "related" for others in links.values() for line in others.values()) // 2
+    return 0 if pairs > _MAX_AT_REST else round(min(0.2, 1.1 / (pairs + 1) ** 0.5), 3)
+
+
+def _node(
+    view: DecisionView,
+    record: Record,
+    others: Mapping[str, Kind],
+    rows: Mapping[str, int],
+    longest: int,
+) -> str:
+    """Everything in it is placed from the record's own row."""
+    y = rows[record.path]
+    arcs: dict[Kind, list[str]] = {line: [] for line in _LINES}
+    bands = []
+    for path, line in others.items():
+        drop = rows[path] - y
+        # A cubic reaches three quarters of the way to its control points.
+        reach = round(1.3 * _SPAN * (abs(drop) / longest) ** 0.55)
+        arcs[line].append(f"M{_SPAN} 0c-{reach} 0-{reach} {drop} 0 {drop}")
+        bands.append(f"M0 {drop}H1")
+    paths = "".join(
+        f'<path class="kb-{line}" d="{"".join(arcs[line])}"/>' for line in _LINES if arcs[line]
+    )
+    kinds = {relation.kind for relation in record.relations}
+    arrow = next((line for inverse, line in _INVERSES.items() if inverse in kinds), None)
+    status = view.strings[f"status_{record.status}"]
+    summary = " · ".join(filter(None, (record.label, record.title, status, record.date)))
+    stretched = 'height="1" preserveAspectRatio="none"'
+    return (
+        f'<g class="{view.filter_classes(record)}" transform="translate(0 {y})">'
+        f'<svg class="kb-arcs" width="{_MARGIN}" viewBox="0 0 {_SPAN} 1" {stretched}>{paths}</svg>'
+        f'<svg class="kb-bands" x="{_MARGIN}" viewBox="0 0 1 1" {stretched}>'
+        f'<path d="{"".join(bands)}"/></svg>'
+        # A click on the margin focuses it, which keeps the links lit while the reader scrolls.
+        f'<rect y="-{_ROW // 2}" width="100%" height="{_ROW}" tabindex="-1"/>'
+        f'<svg x="{_MARGIN}">'
+        + (f'<path class="kb-arrow kb-{arrow}" d="M2 0l-8-4v8z"/>' if arrow else "")
+        + f'<circle cx="7" r="5"/><a href="{view.href(view.log_url, view.urls[record.path])}">'
+        f'<title>{escape(summary)}</title><text x="20" y="5"><tspan>{escape(record.label)}</tspan> '
+        f"{escape(short(record.title, _LONGEST_TITLE))}</text></a></svg></g>\n"
+    )
+
+
+def _legend(view: DecisionView) -> str:
+    keys = " ".join(
+        f'<span class="kb-{line}">{view.strings[line]}</span>' for line in reversed(_LINES)
+    )
+    return f'<p class="kb-hint">{view.strings["graph_hint"]}</p><p class="kb-legend">{keys}</p>'

@@ -1,0 +1,47 @@
+"""A page for each tag, and one that lists them all."""
+
+import hashlib
+import re
+from collections import defaultdict
+
+from kbpublic.paths import fold
+from kbpublic.site.tree import Node, Tree
+
+TAGS_PLACE = "tags/"
+
+_NOT_PLAIN = re.compile(r"[^\w-]+")
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)[\d¹²³]")
+_LONGEST_SLUG = 48
+
+
+class TagPages:
+    """Tags that differ only in case are one, under the first spelling in the site's order."""
+
+    def __init__(self, tree: Tree, title: str) -> None:
+        self.index = Node(TAGS_PLACE, "tags", title, view="tags", parent=tree.home)
+        self.tagged: dict[Node, list[Node]] = defaultdict(list)
+        self._by_name: dict[str, Node] = {}
+        for page in tree.nodes():
+            for name in page.document.tags if page.document else ():
+                if fold(name) not in self._by_name:
+                    place = f"{TAGS_PLACE}{_slug(fold(name))}/"
+                    node = Node(place, name, f"#{name}", view="tag", parent=self.index)
+                    self._by_name[fold(name)] = node
+                self.tagged[self.page(name)].append(page)
+
+    def page(self, name: str) -> Node:
+        return self._by_name[fold(name)]
+
+    def in_order(self) -> list[Node]:
+        return [self._by_name[name] for name in sorted(self._by_name)]
+
+    def nodes(self) -> list[Node]:
+        return [self.index, *self.in_order()] if self.tagged else []
+
+
+def _slug(name: str) -> str:
+    """Depends on no other tag, so it lasts. `c++` and `c#` are told apart by a hash."""
+    plain = _NOT_PLAIN.sub("-", name)[:_LONGEST_SLUG]
+    if plain == name and not _WINDOWS_DEVICE.fullmatch(name):
+        return name
+    return f"{plain.strip('-') or 'tag'}~{hashlib.sha256(name.encode()).hexdigest()[:10]}"
