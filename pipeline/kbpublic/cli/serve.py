@@ -57,7 +57,8 @@ def serve(request: Request, port: int, strict: bool, verbose: bool, as_json: boo
         if not root.published:
             log(f"{root.id}: {not_published(root.id)}")
     log(compared_with(canons))
-    stop, last = Stop(), None
+    stop = Stop()
+    last: _Outcome | None = None
     with (
         stop.listening(),
         tempfile.TemporaryDirectory(prefix="kbpublic-serve-") as scratch,
@@ -69,7 +70,8 @@ def serve(request: Request, port: int, strict: bool, verbose: bool, as_json: boo
             site, outcome = _build(request, stage, strict)
             if stage.show(site) or outcome != last:
                 with redirect_stdout(sys.stderr):
-                    print_findings(outcome.findings, verbose)
+                    if last is None or outcome.findings != last.findings:
+                        print_findings(outcome.findings, verbose)
                     say(outcome.summary, "green" if site else "red")
             if last is None and as_json:
                 print_json({"url": url})
