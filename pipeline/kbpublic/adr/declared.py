@@ -10,7 +10,8 @@ from kbpublic.adr.model import Kind, Status
 class Reference:
     """Names a record by `href` (a path or a file name) or by `number`.
 
-    `kind` is None for a mention in the text.
+    `kind` is None for a mention in the text. `quoted`: a file name that is not a link, and may
+    be only an example.
     """
 
     kind: Kind | None
@@ -19,6 +20,7 @@ class Reference:
     number: int | None = None
     partial: bool = False
     note: str = ""
+    quoted: bool = False
 
 
 @dataclass(frozen=True)

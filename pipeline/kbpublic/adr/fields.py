@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from kbpublic.adr.labels import KIND_OF, RELATION, RELATIONS, field_of, normal
+from kbpublic.adr.labels import DOUBT, KIND_OF, RELATION, RELATIONS, field_of, normal, says_more
 from kbpublic.adr.lines import BULLET, cells, heading
 from kbpublic.errors import UnreadableError
 from kbpublic.markdown.front_matter import find_block, read_front_matter
@@ -205,9 +205,12 @@ def _unbulleted(text: str) -> str:
 
 def _field(label: str, value: str, number: int) -> Iterator[Field]:
     name = field_of(label)
-    # «Заменяет по архитектуре:» is a relation with a scope.
     opening = None if name else RELATION.match(label.strip(" *_"))
-    if opening and KIND_OF[normal(opening[0])] in ("supersedes", "extends", "related"):
-        name, label = KIND_OF[normal(opening[0])], f"{label} (in part)"
+    if opening:
+        name, rest = KIND_OF[normal(opening[0])], opening.string[opening.end() :]
+        if RELATION.search(rest) or DOUBT.search(rest):
+            name = "related"  # "Supersedes / superseded by:" gives no direction.
+        elif says_more(rest) and name != "superseded_by":
+            label += " (in part)"  # «Заменяет по архитектуре:» has a scope.
     if name and value.strip():
         yield Field(name, label, value.strip(), number)

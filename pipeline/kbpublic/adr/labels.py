@@ -73,6 +73,8 @@ STATUS_WORDS: dict[Status, str] = {
     "draft": "draft, wip, work in progress, черновик, entwurf, borrador, rascunho, brouillon",
 }
 
+# "Superseded ADR 3" may be either direction. It counts only in a record with that status.
+TWO_WAY = ("superseded", "superceded")
 # Only a part is meant. The adverbs may stand before a label or a status.
 PARTLY = "partially, partly, in part, mostly, largely, частично, отчасти"
 PARTS = (
@@ -117,7 +119,13 @@ RELATION = re.compile(any_of(KIND_OF))
 ADVERB = re.compile(any_of(phrases(PARTLY)))
 PART = re.compile(any_of(phrases(f"{PARTLY}, {PARTS}")) + "|§")
 DOUBT = re.compile(any_of(phrases(DOUBTS)) + r"|\?")
+FILLER = re.compile(any_of(phrases(FILLERS)))
 _DECORATION = re.compile(r"^[\W\d_]+|\([^()]*\)|[*`:]")
+
+
+def says_more(text: str) -> bool:
+    """Whether a text holds any word but fillers."""
+    return bool(re.search(r"[^\W\d_]", FILLER.sub("", text)))
 
 
 @lru_cache(maxsize=4096)

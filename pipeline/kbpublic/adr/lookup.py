@@ -47,7 +47,7 @@ class Lookup:
         if reference.number is not None:
             return True
         target = local_target(page, reference.href)
-        if target is None or not read_name(target.path).is_serial:
+        if target is None or reference.quoted or not read_name(target.path).is_serial:
             return False
         is_page = target.path.lower().endswith(".md") or "." not in posixpath.basename(target.path)
         return is_page and posixpath.dirname(target.path) in self._folders

@@ -17,7 +17,7 @@ _PROJECT = rf"(?:{_REPOSITORY}|(?:project|codebase|проект[ае])\b)"
 _OURS = r"(?!(?:the\s)?(?:this|our|same|current|эт(?:ом|ого)|наше(?:м|го)|данно(?:м|го)|текуще(?:м|го))\b)"
 _NAME = r"[A-Za-z][\w./-]*+"
 _ELSEWHERE_AFTER = re.compile(
-    rf"""[\s,(—–-]{{1,4}}(?:
+    rf"""(?:\s(?:is|lives|лежит|находится))?[\s,(—–-]{{1,4}}(?:
         (?i:in|of|from|в|во|из)\s{_OURS}(?:
             (?i:(?:the\s)?(?!the\s)(?:[\w./'’-]++\s){{1,2}}{_PROJECT})
           | (?i:(?:the\s)?{_PROJECT})\s[«"“]?(?!(?:is|was|and|has|for|root)\b){_NAME}

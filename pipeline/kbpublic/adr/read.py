@@ -50,7 +50,7 @@ def read_record(path: str, text: str, top: str | None = None) -> Declared | None
         reference
         for field in outline.fields
         if field.name in ("status", "links", "note", *RELATIONS)
-        for reference in declared_references(field, definitions)
+        for reference in declared_references(field, definitions, stated.status == "superseded")
     ]
     references += stated_supersessions(lines, definitions)
     replaced = any(each.kind == "superseded_by" and not each.partial for each in references)
@@ -113,4 +113,4 @@ def _mentions(lines: list[str], definitions: Mapping[str, str]) -> Iterator[Refe
             for spot in find_spots(line, definitions):
                 if (spot.href, spot.number) not in seen:
                     seen.add((spot.href, spot.number))
-                    yield Reference(None, number, spot.href, spot.number)
+                    yield Reference(None, number, spot.href, spot.number, quoted=spot.quoted)

@@ -20,12 +20,15 @@ _SUPERSESSION = ("supersedes", "superseded_by")
 _CLAUSE = re.compile(r"[;,(|·→]|(?<![\s.]\w)\.\s|\s[—–-]\s")
 _STRONG_BREAK = re.compile(r"[;|·]|\w\w\.\s")
 _ASIDE = re.compile(r"\([^()]*\)")
-_FILLER = re.compile(labels.any_of(labels.phrases(labels.FILLERS)))
 _STATUS = re.compile(labels.any_of(labels.STATUS_OF))
 _DATE = re.compile(r"(?:\b(?:on|as of|since|от|с) )?\d{1,4}[-./]\d\d?[-./]\d{1,4}")
 _JOINS = re.compile(r"(?:[,;·/&+]|\band|\bи)\W*$|^\W*$")
 _SCOPED = re.compile(r"\b(?:of|in|from|из)\W*$")
 _SCOPE_AFTER = re.compile(r"['’]s\b| (?:[A-Z]\d|for\b|on (?!\d)|regarding\b|decision \d|по\b)")
+_TWO_WAY = re.compile(
+    r"(?<!\bis )(?<!partly )(?<!partially )" + labels.any_of(labels.TWO_WAY) + r"(?![\s*_-]{0,4}(?:by|with|in|on)\b|[./]|-\w)",
+    re.I,
+)
 _SELF = re.compile(
     r"(?:(?<=[.!] )|^)[\s>*_-]{0,8}(?:This (?:ADR|decision|record|document)|This(?= super)"
     r"|(?:Этот|Данный|Настоящий) ADR|(?:Это|Данное|Настоящее) решение)\b",
@@ -39,11 +42,18 @@ class _Role:
     partial: bool = False
 
 
-def declared_references(field: Field, definitions: Mapping[str, str]) -> Iterator[Reference]:
+def declared_references(
+    field: Field, definitions: Mapping[str, str], superseded: bool
+) -> Iterator[Reference]:
+    """`superseded` is whether the record's status says so."""
     kind = next((kind for kind in KINDS if kind == field.name), None)
+    if not superseded and _TWO_WAY.search(field.label):
+        kind = kind and "related"
     listed = field.name in ("related", "links")
     role = _Role("related" if listed else kind, bool(labels.PART.search(field.label)))
     value = re.sub(r"~~[^~]*+~~", "", field.value)
+    if not superseded:
+        value = _TWO_WAY.sub("related", value)
     any_number = field.name not in ("links", "note")
     if row := cells(value):
         yield from _row(row, role, field, definitions)
@@ -57,13 +67,13 @@ def declared_references(field: Field, definitions: Mapping[str, str]) -> Iterato
 def stated_supersessions(lines: list[str], definitions: Mapping[str, str]) -> Iterator[Reference]:
     """The one kind of sentence that counts in the body: "This ADR supersedes ADR 3"."""
     for index, line in enumerate(lines):
-        if not line.startswith(">") or index < 12:
+        if ("This" in line or "ADR" in line or "решение" in line) and (line[0] != ">" or index < 12):
             for subject in _SELF.finditer(line):
                 rest = " ".join([line[subject.end() :][:_NEAR], *lines[index + 1 : index + 2]])
-                rest = re.split(r"(?<=[^\d\s])\.\s", rest[: 2 * _NEAR])[0]
+                rest = re.split(r"(?<=[^\d\s])\.\s", _TWO_WAY.sub("related", rest[: 2 * _NEAR]))[0]
                 spots = find_spots(rest, definitions, declared=True)
                 opening = labels.RELATION.search(rest[: spots[0].start]) if spots else None
-                if opening and not _other_words(labels.ADVERB.sub("", rest[: opening.start()])):
+                if opening and not labels.says_more(labels.ADVERB.sub("", rest[: opening.start()])):
                     found = _sentence(rest, spots, _Role(None), index + 1, False)
                     yield from (each for each in found if each.kind in _SUPERSESSION)
 
@@ -116,7 +126,7 @@ def _role(lead: str, current: _Role, first: bool, listed: bool) -> _Role:
     """What the words between the last reference and this one make of it."""
     lead = _DATE.sub("", lead)
     # "Superseded (2024) — see ADR 5" has its label a clause earlier.
-    clauses = [each for each in _CLAUSE.split(lead) if _other_words(each)] or [""]
+    clauses = [each for each in _CLAUSE.split(lead) if labels.says_more(each)] or [""]
     clause = clauses[-1]
     label = labels.RELATION.search(clause)
     fallback = _Role("related" if current.kind else None)
@@ -126,7 +136,7 @@ def _role(lead: str, current: _Role, first: bool, listed: bool) -> _Role:
         # "ADR 3, superseded by ADR 9" and "ADR 3 was superseded by ADR 9" are about ADR 3.
         joined = not listed and re.search(r",|\band\b|\bи\b", lead[: lead.rfind(label[0])])
         own = first or _STRONG_BREAK.search(lead) or joined
-        subject = _other_words(_STATUS.sub("", labels.ADVERB.sub("", before)))
+        subject = labels.says_more(_STATUS.sub("", labels.ADVERB.sub("", before)))
         if not own or labels.DOUBT.search(clause) or (subject and (not first or listed)):
             return fallback
         if subject and not labels.PART.search(before):
@@ -150,7 +160,7 @@ def _breaks_list(lead: str) -> bool:
 
 def _scoped(role: _Role, words: str) -> _Role:
     """The role, given the words between its label and its target."""
-    if role.kind not in _SUPERSESSION or not _other_words(words):
+    if role.kind not in _SUPERSESSION or not labels.says_more(words):
         return role
     if not _STRONG_BREAK.search(words) and (labels.PART.search(words) or _SCOPED.search(words)):
         whole = role.kind == "superseded_by" and not labels.PART.search(words)
@@ -158,13 +168,9 @@ def _scoped(role: _Role, words: str) -> _Role:
     return _Role("related")
 
 
-def _other_words(text: str) -> bool:
-    return bool(re.search(r"[^\W\d_]", _FILLER.sub("", text)))
-
-
 def _note(tail: str, last: bool) -> str:
     text = plain(tail).lstrip(" —–-:")
     if aside := _ASIDE.match(text):
         return aside[0][1:-1]
     note = re.split(r";| · ", text)[0].strip(" ,.") if last or " · " in text else ""
-    return note if _other_words(note) and text[0] not in ",.()" else ""
+    return note if labels.says_more(note) and text[0] not in ",.()" else ""

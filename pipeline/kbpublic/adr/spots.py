@@ -13,6 +13,7 @@ _DEFINITION = re.compile(r" {0,3}\[([^\[\]^]{1,200}+)\]:\s*+(\S+)")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#]++)[^\[\]]*+\]\]")
 _LABEL_LINK = re.compile(r"\[([^\[\]]++)\](?:\[([^\[\]]*+)\])?")
 _HTML_LINK = re.compile(r"""<a\s[^<>]{0,200}?href=["']([^"'<>]*+)["'][^<>]*+>[^<]*+</a>""")
+_CODE = re.compile(r"`[^`]*+`")
 _URL = re.compile(r"https?://[^\s<>)\]]++")
 _FILE = re.compile(r"(?<![\w./\\-])[\w./\\-]++(?:(?<=\.md)|(?<=\.md\.))")
 _SLUG = re.compile(r"(?<![\w./-])(?i:adr[-_])?\d[\d-]{1,11}[-_][^\W\d][\w-]*+")
@@ -30,6 +31,7 @@ class Spot:
     end: int
     href: str = ""
     number: int | None = None
+    quoted: bool = False
 
 
 def link_definitions(lines: list[str]) -> dict[str, str]:
@@ -62,6 +64,7 @@ class _Finder:
 
     def links(self, definitions: Mapping[str, str]) -> None:
         if "[" in self.rest:
+            self._take([Spot(*m.span()) for m in _CODE.finditer(self.rest) if "](" in m[0]])
             self._take([_link(m, m[2]) for m in LINK.finditer(self.rest)])
             self._take([_wiki_link(m) for m in _WIKI_LINK.finditer(self.rest)])
             if definitions and not _DEFINITION.match(self.rest):
@@ -75,7 +78,7 @@ class _Finder:
     def names(self, pattern: re.Pattern[str]) -> None:
         self._take(
             [
-                Spot(*m.span(), "" if self._is_foreign(*m.span()) else m[0].rstrip("."))
+                Spot(*m.span(), "" if self._is_foreign(*m.span()) else m[0].rstrip("."), quoted=True)
                 for m in pattern.finditer(self.rest)
             ]
         )
