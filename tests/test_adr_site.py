@@ -17,6 +17,7 @@ def record(title, status, *lines):
 
 MINE = {
     "adr/README.md": "# Our decisions\n\nStart at ADR 003.\n",
+    "paper.md": "# Paper\n\nCompare ADR-0003 with ADR-003.\n",
     "adr/001-files.md": record("ADR 001: Files", "Superseded", "**Date:** 2025-01-02"),
     "adr/002-months.md": record("Months", "Superseded", "**Supersedes:** [001](001-files.md)"),
     "adr/003-topics.md": record("Topics", "Accepted", "**Supersedes:** [002](002-months.md)"),
@@ -86,6 +87,7 @@ def test_a_number_in_prose_is_a_link_only_to_one_record_of_ours(site):
     assert [link.split("/")[-2][:3] for link in ours.links] == ["001", "002", "003", "003"]
     assert ours.text == "ADR 001, ADR 002, ADR 003 and ADR 001."
     assert adr(site, "004-wiki", "<p>Not ours", "</p>").links == []
+    assert len(part(site, "knowledge/paper", "<p>Compare", "</p>").links) == 1
     assert "Our decisions" in adr(site, "003-topics", 'id="__backlinks">', "</nav>").text
 
 
@@ -101,7 +103,7 @@ def test_the_index_lists_every_record_with_its_address(site):
     index = json.loads((site / "decisions/index.json").read_bytes())
     records = {entry["path"].removeprefix("knowledge/"): entry for entry in index["records"]}
     assert index["format"] == 1
-    assert records.keys() == {*MINE, *THEIRS} - {"adr/README.md", "adr/009-salaries.md"}
+    assert records.keys() == {*MINE, *THEIRS} - {"paper.md", "adr/README.md", "adr/009-salaries.md"}
     assert records["adr/001-files.md"]["in_force"] == ["knowledge/adr/003-topics.md"]
     assert records["team/adr/001-train.md"]["roots"] == ["org"]
     assert all((site / entry["url"] / "index.html").is_file() for entry in index["records"])

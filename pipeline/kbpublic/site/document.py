@@ -37,8 +37,10 @@ class Phrase:
 
 @dataclass(frozen=True, slots=True)
 class RecordMention:
+    """`digits`: the number as it is spelled."""
+
     html: str
-    number: int
+    digits: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """Finds the words of a paragraph that may become links: "ADR 012", and tags."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,28 +11,34 @@ from markdown_it.token import Token
 from kbpublic.adr.mentions import find_mentions
 from kbpublic.site.document import CodeSpan, Piece, RecordMention, TagMention
 from kbpublic.site.raw_html import escape
-from kbpublic.site.tags import find_tags, tag_name
+from kbpublic.site.tags import find_tags, may_hold_tags, tag_name
 
-# Start, end, and a record's number or a tag's name.
-_Reference = tuple[int, int, int | str]
+# Start, end, the kind of slot, and a record's digits or a tag's name.
+_Reference = tuple[int, int, type[RecordMention | TagMention], str]
+_NUMBER = re.compile("[0-9]+")
 
 
 def find_references(tokens: Sequence[Token]) -> dict[int, list[Piece]]:
     """The pieces that stand for each token with a reference in it, by the token's index."""
     texts = [_text(token) for token in tokens]
     text = "".join(texts)
-    found: list[_Reference] = [(m.start, m.end, m.number) for m in find_mentions(text)]
-    if ":" in text:
-        listed = _with_commas_between_code(tokens, texts)
-        found += [(start, end, tag_name(text[start:end])) for start, end in find_tags(listed)]
+    found: list[_Reference] = [
+        (mention.start, mention.end, RecordMention, number[0])
+        for mention in find_mentions(text)
+        if (number := _NUMBER.search(text, mention.start, mention.end))
+    ]
+    if may_hold_tags(text):
+        spans = find_tags(_with_commas_between_code(tokens, texts))
+        found += [(start, end, TagMention, tag_name(text[start:end])) for start, end in spans]
     if not found:
         return {}
     starts = list(accumulate(map(len, texts), initial=0))
     by_token: dict[int, list[_Reference]] = defaultdict(list)
-    for start, end, target in sorted(found, key=lambda reference: reference[:2]):
+    for start, end, slot, target in sorted(found, key=lambda reference: reference[:2]):
         # A link cannot cross markup, so in `**ADR** 012` it takes the last part.
         index = bisect_right(starts, end - 1) - 1
-        by_token[index].append((max(0, start - starts[index]), end - starts[index], target))
+        offset = starts[index]
+        by_token[index].append((max(0, start - offset), end - offset, slot, target))
     return {index: _split(tokens[index], inside) for index, inside in by_token.items()}
 
 
@@ -53,18 +60,14 @@ def _with_commas_between_code(tokens: Sequence[Token], texts: Sequence[str]) -> 
 def _split(token: Token, references: Sequence[_Reference]) -> list[Piece]:
     text = token.content
     if token.type == "code_inline":
-        start, end, target = references[0]
+        start, end, slot, target = references[0]
         is_whole = (start, end) == (0, len(text))
-        return [_slot(f"<code>{escape(text)}</code>", target) if is_whole else CodeSpan(text)]
+        return [slot(f"<code>{escape(text)}</code>", target) if is_whole else CodeSpan(text)]
     pieces: list[Piece] = []
     position = 0
-    for start, end, target in references:
+    for start, end, slot, target in references:
         if start >= position:
             start = end - len(text[start:end].lstrip())
-            pieces += [escape(text[position:start]), _slot(escape(text[start:end]), target)]
+            pieces += [escape(text[position:start]), slot(escape(text[start:end]), target)]
             position = end
     return [*pieces, escape(text[position:])]
-
-
-def _slot(html: str, target: int | str) -> Piece:
-    return RecordMention(html, target) if isinstance(target, int) else TagMention(html, target)

@@ -1,17 +1,15 @@
 """Markdown to a `Document`: a pure function of a page's path and text."""
 
-import posixpath
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from markdown_it.token import Token
 
 from kbpublic.adr.read import read_record
-from kbpublic.errors import UnreadableError
-from kbpublic.markdown.front_matter import FrontMatter, read_front_matter
+from kbpublic.markdown.front_matter import FrontMatter
 from kbpublic.markdown.slugs import Slugger, plain_text
+from kbpublic.markdown.titles import has_top_heading, page_title
 from kbpublic.paths import fold
-from kbpublic.site.dialect import site_parser
 from kbpublic.site.document import (
     CodeSpan,
     Document,
@@ -19,14 +17,18 @@ from kbpublic.site.document import (
     Heading,
     Image,
     Phrase,
+    Piece,
     TagMention,
 )
 from kbpublic.site.highlight import code_block
 from kbpublic.site.html_writer import HtmlWriter
+from kbpublic.site.parsing import parse_page
 from kbpublic.site.raw_html import Tag, escape, split_html
 from kbpublic.site.references import find_references
 from kbpublic.site.tags import front_matter_tags
 
+# Each tag costs a page of the site.
+_MAX_TAGS = 300
 # GitHub's alerts, as Material's admonitions of the nearest colour.
 _ADMONITIONS = {
     "note": "note",
@@ -45,29 +47,15 @@ _FIXED_HTML = {
 
 
 def render_page(path: str, text: str) -> Document:
-    try:
-        front = read_front_matter(text)
-    except UnreadableError:
-        # The cut refuses such a page. In a slice made another way, it is shown as it stands.
-        front = FrontMatter()
-    body = text[front.end :]
-    try:
-        tokens = site_parser().parse(body)
-    except RecursionError:
-        tokens = [Token("code_block", "code", 0, content=body)]
+    front, tokens = parse_page(text)
     page = _PageRenderer(tokens)
     pieces, anchors = page.out.finish()
 
-    top = _title_heading(page.headings, tokens)
-    given = front.get("title")
-    title = " ".join(given.split()) if isinstance(given, str) else ""
+    top = page.headings[0] if has_top_heading(tokens) else None
     below_top = [heading for heading in page.headings if heading is not top and heading.anchor]
     top_level = min((heading.level for heading in below_top), default=0)
-    tags: dict[str, str] = {}
-    for name in (*front_matter_tags(front), *(p.name for p in pieces if type(p) is TagMention)):
-        tags.setdefault(fold(name), name)
     return Document(
-        title=title or (top.text if top else "") or _title_from_path(path),
+        title=page_title(path, front, top.text if top else ""),
         shows_title=top is not None,
         toc=tuple(
             heading
@@ -77,25 +65,17 @@ def render_page(path: str, text: str) -> Document:
         anchors=anchors,
         pieces=pieces,
         has_diagram=page.has_diagram,
-        tags=tuple(tags.values()),
+        tags=_tags(front, pieces),
         declared=read_record(path, text),
     )
 
 
-def _title_heading(headings: Sequence[Heading], tokens: Sequence[Token]) -> Heading | None:
-    """The first heading, if it is an `h1`, or opens the page and outranks all the others."""
-    if not headings:
-        return None
-    first, *rest = headings
-    opens_page = next(t for t in tokens if t.type != "html_block").type == "heading_open"
-    outranks = all(heading.level > first.level for heading in rest)
-    return first if first.level == 1 or (opens_page and outranks) else None
-
-
-def _title_from_path(path: str) -> str:
-    folder, name = posixpath.split(path)
-    stem = posixpath.splitext(name)[0]
-    return posixpath.basename(folder) if stem.lower() in ("readme", "index") else stem
+def _tags(front: FrontMatter, pieces: Sequence[Piece]) -> tuple[str, ...]:
+    in_text = (piece.name for piece in pieces if isinstance(piece, TagMention))
+    spellings: dict[str, str] = {}
+    for name in (*front_matter_tags(front), *in_text):
+        spellings.setdefault(fold(name), name)
+    return tuple(spellings.values())[:_MAX_TAGS]
 
 
 def _closed_tags(tokens: Sequence[Token]) -> Iterator[str]:

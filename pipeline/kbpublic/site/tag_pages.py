@@ -27,13 +27,14 @@ class TagPages:
                     place = f"{TAGS_PLACE}{_slug(fold(name))}/"
                     node = Node(place, name, f"#{name}", view="tag", parent=self.index)
                     self._by_name[fold(name)] = node
-                self.tagged[self.page(name)].append(page)
+                self.tagged[self._by_name[fold(name)]].append(page)
 
-    def page(self, name: str) -> Node:
-        return self._by_name[fold(name)]
+    def page(self, name: str) -> Node | None:
+        return self._by_name.get(fold(name))
 
     def in_order(self) -> list[Node]:
-        return [self._by_name[name] for name in sorted(self._by_name)]
+        """The most used first."""
+        return sorted(self.tagged, key=lambda tag: (-len(self.tagged[tag]), fold(tag.name)))
 
     def nodes(self) -> list[Node]:
         return [self.index, *self.in_order()] if self.tagged else []

@@ -32,6 +32,11 @@ def front_matter_tags(front: FrontMatter) -> Iterator[str]:
                 yield tag_name(item)
 
 
+def may_hold_tags(text: str) -> bool:
+    """A quick test, since every paragraph of the site meets it."""
+    return ":" in text and any(map(text.lower().__contains__, LABELS))
+
+
 def find_tags(text: str) -> Iterator[Span]:
     """Where the tags stand in a paragraph's plain text."""
     start = 0

@@ -7,7 +7,7 @@ Each record's group holds all of its own arcs, so CSS alone can light them.
 from collections import defaultdict
 from collections.abc import Mapping
 
-from kbpublic.adr.model import Kind, Record
+from kbpublic.adr.model import KINDS, Kind, Record
 from kbpublic.site.decisions.view import DecisionView
 from kbpublic.site.navigation import short
 from kbpublic.site.raw_html import escape
@@ -16,6 +16,7 @@ _ROW = 24
 _MARGIN = "30%"
 # The margin's width in its own units.
 _SPAN = 1000
+_LONGEST_BEND = 5 * _ROW
 _LONGEST_TITLE = 90
 # With more related pairs than this, they show only for the lit record.
 _MAX_AT_REST = 1500
@@ -70,7 +71,7 @@ def _links(view: DecisionView) -> _Links:
 def _haze(links: _Links) -> float:
     """How strongly related pairs show at rest: the more there are, the fainter."""
     pairs = sum(line == "related" for others in links.values() for line in others.values()) // 2
-    return 0 if pairs > _MAX_AT_REST else round(min(0.2, 1.1 / (pairs + 1) ** 0.5), 3)
+    return 0 if pairs > _MAX_AT_REST else round(min(0.2, 1.9 / (pairs + 1) ** 0.5), 3)
 
 
 def _node(
@@ -86,17 +87,13 @@ def _node(
     bands = []
     for path, line in others.items():
         drop = rows[path] - y
-        # A cubic reaches three quarters of the way to its control points.
-        reach = round(1.3 * _SPAN * (abs(drop) / longest) ** 0.55)
-        arcs[line].append(f"M{_SPAN} 0c-{reach} 0-{reach} {drop} 0 {drop}")
+        arcs[line].append(_arc(drop, longest))
         bands.append(f"M0 {drop}H1")
     paths = "".join(
         f'<path class="kb-{line}" d="{"".join(arcs[line])}"/>' for line in _LINES if arcs[line]
     )
     kinds = {relation.kind for relation in record.relations}
     arrow = next((line for inverse, line in _INVERSES.items() if inverse in kinds), None)
-    status = view.strings[f"status_{record.status}"]
-    summary = " · ".join(filter(None, (record.label, record.title, status, record.date)))
     stretched = 'height="1" preserveAspectRatio="none"'
     return (
         f'<g class="{view.filter_classes(record)}" transform="translate(0 {y})">'
@@ -108,9 +105,27 @@ def _node(
         f'<svg x="{_MARGIN}">'
         + (f'<path class="kb-arrow kb-{arrow}" d="M2 0l-8-4v8z"/>' if arrow else "")
         + f'<circle cx="7" r="5"/><a href="{view.href(view.log_url, view.urls[record.path])}">'
-        f'<title>{escape(summary)}</title><text x="20" y="5"><tspan>{escape(record.label)}</tspan> '
+        f"<title>{escape(_tooltip(view, record))}</title>"
+        f'<text x="20" y="5"><tspan>{escape(record.label)}</tspan> '
         f"{escape(short(record.title, _LONGEST_TITLE))}</text></a></svg></g>\n"
     )
+
+
+def _arc(drop: int, longest: int) -> str:
+    """The longer, the further out. A long one runs straight between two bends."""
+    reach = round(0.98 * _SPAN * (abs(drop) / longest) ** 0.5)
+    bend = max(-_LONGEST_BEND, min(_LONGEST_BEND, drop // 2))
+    return f"M{_SPAN} 0q-{reach} 0-{reach} {bend}V{drop - bend}q0 {bend} {reach} {bend}"
+
+
+def _tooltip(view: DecisionView, record: Record) -> str:
+    """It names the linked records too, since in a long log most of them are off the screen."""
+    status = view.strings[f"status_{record.status}"]
+    lines = [" · ".join(filter(None, (record.label, record.title, status, record.date)))]
+    for kind in KINDS:
+        if others := [view.short_name(view.records[path]) for path in record.paths(kind)]:
+            lines.append(f"{view.strings[kind]}: {short(', '.join(others))}")
+    return "\n".join(lines)
 
 
 def _legend(view: DecisionView) -> str:

@@ -6,12 +6,10 @@ from collections.abc import Sequence
 from kbpublic.adr.model import STATUSES, Kind, Record
 from kbpublic.site.decisions.graph import draw_graph
 from kbpublic.site.decisions.view import DecisionView
-from kbpublic.site.navigation import short
 from kbpublic.site.raw_html import escape
 
 _IN_TABLE: tuple[Kind, ...] = ("superseded_by", "supersedes", "extended_by", "extends")
 _MAX_IN_CELL = 8
-_SHORT_NAME = 32
 
 
 def log_page(view: DecisionView) -> str:
@@ -68,7 +66,7 @@ def _filter_rules(view: DecisionView) -> str:
 def _table(view: DecisionView) -> str:
     words = view.strings
     columns = [words["decision"], words["status"], words["date"]]
-    if view.root_ids:
+    if len(view.root_ids) > 1:
         columns.append(words["root"])
     html = ['<table class="kb-records"><thead><tr>']
     html += [f"<th>{column}</th>" for column in columns]
@@ -94,7 +92,7 @@ def _row(view: DecisionView, record: Record) -> str:
         view.badge(record),
         f"<time>{escape(record.date)}</time>" if record.date else "",
     ]
-    if view.root_ids:
+    if len(view.root_ids) > 1:
         cells.append(escape(", ".join(view.roots.get(record.path, ()))))
     return f'<tr class="{view.filter_classes(record)}"><td>{"</td><td>".join(cells)}</td></tr>\n'
 
@@ -106,7 +104,7 @@ def _changes(view: DecisionView, record: Record, kind: Kind) -> str:
         other = view.records[relation.path]
         links.append(
             f'<a href="{view.href(view.log_url, view.urls[other.path])}">'
-            f"{escape(other.label or short(other.title, _SHORT_NAME))}</a>"
+            f"{escape(view.short_name(other))}</a>"
             + (f" ({view.strings['in_part']})" if relation.partial else "")
         )
     if len(relations) > _MAX_IN_CELL:

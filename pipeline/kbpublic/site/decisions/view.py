@@ -14,6 +14,7 @@ INDEX_FORMAT = 1
 INDEX_NAME = "index.json"
 
 _LONGEST_TITLE = 160
+_SHORT_NAME = 32
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,9 @@ class DecisionView:
         number = f"<b>{escape(record.label)}</b> " if record.label else ""
         href = self.href(from_url, self.urls[record.path])
         return f'<a href="{href}">{number}{escape(short(record.title, _LONGEST_TITLE))}</a>'
+
+    def short_name(self, record: Record) -> str:
+        return record.label or short(record.title, _SHORT_NAME)
 
     def badge(self, record: Record) -> str:
         word = self.strings[f"status_{record.status}"]
