@@ -1,0 +1,180 @@
+"""How many copies the hook catches, and how many of the owner's edits it blocks.
+
+The personal canon is the real corpus. The organisation's is a copy of it plus the cascade-ide
+records under `knowledge/work/projects/`. The samples of one kind share one staged change, and each
+is judged by the errors that `kbpublic check --staged` reports in its own files.
+"""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks import guard_samples as samples
+from benchmarks.corpora import shared
+from benchmarks.guard_samples import PROJECT, Pages, Sample
+
+COPIES_TARGET = 0.99
+PARAGRAPHS_TARGET = 0.95
+
+
+@dataclass(frozen=True)
+class Score:
+    """`target` is the least share that must be blocked, or None where nothing may be."""
+
+    kind: str
+    population: int
+    blocked: list[str]
+    passed: list[str]
+    target: float | None
+
+    @property
+    def size(self) -> int:
+        return len(self.blocked) + len(self.passed)
+
+    @property
+    def is_met(self) -> bool:
+        if self.target is None:
+            return self.size > 0 and not self.blocked
+        return self.size > 0 and len(self.blocked) >= self.target * self.size
+
+
+class SetUp:
+    """The two canons, with a cache of their own and none of the user's settings."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._mine, self._team = folder / "mine", folder / "team"
+        self._env = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("AGENT_NOTES_", "GIT_", "GITHUB_"))
+        } | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        self._env.setdefault("KBPUBLIC_CACHE_DIR", str(folder / "cache"))
+        corpus = _files(shared("corpora/kb-public"))
+        records = _files(shared("corpora/adr/cascade-ide"), PROJECT)
+        _write(self._mine, corpus)
+        _write(self._team, corpus | records)
+        self.own_pages, self.their_pages = _pages(corpus), _pages(records)
+        self._git("init", "-q")
+        self._git("add", "-A")
+        self._git("-c", "user.name=Owner", "-c", "user.email=o@example.com", "commit", "-qm", "All")
+
+    def errors_in_a_cut(self) -> list[dict[str, str]]:
+        return self._errors("cut", "--out", str(self._folder / "dist"))
+
+    def score(self, kind: str, drawn: samples.Draw, target: float | None) -> Score:
+        for sample in drawn.samples:
+            _write(self._mine, {path: _encoded(text) for path, text in sample.files.items()})
+        self._git("add", "-A")
+        errors = self._errors("check", "--staged")
+        self._git("reset", "-q", "--hard")
+        # Only `org-copy` catches a copy, but any rule stops the owner.
+        paths = {error["path"] for error in errors if target is None or error["rule"] == "org-copy"}
+
+        def is_blocked(sample: Sample) -> bool:
+            return not paths.isdisjoint(sample.files)
+
+        blocked = [sample.name for sample in drawn.samples if is_blocked(sample)]
+        passed = [sample.name for sample in drawn.samples if not is_blocked(sample)]
+        if target is None:
+            touched = {path for sample in drawn.samples for path in sample.files}
+            blocked += [f"{path}, which no sample touched" for path in paths - touched]
+        return Score(kind, drawn.population, blocked, passed, target)
+
+    def _errors(self, *command: str) -> list[dict[str, str]]:
+        options = ("--json", "--root", f"org={self._team}")
+        done = subprocess.run(
+            [sys.executable, "-m", "kbpublic", *command, *options],
+            cwd=self._mine,
+            env=self._env,
+            capture_output=True,
+        )
+        if done.returncode not in (0, 1) or not done.stdout:
+            raise SystemExit(done.stderr.decode("utf-8", "replace"))
+        return [f for f in json.loads(done.stdout)["findings"] if f["severity"] == "error"]
+
+    def _git(self, *args: str) -> None:
+        subprocess.run(["git", *args], cwd=self._mine, env=self._env, check=True)
+
+
+def measure(set_up: SetUp, size: int, seed: int) -> list[Score]:
+    own, theirs = set_up.own_pages, set_up.their_pages
+
+    def chance(kind: str) -> random.Random:
+        return random.Random(f"{seed} {kind}")
+
+    scores = [
+        set_up.score(kind, samples.copies(copy, theirs, own, size, chance(kind)), COPIES_TARGET)
+        for kind, copy in samples.COPIES.items()
+    ]
+    kind = "edited paragraphs"
+    pasted = samples.pasted_paragraphs(theirs, own, size, chance(kind))
+    scores.append(set_up.score(kind, pasted, PARAGRAPHS_TARGET))
+    for kind, edits in samples.OWN_CHANGES.items():
+        scores.append(set_up.score(kind, samples.own_changes(edits, own, size, chance(kind)), None))
+    return scores
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, epilog=samples.__doc__)
+    parser.add_argument("--samples", type=int, default=500, help="at most this many of each kind")
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        set_up = SetUp(Path(folder))
+        errors = set_up.errors_in_a_cut()
+        scores = measure(set_up, arguments.samples, arguments.seed)
+    print(f"Blocking findings in a cut of the untouched set-up: {len(errors)}\n")
+    print(f"{'Kind':<24}{'Drawn from':>11}{'Samples':>9}{'Blocked':>9}{'':>8}  Target")
+    for score in scores:
+        share = len(score.blocked) / max(score.size, 1)
+        target = "none" if score.target is None else f"{score.target:.0%} or more"
+        print(
+            f"{score.kind:<24}{score.population:>11}{score.size:>9}{len(score.blocked):>9}"
+            f"{share:>8.1%}  {target}{'' if score.is_met else '  MISSED'}"
+        )
+    for score in scores:
+        for name in score.blocked if score.target is None else score.passed:
+            verdict = "blocked" if score.target is None else "got through"
+            print(f"{score.kind}: {verdict}: {name!a}", file=sys.stderr)
+    return int(bool(errors) or not all(score.is_met for score in scores))
+
+
+def _files(folder: Path, prefix: str = "") -> dict[str, bytes]:
+    return {
+        prefix + file.relative_to(folder).as_posix(): file.read_bytes()
+        for file in sorted(folder.rglob("*"))
+        if file.is_file()
+    }
+
+
+def _pages(files: dict[str, bytes]) -> Pages:
+    return {
+        path: content.decode("utf-8-sig").replace("\r\n", "\n")
+        for path, content in files.items()
+        if path.startswith("knowledge/") and path.endswith(".md")
+    }
+
+
+def _encoded(text: str | None) -> bytes | None:
+    return None if text is None else text.encode()
+
+
+def _write(folder: Path, files: Mapping[str, bytes | None]) -> None:
+    for path, content in files.items():
+        if content is None:
+            (folder / path).unlink()
+        else:
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(content)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
