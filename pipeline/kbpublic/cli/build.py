@@ -10,6 +10,7 @@ from kbpublic import output
 from kbpublic.canon.resolver import Canons, Request, resolve
 from kbpublic.cli import options
 from kbpublic.cli.annotations import annotate
+from kbpublic.cli.intercom import show_card
 from kbpublic.cli.summary import compared_with, not_published, print_counts, print_findings
 from kbpublic.cli.terminal import counted, log, print_json, progress, say
 from kbpublic.cut.model import Cut
@@ -80,6 +81,7 @@ def _make(
     if blocked:
         cause = "errors" if blocks(findings) else "warnings (--strict)"
         say(f"Blocked by the {cause} above. Nothing was written to {out}.", "red", bold=True)
+        show_card(canons, result.public, findings)
         return 1
     pages = sum(map(is_markdown, result.public.files))
     others = counted(len(result.public.files) - pages, "other file")
@@ -96,6 +98,7 @@ def _make(
     for name in (output.SLICE, *extras, output.REPORT):
         note = " (private: it names withheld files)" if name == output.REPORT else ""
         say(f"  {labels[name]:<7} {out / name}{note}")
+    show_card(canons, result.public, findings)
     return 0
 
 

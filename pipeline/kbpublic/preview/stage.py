@@ -58,9 +58,9 @@ class Stage:
         """Deletes every other build. Returns whether anything changed."""
         with self._lock:
             changed, self._site = site is not self._site, site
-        for folder in self._scratch.iterdir():
-            if site is None or folder != site.folder:
-                shutil.rmtree(folder, ignore_errors=True)
+            for folder in self._scratch.iterdir():
+                if site is None or folder != site.folder:
+                    shutil.rmtree(folder, ignore_errors=True)
         return changed
 
     @contextmanager

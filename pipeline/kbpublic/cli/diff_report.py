@@ -1,0 +1,95 @@
+"""A difference for a person: newly public pages first, then removed ones, then changed ones."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from kbpublic.canon.resolver import Canons
+from kbpublic.cli.terminal import printable, say
+from kbpublic.paths import KNOWLEDGE
+from kbpublic.publish.difference import Difference
+
+HISTORY_REMINDER = (
+    "The mirror's git history keeps removed pages. If one must never have been public, rewrite "
+    "that history too."
+)
+# GitHub drops a job summary of more than 1 MiB whole.
+_SUMMARY_BYTES = 900_000
+
+
+@dataclass(frozen=True)
+class Report:
+    """`holders` has the organisation roots that hold a newly public path."""
+
+    difference: Difference
+    holders: Mapping[str, list[str]]
+    lines: Mapping[str, list[str]] = field(default_factory=dict)
+
+    def sections(self) -> Iterator[tuple[str, str, list[str]]]:
+        for title, colour, paths in (
+            ("Newly public", "green", self.difference.added),
+            ("Removed", "red", self.difference.removed),
+            ("Changed", "yellow", self.difference.changed),
+        ):
+            if paths:
+                yield f"{title} ({len(paths):,})", colour, paths
+
+
+def holders_of(canons: Canons, added: list[str]) -> dict[str, list[str]]:
+    """A build cannot tell a page copied from the organisation from one it was seeded with."""
+    return {
+        path: roots
+        for path in added
+        if path.startswith(KNOWLEDGE)
+        if (roots := [root.id for root in canons.organisations if root.source.find(path)])
+    }
+
+
+def print_report(report: Report) -> None:
+    for title, colour, paths in report.sections():
+        say(title, colour, bold=True)
+        for path in paths:
+            roots = ", ".join(report.holders.get(path, ()))
+            say(f"  {path}  (the organisation holds this page: {roots})" if roots else f"  {path}")
+            for line in report.lines.get(path, ()):
+                say(f"    + {line}")
+        if paths is report.difference.removed:
+            say(f"  {HISTORY_REMINDER}")
+
+
+def as_markdown(report: Report, against: str, remarks: list[str]) -> str:
+    blocks = ["## What becomes public", f"Compared with {_code(against)}.", *remarks]
+    room = _SUMMARY_BYTES
+    for block in _markdown_blocks(report):
+        room -= len(block.encode()) + 2
+        if room < 0:
+            blocks.append("The rest is too long for a summary. `kbpublic diff` shows it all.")
+            break
+        blocks.append(block)
+    return "\n\n".join(blocks)
+
+
+def _markdown_blocks(report: Report) -> Iterator[str]:
+    for title, _, paths in report.sections():
+        yield f"### {title}"
+        for path in paths:
+            roots = ", ".join(map(_code, report.holders.get(path, ())))
+            flag = f" **The organisation holds this page:** {roots}" if roots else ""
+            yield f"- {_code(path)}{flag}"
+            if lines := report.lines.get(path):
+                body = "".join(f"  + {printable(line)}\n" for line in lines)
+                fence = _backticks(body, 3)
+                yield f"  {fence}diff\n{body}  {fence}"
+        if paths is report.difference.removed:
+            yield HISTORY_REMINDER
+
+
+def _code(text: str) -> str:
+    ticks = _backticks(text, 1)
+    padding = " " if "`" in text else ""
+    return f"{ticks}{padding}{printable(text)}{padding}{ticks}"
+
+
+def _backticks(text: str, fewest: int) -> str:
+    """More than the text holds in a row, so that it cannot close them."""
+    return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -1,0 +1,59 @@
+"""`kbpublic status`."""
+
+import click
+
+from kbpublic.canon.resolver import Request, locate, resolve
+from kbpublic.cli import options
+from kbpublic.cli.terminal import print_json, say
+from kbpublic.continuity.card import read_card
+from kbpublic.continuity.state import INTERCOM, NOTE, PARK, RESUME
+from kbpublic.continuity.store import Store, draft
+from kbpublic.git import without_credentials
+from kbpublic.guard.secrets import warm_up
+
+
+@click.command()
+@options.canon_options
+@click.option("--park", is_flag=True, help="Make `publish` refuse, until --resume.")
+@click.option("--resume", is_flag=True, help="Allow publishing again.")
+@click.option("--note", metavar="TEXT", help="Leave a handover note. An empty one clears it.")
+@click.option("--log", "show_log", is_flag=True, help="Show the full event log.")
+@click.option(
+    "--intercom", type=click.Choice(["on", "off"]), help="Show the card after other commands."
+)
+@options.json_option
+def status(
+    request: Request,
+    park: bool,
+    resume: bool,
+    note: str | None,
+    show_log: bool,
+    intercom: str | None,
+    as_json: bool,
+) -> int:
+    """Show where publishing stands, without the network."""
+    if park and resume:
+        raise click.UsageError("Give --park or --resume, not both.")
+    # Parking must work even while a root is missing.
+    store = Store(locate(request).primary.path)
+    events = [draft(PARK if park else RESUME)] if park or resume else []
+    events += [draft(NOTE, without_credentials(note.strip()))] if note is not None else []
+    events += [draft(INTERCOM, intercom)] if intercom else []
+    if events:
+        store.record(*events)
+    if show_log and not as_json:
+        logged = store.events()
+        for event in logged:
+            say(f"{event.at[:19]}Z  {event.event:<9}  {' '.join(event.text.split())}".rstrip())
+        if not logged:
+            say("The log is empty.")
+        return 0
+    warm_up()
+    card = read_card(resolve(request))
+    if as_json:
+        log = {"log": [event.to_json() for event in store.events()]} if show_log else {}
+        print_json(card.to_json() | log)
+    else:
+        for line in card.lines():
+            say(line)
+    return 0

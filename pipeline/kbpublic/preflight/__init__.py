@@ -1,0 +1,1 @@
+"""What only the canons can tell before a slice goes to a mirror."""

@@ -1,0 +1,74 @@
+"""What is public now, and which of those files are kbpublic's to change."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from kbpublic.errors import KbError
+from kbpublic.paths import HOT_FILE, KNOWLEDGE, from_disk, nfc
+from kbpublic.slice.manifest import MANIFEST, Manifest, is_slice_path, parse_manifest
+from kbpublic.slice.model import Slice
+
+Kind = Literal["file", "symlink", "submodule"]
+
+
+class Mirror(ABC):
+    label: str
+    kinds: dict[str, Kind]
+
+    @abstractmethod
+    def read(self, paths: Collection[str]) -> dict[str, bytes]: ...
+
+    @cached_property
+    def manifest(self) -> Manifest | None:
+        if MANIFEST not in self.kinds:
+            return None
+        data = self.read([MANIFEST])[MANIFEST] if self.kinds[MANIFEST] == "file" else b""
+        try:
+            return parse_manifest(data, f"The mirror's {MANIFEST}")
+        except KbError as problem:
+            fault, remake, _ = str(problem).partition(". Restore ")
+            fix = ". Restore it from the mirror's history, or delete it to adopt the mirror anew."
+            raise KbError(fault + fix if remake else fault) from None
+
+    def owned(self, public: Slice) -> set[str]:
+        """The last manifest's paths. Without one, those that a first publication adopts."""
+        if self.manifest is not None:
+            return set(self.manifest.files)
+        return {
+            path
+            for path, kind in self.kinds.items()
+            if kind == "file" and is_slice_path(path)
+            if path == HOT_FILE or path.startswith(KNOWLEDGE) or path in public.files
+        }
+
+    def published(self, public: Slice) -> dict[str, bytes]:
+        """The owned files that are there, as they are now."""
+        return self.read([path for path in self.owned(public) if self.kinds.get(path) == "file"])
+
+
+class FolderMirror(Mirror):
+    """A clone of the mirror, as it lies on disk."""
+
+    def __init__(self, folder: Path) -> None:
+        self.label = from_disk(str(folder))
+        self.kinds = {}
+        self._files: dict[str, Path] = {}
+        folders = [(folder, "")]
+        while folders:
+            here, prefix = folders.pop()
+            with os.scandir(here) as listing:
+                for item in listing:
+                    path = prefix + nfc(from_disk(item.name))
+                    if item.is_symlink():
+                        self.kinds[path] = "symlink"
+                    elif item.is_file():
+                        self.kinds[path], self._files[path] = "file", Path(item)
+                    elif item.is_dir() and f"{path}/".startswith(KNOWLEDGE):
+                        folders.append((Path(item), f"{path}/"))
+
+    def read(self, paths: Collection[str]) -> dict[str, bytes]:
+        return {path: self._files[path].read_bytes() for path in paths}

@@ -1,0 +1,143 @@
+"""One slice to one mirror: a single commit on its tip, pushed without force."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import Literal
+
+from kbpublic.errors import KbError
+from kbpublic.git import GitError
+from kbpublic.paths import KNOWLEDGE
+from kbpublic.publish.branch import Branch
+from kbpublic.publish.difference import Difference, compare
+from kbpublic.publish.remotes import Remote
+from kbpublic.publish.scratch import Scratch, Settings, scratch_for
+from kbpublic.publish.stops import OVERTAKEN, Stop, find_stops
+from kbpublic.slice.manifest import MANIFEST
+from kbpublic.slice.model import Slice
+from kbpublic.slice.store import slice_contents
+
+Result = Literal["published", "unchanged", "ready", "stopped", "failed"]
+Opener = Callable[[Scratch, str | None], Branch]
+
+_ATTEMPTS = 5
+
+
+@dataclass(frozen=True)
+class Job:
+    """`open_branch` may refuse a mirror. `held` is for a stop that was found in the canon."""
+
+    public: Slice
+    branch: str | None
+    push: bool
+    overrides: Collection[str] = ()
+    held: bool = False
+    access: Settings = ()
+    open_branch: Opener = Branch
+
+
+@dataclass
+class Outcome:
+    """`ready` is a dry run's word for a commit that --push would make."""
+
+    remote: Remote
+    result: Result = "failed"
+    branch: str | None = None
+    commit: str | None = None
+    difference: Difference = field(default_factory=lambda: Difference([], [], []))
+    stops: list[Stop] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    error: str | None = None
+
+    @property
+    def is_complete(self) -> bool:
+        return self.result in ("published", "unchanged")
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "remote": self.remote.label,
+            "name": self.remote.name,
+            "branch": self.branch,
+            "result": self.result,
+            "commit": self.commit,
+            **self.difference.to_json(),
+            "stops": [stop.to_json() for stop in self.stops],
+            "notes": self.notes,
+            "error": self.error,
+        }
+
+
+def publish_to(remote: Remote, job: Job) -> Outcome:
+    """A failure is an outcome, so that it does not stop the other remotes."""
+    outcome = Outcome(remote, branch=job.branch)
+    try:
+        with scratch_for(remote, job.access) as git:
+            _publish(git, job, outcome)
+    except (KbError, OSError) as problem:
+        outcome.result, outcome.commit, outcome.error = "failed", None, remote.redact(str(problem))
+    return outcome
+
+
+def _publish(git: Scratch, job: Job, outcome: Outcome) -> None:
+    branch = job.open_branch(git, job.branch)
+    first = branch.manifest
+    for _ in range(_ATTEMPTS):
+        commit = _prepare(branch, job, outcome, overtaken=branch.manifest != first)
+        if commit is None:
+            return
+        try:
+            branch.push(commit)
+        except GitError as refusal:
+            try:
+                again = job.open_branch(git, branch.name)
+            except GitError:
+                raise refusal from None
+            if (again.tip, again.exists) == (branch.tip, branch.exists):
+                raise
+            # The same tip means that the push arrived, and only its answer was lost.
+            if again.tip != commit:
+                branch = again
+                continue
+        outcome.result, outcome.commit = "published", commit
+        return
+    raise KbError(f"The mirror moved during each of {_ATTEMPTS} attempts. Run this again.")
+
+
+def _prepare(branch: Branch, job: Job, outcome: Outcome, overtaken: bool) -> str | None:
+    """The commit to push, or None when the outcome is settled without one."""
+    published = branch.published(job.public)
+    difference = compare(published, job.public)
+    stops = list(find_stops(branch, published, job.public, difference))
+    stops += [OVERTAKEN] if overtaken and difference else []
+    outcome.branch, outcome.difference = branch.name, difference
+    outcome.stops = [stop for stop in stops if stop.flag not in job.overrides]
+    outcome.notes = _notes(branch, published.keys() | job.public.files.keys())
+    if outcome.stops or job.held:
+        outcome.result = "stopped" if all(stop.flag for stop in outcome.stops) else "failed"
+        return None
+
+    present = published | (branch.read([MANIFEST]) if branch.manifest else {})
+    writes = {path: new for path, new in slice_contents(job.public) if present.get(path) != new}
+    # `kbpublic site` forgives a mirror its CRLF, so that alone is worth no commit.
+    is_current = not difference and all(
+        present.get(path, b"").replace(b"\r\n", b"\n") == new for path, new in writes.items()
+    )
+    if is_current and branch.exists:
+        outcome.result, outcome.commit = "unchanged", branch.tip
+        return None
+    if not job.push:
+        outcome.result = "ready"
+        return None
+    return branch.tip if is_current else branch.commit(writes, difference.removed)
+
+
+def _notes(branch: Branch, ours: Collection[str]) -> list[str]:
+    notes = []
+    if branch.default not in (None, branch.name):
+        start = "" if branch.exists else f", where the new `{branch.name}` starts"
+        notes.append(f"The mirror's default branch is `{branch.default}`{start}.")
+    if branch.manifest is None and any(path in branch.kinds for path in ours):
+        notes.append(f"The mirror has no {MANIFEST} yet, so its pages are adopted.")
+    if own := [path for path in branch.kinds if path.startswith(KNOWLEDGE) and path not in ours]:
+        others = f" and {len(own) - 3:,} more" if len(own) > 3 else ""
+        notes.append(f"The mirror's own files under knowledge/ stay: {', '.join(own[:3])}{others}.")
+    return notes
