@@ -60,9 +60,9 @@ async function load() {
   filters.setAttribute("aria-label", opened.strings.root);
   const choices = opened.roots.length > 1 ? ["", ...opened.roots] : [];
   filters.replaceChildren(
-    ...choices.map((id) => element("button", { type: "button", value: id }, id || opened.strings.all_roots)),
+    ...choices.map((id) => element("button", { type: "button", value: id }, id || opened.strings.search_all_roots)),
   );
-  more.textContent = opened.strings.more_results;
+  more.textContent = opened.strings.search_more;
   return opened;
 }
 
@@ -93,12 +93,12 @@ const results = (from, answer) =>
 async function answerTo(query) {
   const opened = await (index ??= load());
   const { strings } = opened;
-  if (size(query) > QUERY_CHARACTERS) return { pages: [], message: strings.query_too_long };
+  if (size(query) > QUERY_CHARACTERS) return { pages: [], message: strings.search_too_long };
   const words = queryWords(query);
-  if (!words.length) return { pages: [], message: query ? strings.query_without_words : strings.search_hint };
+  if (!words.length) return { pages: [], message: query ? strings.search_no_words : strings.search_hint };
   const { pages, meanings } = await rank(opened, words);
   const kept = pages.filter((page) => !root || opened.rootsOf(page).includes(root));
-  const message = kept.length ? strings.pages_found.replace("{count}", kept.length) : strings.nothing_found;
+  const message = kept.length ? strings.search_found.replace("{count}", kept.length) : strings.search_nothing;
   return { pages: kept, meanings, quote: quoter(meanings), message };
 }
 

@@ -1,0 +1,99 @@
+"""What the site offers to programs: the search index, a list of its pages, and their Markdown."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from urllib.parse import quote
+
+from kbpublic.adr.model import Record
+from kbpublic.markdown.scan import scan
+from kbpublic.paths import fold, parents
+from kbpublic.search.static_index import FOLDER, IndexedPage, index_files
+from kbpublic.site.tree import Node, Tree
+from kbpublic.slice.model import SiteSettings, Slice
+
+LLMS_FILE = "llms.txt"
+DOCUMENTS_FORMAT = 1
+
+_SEARCH_STRINGS = re.compile("root$|search_|status_")
+_MARKUP = re.compile(r"[\\\[\]<>`*]")
+
+
+def without_comments(text: str) -> str:
+    """The comments that a slice keeps stay out of the site, its Markdown included."""
+    pieces, position = [], 0
+    for start, end in scan(text).comments:
+        pieces.append(text[position:start])
+        fills_line = text[start - 1 : start] in ("", "\n") and text.startswith("\n", end)
+        position = end + fills_line
+    return "".join([*pieces, text[position:]])
+
+
+def files_for_programs(
+    public: Slice,
+    settings: SiteSettings,
+    strings: Mapping[str, str],
+    tree: Tree,
+    records: Mapping[str, Record],
+    places: Iterable[str],
+) -> dict[str, bytes]:
+    """By their place in the site. `places`: those that pages and attachments have."""
+    pages = dict(sorted(tree.pages.items()))
+    markdown = _markdown_places(pages, places)
+    files, indexed, listed = {}, [], []
+    for path, node in pages.items():
+        assert node.document
+        status = records[path].status if path in records else None
+        text = node.document.markdown
+        files[markdown[path]] = public.files[path].content if text is None else text.encode()
+        indexed.append(IndexedPage(node.url, node.title, node.roots, status, node.document.index))
+        listed.append(
+            {
+                "path": path,
+                "url": node.url,
+                "markdown": quote(markdown[path]),
+                "title": node.title,
+                "roots": node.roots,
+                "tags": node.document.tags,
+                "status": status,
+                "updated": node.updated,
+            }
+        )
+    documents = json.dumps({"format": DOCUMENTS_FORMAT, "documents": listed}, ensure_ascii=False)
+    files[f"{FOLDER}documents.json"] = documents.encode()
+    files[LLMS_FILE] = _llms_text(settings, strings, pages, markdown).encode()
+    words = {key: text for key, text in strings.items() if _SEARCH_STRINGS.match(key)}
+    return files | index_files(indexed, words)
+
+
+def _markdown_places(pages: Mapping[str, Node], places: Iterable[str]) -> dict[str, str]:
+    """Each page's own path, so that the links between them work, unless the site has that name."""
+    taken = {fold(name) for place in places for name in (place, *parents(place))}
+    found = {}
+    for path, node in pages.items():
+        found[path] = f"{node.place}index.html.md" if fold(path) in taken else path
+        taken.add(fold(found[path]))
+    return found
+
+
+def _llms_text(
+    settings: SiteSettings,
+    strings: Mapping[str, str],
+    pages: Mapping[str, Node],
+    markdown: Mapping[str, str],
+) -> str:
+    """The format of llmstxt.org: a title, a summary, then a list of links for each folder."""
+    top = settings.url.rstrip("/") + "/" if settings.url else ""
+    folders: dict[str, list[str]] = {}
+    for path, node in pages.items():
+        link = f"- [{_as_text(node.title)}]({top}{quote(markdown[path])})"
+        folders.setdefault(path.rpartition("/")[0], []).append(f"{link}: {', '.join(node.roots)}")
+    lines = [f"# {_as_text(settings.name or strings['site_name'])}", ""]
+    lines.append("> " + strings["llms_summary"].format(documents=f"{top}{FOLDER}documents.json"))
+    for folder, links in sorted(folders.items()):
+        lines += ["", f"## {_as_text(folder or strings['home'])}", "", *links]
+    return "\n".join(lines) + "\n"
+
+
+def _as_text(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
