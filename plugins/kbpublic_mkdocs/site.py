@@ -42,7 +42,7 @@ class SitePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         config.docs_dir = self._docs_dir
         material = get_theme_dir("material")
         kept = [file for file in files if file.src_dir != material or _is_stylesheet(file)]
-        for place, content in self.site.attachments.items():
+        for place, content in self.site.plain_files.items():
             kept.append(SiteFile(place, place, content, config))
         for node in self.site.nodes():
             kept.append(SitePage(node, self.site, config).file)

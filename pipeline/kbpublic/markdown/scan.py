@@ -278,3 +278,12 @@ class _Scanner:
             self.open_anchor = len(links) if hrefs else None
         if hrefs:
             links.append(Link(tag.span(), tuple(hrefs), alt=alt))
+
+
+def without_comments(text: str) -> str:
+    pieces, position = [], 0
+    for start, end in scan(text).comments:
+        pieces.append(text[position:start])
+        fills_line = text[start - 1 : start] in ("", "\n") and text.startswith("\n", end)
+        position = end + fills_line
+    return "".join([*pieces, text[position:]])

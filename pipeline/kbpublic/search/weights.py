@@ -14,7 +14,8 @@ _SATURATION = 1.4
 _LENGTH_EFFECT = 0.6
 # Fixed, where BM25 has the corpus's mean: a page's weights then depend on that page alone.
 _USUAL_LENGTH = 600
-_HEADING_BOOST = 2
+# Above 1 / (1 - _LENGTH_EFFECT), so that a heading beats a mention on the shortest page too.
+_HEADING_BOOST = 3
 _NAME_SHARE = 0.4
 
 

@@ -12,6 +12,7 @@ from kbpublic.site.backlinks import Backlinks
 from kbpublic.site.decisions.log_page import log_page
 from kbpublic.site.decisions.panel import record_panel
 from kbpublic.site.decisions.view import INDEX_NAME, DecisionView
+from kbpublic.site.for_programs import files_for_programs, markdown_places
 from kbpublic.site.links import Linker
 from kbpublic.site.navigation import Navigation
 from kbpublic.site.render import render_page
@@ -27,7 +28,7 @@ _LOG_PLACE = "decisions/"
 
 @dataclass(frozen=True)
 class Site:
-    """`places` says where each file of the slice is served; `attachments` are keyed by place.
+    """`places` says where each file of the slice is served. `plain_files` are keyed by place.
 
     `views` are the pages that no file stands behind. `findings` leave out the decision log's own:
     they are for `kbpublic adr`, and must not stop a `--strict` build.
@@ -37,7 +38,8 @@ class Site:
     strings: dict[str, str]
     tree: Tree
     places: dict[str, str]
-    attachments: dict[str, bytes]
+    markdown_places: dict[str, str]
+    plain_files: dict[str, bytes]
     linker: Linker
     navigation: Navigation
     backlinks: Backlinks
@@ -88,18 +90,24 @@ def assemble_site(public: Slice, progress: Callable[[str], None]) -> Site:
     linker = Linker(tree, addresses.files, decisions, tags, strings)
     in_sidebar = ([log] if decisions.records else []) + tags.nodes()[:1]
     served = {addresses.files[path]: file.content for path, file in attachments.items()}
+    served[decision_view.index_url] = decision_view.index_json()
+    views = [log, *tags.nodes()]
+    places = [*served, *(node.place for node in (*tree.nodes(), *views))]
+    markdown = markdown_places(tree.pages, places)
+    served |= files_for_programs(public, settings, strings, tree, decisions.records, markdown)
     return Site(
         settings=settings,
         strings=strings,
         tree=tree,
         places=addresses.files,
-        attachments=served | {decision_view.index_url: decision_view.index_json()},
+        markdown_places=markdown,
+        plain_files=served,
         linker=linker,
         navigation=Navigation(tree, in_sidebar, strings),
         backlinks=Backlinks(tree, linker, strings),
         tags=tags,
         decisions=decisions,
         decision_view=decision_view,
-        views=[log, *tags.nodes()],
+        views=views,
         findings=findings + addresses.findings,
     )

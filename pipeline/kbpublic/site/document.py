@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from kbpublic.adr.read import Declared
+from kbpublic.search.page_index import PageIndex
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +74,7 @@ class Document:
     """`title`, the headings and the tags are plain text.
 
     `shows_title`: the body has its own top heading. `declared`: what it says of itself, if it is a
-    decision record.
+    decision record. `markdown`: its text without the comments, if it has any.
     """
 
     title: str
@@ -84,3 +85,5 @@ class Document:
     has_diagram: bool
     tags: tuple[str, ...]
     declared: Declared | None
+    index: PageIndex
+    markdown: str | None

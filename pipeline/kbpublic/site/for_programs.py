@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from urllib.parse import quote
 
 from kbpublic.adr.model import Record
-from kbpublic.markdown.scan import scan
 from kbpublic.paths import fold, parents
 from kbpublic.search.static_index import FOLDER, IndexedPage, index_files
 from kbpublic.site.tree import Node, Tree
@@ -19,27 +18,16 @@ _SEARCH_STRINGS = re.compile("root$|search_|status_")
 _MARKUP = re.compile(r"[\\\[\]<>`*]")
 
 
-def without_comments(text: str) -> str:
-    """The comments that a slice keeps stay out of the site, its Markdown included."""
-    pieces, position = [], 0
-    for start, end in scan(text).comments:
-        pieces.append(text[position:start])
-        fills_line = text[start - 1 : start] in ("", "\n") and text.startswith("\n", end)
-        position = end + fills_line
-    return "".join([*pieces, text[position:]])
-
-
 def files_for_programs(
     public: Slice,
     settings: SiteSettings,
     strings: Mapping[str, str],
     tree: Tree,
     records: Mapping[str, Record],
-    places: Iterable[str],
+    markdown: Mapping[str, str],
 ) -> dict[str, bytes]:
-    """By their place in the site. `places`: those that pages and attachments have."""
+    """By their place in the site. `markdown`: the place of each page's Markdown."""
     pages = dict(sorted(tree.pages.items()))
-    markdown = _markdown_places(pages, places)
     files, indexed, listed = {}, [], []
     for path, node in pages.items():
         assert node.document
@@ -66,11 +54,11 @@ def files_for_programs(
     return files | index_files(indexed, words)
 
 
-def _markdown_places(pages: Mapping[str, Node], places: Iterable[str]) -> dict[str, str]:
+def markdown_places(pages: Mapping[str, Node], places: Iterable[str]) -> dict[str, str]:
     """Each page's own path, so that the links between them work, unless the site has that name."""
     taken = {fold(name) for place in places for name in (place, *parents(place))}
     found = {}
-    for path, node in pages.items():
+    for path, node in sorted(pages.items()):
         found[path] = f"{node.place}index.html.md" if fold(path) in taken else path
         taken.add(fold(found[path]))
     return found

@@ -4,17 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 
+from kbpublic.markdown.html_tags import ALLOWED_TAGS, VOID_TAGS, Tag, split_html
 from kbpublic.paths import nfc
 from kbpublic.site.document import Image, LinkEnd, LinkStart, Piece
-from kbpublic.site.raw_html import (
-    ALLOWED_ATTRIBUTES,
-    ALLOWED_TAGS,
-    VOID_TAGS,
-    Tag,
-    escape,
-    sanitize,
-    split_html,
-)
+from kbpublic.site.raw_html import ALLOWED_ATTRIBUTES, escape, sanitize
 
 _IMAGE_ATTRIBUTES = ("align", "height", "title", "width")
 _CLOSE_THEMSELVES = frozenset({"dd", "dt", "li", "p", "td", "th", "tr"})

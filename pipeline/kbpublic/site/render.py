@@ -6,10 +6,15 @@ from urllib.parse import quote
 from markdown_it.token import Token
 
 from kbpublic.adr.read import read_record
+from kbpublic.markdown.dialect import parse_page
 from kbpublic.markdown.front_matter import FrontMatter
+from kbpublic.markdown.html_tags import Tag, split_html
+from kbpublic.markdown.scan import without_comments
 from kbpublic.markdown.slugs import Slugger, plain_text
 from kbpublic.markdown.titles import has_top_heading, page_title
 from kbpublic.paths import fold
+from kbpublic.search.outline import outline_of
+from kbpublic.search.page_index import index_page
 from kbpublic.site.document import (
     CodeSpan,
     Document,
@@ -22,8 +27,7 @@ from kbpublic.site.document import (
 )
 from kbpublic.site.highlight import code_block
 from kbpublic.site.html_writer import HtmlWriter
-from kbpublic.site.parsing import parse_page
-from kbpublic.site.raw_html import Tag, escape, split_html
+from kbpublic.site.raw_html import escape
 from kbpublic.site.references import find_references
 from kbpublic.site.tags import front_matter_tags
 
@@ -54,8 +58,9 @@ def render_page(path: str, text: str) -> Document:
     top = page.headings[0] if has_top_heading(tokens) else None
     below_top = [heading for heading in page.headings if heading is not top and heading.anchor]
     top_level = min((heading.level for heading in below_top), default=0)
+    title = page_title(path, front, top.text if top else "")
     return Document(
-        title=page_title(path, front, top.text if top else ""),
+        title=title,
         shows_title=top is not None,
         toc=tuple(
             heading
@@ -67,6 +72,8 @@ def render_page(path: str, text: str) -> Document:
         has_diagram=page.has_diagram,
         tags=_tags(front, pieces),
         declared=read_record(path, text),
+        index=index_page(path, outline_of(title, front, tokens)),
+        markdown=without_comments(text) if "<!--" in text else None,
     )
 
 

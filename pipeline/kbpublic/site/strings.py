@@ -29,6 +29,33 @@ _TABLE = {
         "Возможно, её перенесли или сняли с публикации.",
     ),
     "go_home": ("Go to the home page", "На главную"),
+    "search": ("Search", "Поиск"),
+    "search_hint": (
+        "Type to search. ↑ ↓ to choose, Enter to open, Esc to close.",
+        "Начните вводить запрос. ↑ ↓ — выбрать, Enter — открыть, Esc — закрыть.",
+    ),
+    "search_found": ("Pages found: {count}", "Найдено страниц: {count}"),
+    "search_nothing": ("Nothing found.", "Ничего не найдено."),
+    "search_no_words": (
+        "Type at least one letter or digit.",
+        "Введите хотя бы одну букву или цифру.",
+    ),
+    "search_too_long": (
+        "The query is over the limit of 1,000 characters. Shorten it.",
+        "Запрос длиннее 1000 символов. Сократите его.",
+    ),
+    "search_all_roots": ("All sources", "Все источники"),
+    "search_more": ("Show more", "Показать ещё"),
+    "search_failed": (
+        "The search index could not be loaded. Try again.",
+        "Не удалось загрузить поисковый индекс. Попробуйте ещё раз.",
+    ),
+    "llms_summary": (
+        "Each link below is a page as Markdown, followed by its sources. "
+        "{documents} lists the pages as JSON.",
+        "Каждая ссылка ниже — страница в Markdown, за ней — её источники. "
+        "Список страниц в JSON: {documents}",
+    ),
     "note": ("Note", "Примечание"),
     "tip": ("Tip", "Совет"),
     "important": ("Important", "Важно"),

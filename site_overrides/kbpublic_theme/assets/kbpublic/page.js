@@ -1,6 +1,7 @@
 // Comforts only: every page can be read and navigated without this file.
 (() => {
   const words = document.currentScript.dataset;
+  const searchCode = new URL("search/box.js", document.currentScript.src);
 
   function setUpHeader() {
     document.querySelector(".kb-scheme").addEventListener("click", kbScheme.toggle);
@@ -16,6 +17,36 @@
     document.querySelector(".kb-nav").addEventListener("click", (event) => {
       if (event.target.closest("a")) close();
     });
+  }
+
+  // Nothing for search is downloaded until the box is used.
+  function setUpSearch(form) {
+    const input = form.elements.q;
+    const load = () =>
+      import(searchCode).catch(() => {
+        input.setCustomValidity(form.dataset.failed);
+        input.reportValidity();
+      });
+    input.addEventListener("focus", load, { once: true });
+    form.addEventListener("submit", async (event) => {
+      event.preventDefault();
+      (await load())?.openResult();
+    });
+    addEventListener("keydown", (event) => {
+      // On a Russian layout, the key with the slash types a full stop.
+      const isSlash = event.key === "/" || (event.code === "Slash" && event.key === ".");
+      const isTyping = event.target.closest?.("input:not([type=radio], [type=checkbox]), textarea");
+      if (!isSlash || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+      event.preventDefault();
+      input.focus();
+      input.select();
+    });
+    const shared = new URLSearchParams(location.search).get("q");
+    if (shared) {
+      input.value = shared;
+      input.focus();
+    }
+    if (shared || document.activeElement === input) load();
   }
 
   function reveal(link, panel) {
@@ -56,6 +87,7 @@
   }
 
   setUpHeader();
+  setUpSearch(document.querySelector(".kb-search"));
   const nav = document.querySelector(".kb-nav");
   reveal(nav.querySelector("[aria-current]") ?? nav, nav);
   document.querySelectorAll(".kb-toc").forEach(followHeadings);

@@ -19,15 +19,19 @@ function element(tag, attributes = {}, ...children) {
   return made;
 }
 
+function addStyles(name) {
+  const link = element("link", { rel: "stylesheet", href: new URL(name, import.meta.url) });
+  document.head.append(link);
+  return new Promise((resolve) => (link.onload = link.onerror = resolve));
+}
+
 const filters = element("div", { class: "kb-search-roots", role: "group" });
 const status = element("p", { class: "kb-search-status", role: "status" });
 const list = element("div", { id: "kb-results", role: "listbox", "aria-label": input.placeholder });
 const more = element("button", { class: "kb-search-more", type: "button", hidden: "" });
 const head = element("div", { class: "kb-search-head" }, status, filters);
 const panel = element("div", { class: "kb-search-panel", hidden: "", tabindex: "-1" }, head, list, more);
-const styles = element("link", { rel: "stylesheet", href: new URL("box.css", import.meta.url) });
-const styled = new Promise((resolve) => (styles.onload = styles.onerror = resolve));
-document.head.append(styles);
+const styled = Promise.all(["../decisions.css", "box.css"].map(addStyles));
 form.append(panel);
 for (const [name, value] of Object.entries({ role: "combobox", "aria-controls": list.id, "aria-expanded": false })) {
   input.setAttribute(name, value);
@@ -73,7 +77,7 @@ async function result(page, place, { meanings, quote }) {
   const below = section?.anchor && section.heading !== title;
   const badges = opened.rootsOf(page).map((id) => element("span", { class: "kb-root" }, id));
   if (decision) {
-    const attributes = { class: `kb-status kb-status-${decision}` };
+    const attributes = { class: `kb-badge kb-${decision}` };
     badges.unshift(element("span", attributes, opened.strings[`status_${decision}`]));
   }
   const href = below ? `${url}#${encodeURIComponent(section.anchor)}` : url;

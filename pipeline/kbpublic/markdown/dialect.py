@@ -7,17 +7,34 @@ from typing import Any
 from markdown_it import MarkdownIt, rules_block, rules_core
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
 
+from kbpublic.errors import UnreadableError
+from kbpublic.markdown.front_matter import FrontMatter, read_front_matter
+from kbpublic.markdown.html_tags import ALLOWED_TAGS
 from kbpublic.markdown.parser import new_parser
-from kbpublic.site.raw_html import ALLOWED_TAGS
 
 _MAX_NESTING = 64
 _BLOCK_START = re.compile(r"<!--|</?([a-zA-Z][a-zA-Z0-9-]*)")
 _SIGNS_OF_AN_ADDRESS = ("://", "www.", "@")
 
 
+def parse_page(text: str) -> tuple[FrontMatter, list[Token]]:
+    """A page's front matter and tokens, whatever the page holds."""
+    try:
+        front = read_front_matter(text)
+    except UnreadableError:
+        # The cut refuses such a page. Anywhere else, it is read as it stands.
+        front = FrontMatter()
+    body = text[front.end :]
+    try:
+        return front, _reader_parser().parse(body)
+    except RecursionError:
+        return front, [Token("code_block", "code", 0, content=body)]
+
+
 @cache
-def site_parser() -> MarkdownIt:
+def _reader_parser() -> MarkdownIt:
     parser = new_parser()
     parser.options["maxNesting"] = _MAX_NESTING
     parser.block.ruler.before("table", "too_deep", _too_deep)
