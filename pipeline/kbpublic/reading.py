@@ -1,7 +1,31 @@
 """The words of any file, for comparing and searching. The cut itself never guesses like this."""
 
+import posixpath
+from dataclasses import dataclass
+
 from kbpublic.decoding import decode_file, marked_encoding
+from kbpublic.documents import document_text, is_document
 from kbpublic.errors import UnreadableError
+
+# Office's lock files and macOS's attribute files have a document's suffix and none of its text.
+_COMPANION_PREFIXES = ("~$", "._")
+
+
+@dataclass(frozen=True)
+class Extracted:
+    """The text inside a binary file, or why a document gave none."""
+
+    text: str = ""
+    problem: str | None = None
+
+
+def extract_text(path: str, data: bytes) -> Extracted:
+    if not is_document(path) or posixpath.basename(path).startswith(_COMPANION_PREFIXES):
+        return Extracted()
+    try:
+        return Extracted(document_text(path, data))
+    except UnreadableError as problem:
+        return Extracted(problem=str(problem))
 
 
 def readable_text(path: str, data: bytes, legacy_encoding: str | None) -> str | None:

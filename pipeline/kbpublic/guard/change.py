@@ -111,12 +111,13 @@ class _Judge:
             suspect = read_suspect(after, after.primary, entry)
             if suspect:
                 added[suspect] = Own()
+                if after.organisations or self.change.in_organisation:
+                    self.context.note_unread(suspect.root, suspect.path, suspect.problem)
                 if old := self._as_it_was(self.old_by_path.get(entry.path)):
                     added[suspect].add(old.fingerprint)
                     replaced.append(old)
             elif entry.kind == "file":
-                message = "Its text was not compared: it is over the size limit."
-                yield warning("not-compared", after.primary.id, entry.path, message)
+                self.context.note_unread(after.primary.id, entry.path, "it is over the size limit")
 
         def had_before() -> Iterable[Fingerprint]:
             return root_fingerprints(before.primary, after.settings.legacy_encoding).values()
@@ -146,6 +147,9 @@ class _Judge:
         shipped = {path: file for path, file in after.shipped.items() if path not in unchanged}
         fresh = replace(after, shipped=shipped)
         old_versions = [suspect for suspect in old if suspect.path not in unchanged]
+        new_versions = [Suspect.shipping(file) for file in shipped.values()]
+        for suspect in new_versions:
+            context.note_unread(suspect.root, suspect.path, suspect.problem)
 
         @cache
         def shipped_before() -> list[Fingerprint]:
@@ -168,11 +172,7 @@ class _Judge:
             *copies,
             *_left_to_the_build(in_a_build, copies),
             *private_copies(context, fresh, "error", shipped_before),
-            *_newly_seen(
-                shipping_rules(context, after),
-                old_versions,
-                map(Suspect.shipping, shipped.values()),
-            ),
+            *_newly_seen(shipping_rules(context, after), old_versions, new_versions),
         ]
         if change.after.settings.site != change.before.settings.site:
             findings += denied_in_manifest(context)

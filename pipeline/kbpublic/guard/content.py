@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from kbpublic.cut.model import Cut
-from kbpublic.cut.text import Text
 from kbpublic.findings import Finding, Severity
 from kbpublic.guard.context import Context
 from kbpublic.guard.copy_findings import accept_hint
@@ -31,11 +30,12 @@ class Sighting:
     hit: Hit
     line: int | None
     line_text: str
+    in_name: bool = False
 
     def finding(self, is_new: bool) -> Finding:
         rule, path = self.rule, self.suspect.path
         severity = rule.in_new_text if is_new else rule.in_old_text
-        message = f"{'It holds' if self.line else 'Its name holds'} {self.hit.what}. {rule.advice}"
+        message = f"{'Its name' if self.in_name else 'It'} holds {self.hit.what}. {rule.advice}"
         if self.hit.doubtful:
             severity = "warning"
         if severity == "error":
@@ -80,11 +80,10 @@ def sightings(rules: Sequence[ContentRule], suspects: Iterable[Suspect]) -> Iter
         for rule in rules:
             if rule.name == "deny-term":
                 for hit in rule.find(suspect.path)[:1]:
-                    yield Sighting(rule, suspect, hit, None, suspect.path)
-            if isinstance(text := suspect.content, Text):
-                for hit in rule.find(text.content):
-                    line = text.line_at(hit.start)
-                    yield Sighting(rule, suspect, hit, line, _around(text.content, hit))
+                    yield Sighting(rule, suspect, hit, None, suspect.path, in_name=True)
+            for hit in rule.find(suspect.text) if suspect.text else ():
+                line = suspect.line_at(hit.start)
+                yield Sighting(rule, suspect, hit, line, _around(suspect.text, hit))
 
 
 def changed_sightings(before: Iterable[Sighting], after: Iterable[Sighting]) -> list[Finding]:

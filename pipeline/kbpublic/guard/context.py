@@ -12,6 +12,7 @@ from kbpublic.cut.patterns import Pattern, PatternList, parse_pattern, parse_pat
 from kbpublic.cut.policy import Policy
 from kbpublic.cut.rules import housekeeping
 from kbpublic.cut.zones import zone_of
+from kbpublic.documents import is_document
 from kbpublic.findings import Finding, warning
 from kbpublic.guard.accepted import Accepted
 from kbpublic.guard.deny_terms import DenyTerms
@@ -30,6 +31,7 @@ class Context:
     on_disk: Canons
     accepted: Accepted
     _fingerprints: dict[str, dict[str, Fingerprint]] = field(default_factory=dict)
+    _unread: dict[tuple[str, str], str] = field(default_factory=dict)
 
     @cached_property
     def deny_terms(self) -> DenyTerms:
@@ -50,6 +52,8 @@ class Context:
         if root.id not in self._fingerprints:
             found = root_fingerprints(root, self.canons.settings.legacy_encoding)
             self._fingerprints[root.id] = found
+            for path, file in found.items():
+                self.note_unread(root.id, path, file.problem)
         return self._fingerprints[root.id]
 
     def old_versions(self, root: Root) -> Callable[[str], bool]:
@@ -60,7 +64,8 @@ class Context:
         def is_old_version(path: str) -> bool:
             entry = root.source.find(path)
             is_housekeeping = entry and housekeeping(Candidate(policy, entry))
-            return bool(is_housekeeping or zone_of(path, ("archive/",)))
+            # Documents are kept as exports and drafts of one text, which does not make it common.
+            return bool(is_housekeeping or is_document(path) or zone_of(path, ("archive/",)))
 
         return is_old_version
 
@@ -69,12 +74,14 @@ class Context:
             if root.id == PUBLIC_ID:
                 yield from self.fingerprints(root).values()
 
+    def note_unread(self, root: str, path: str, problem: str | None) -> None:
+        if problem:
+            self._unread[root, path] = problem
+
     def not_compared(self) -> Iterator[Finding]:
-        for root, files in self._fingerprints.items():
-            for path, found in files.items():
-                if found.problem:
-                    message = f"Its text was not compared: {found.problem}."
-                    yield warning("not-compared", root, path, message)
+        """Ask last, when every rule has noted what it could not read."""
+        for (root, path), problem in self._unread.items():
+            yield warning("not-compared", root, path, f"Its text was not checked: {problem}.")
 
     @cached_property
     def _reviewed_lists(self) -> list[PatternList]:

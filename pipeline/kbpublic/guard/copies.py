@@ -100,7 +100,7 @@ class _Index:
         )
         digest = suspect.fingerprint.digest
         equal = self._by_digest.get(digest or "") if digest not in own.digests else None
-        if equal and 2 * len(positions) >= len(shingles):
+        if equal and (suspect.is_binary or 2 * len(positions) >= len(shingles)):
             return [Copy(suspect, equal, 0, size, size, whole_file=True)]
 
         common = [at for at in positions if shingles[at] in self._common]

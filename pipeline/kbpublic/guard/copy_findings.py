@@ -16,6 +16,8 @@ def copy_finding(rule: str, severity: Severity, root: str, copy: Copy, ways_out:
     source = f"{root}:{copy.source}"
     if copy.whole_file:
         found = f"The whole file equals {source}."
+    elif first is None:
+        found = f"{copy.matched} words of its text match {source}."
     else:
         lines = f"line {first}" if first == last else f"lines {first}-{last}"
         found = f"{copy.matched} words on {lines} match {source}."

@@ -10,7 +10,7 @@ from kbpublic.canon.resolver import Root
 from kbpublic.canon.source import Entry
 from kbpublic.errors import UnreadableError
 from kbpublic.guard.words import SHINGLE, shingles_of, words_of
-from kbpublic.reading import readable_text
+from kbpublic.reading import Extracted, extract_text, readable_text
 
 # Below this, equal files are equal by chance: an empty file, a bare title.
 _TELLING_SIZE = 30
@@ -30,9 +30,19 @@ NOTHING = Fingerprint(None, array("q"))
 Extract = Callable[[Entry, bytes], Fingerprint]
 
 
-def fingerprint(content: str | bytes, words: list[str] | None = None) -> Fingerprint:
-    if isinstance(content, bytes):
-        return Fingerprint(_digest(content) if len(content) >= SHINGLE else None, array("q"))
+def file_fingerprint(path: str, content: str | bytes) -> Fingerprint:
+    if isinstance(content, str):
+        return fingerprint(content)
+    return binary_fingerprint(content, extract_text(path, content))
+
+
+def binary_fingerprint(data: bytes, inside: Extracted) -> Fingerprint:
+    """Equal by its bytes: a scan has no text, and another machine may lack the readers."""
+    digest = _digest(data) if len(data) >= SHINGLE else None
+    return Fingerprint(digest, shingles_of(words_of(inside.text)), inside.problem)
+
+
+def fingerprint(content: str, words: list[str] | None = None) -> Fingerprint:
     words = words_of(content) if words is None else words
     if len(words) >= SHINGLE:
         return Fingerprint(_digest(" ".join(words).encode("utf-8", "replace")), shingles_of(words))
@@ -46,7 +56,7 @@ def fingerprint(content: str | bytes, words: list[str] | None = None) -> Fingerp
 def root_fingerprints(root: Root, legacy_encoding: str | None) -> dict[str, Fingerprint]:
     def whole_file(entry: Entry, data: bytes) -> Fingerprint:
         text = readable_text(entry.path, data, legacy_encoding)
-        return fingerprint(data if text is None else text)
+        return file_fingerprint(entry.path, data if text is None else text)
 
     return cached_fingerprints(root, root.source.entries, whole_file, ("whole", legacy_encoding))
 
@@ -60,11 +70,16 @@ def cached_fingerprints(
     unread: dict[str, Fingerprint] = {}
     for entry in entries:
         key = (entry.path, entry.stamp)
+        if entry.kind == "symlink":
+            continue
         try:
-            if entry.kind != "symlink":
-                current[key] = known.get(key) or extract(entry, root.source.read(entry))
+            found = known.get(key) or extract(entry, root.source.read(entry))
         except UnreadableError as problem:
-            unread[entry.path] = Fingerprint(None, array("q"), str(problem))
+            found = Fingerprint(None, array("q"), str(problem))
+        if found.problem:  # Never cached: it may be mended with no change to the file.
+            unread[entry.path] = found
+        else:
+            current[key] = found
     if current.keys() != known.keys():
         cache.store("fingerprints", name, current)
     return {path: found for (path, _), found in current.items()} | unread

@@ -10,7 +10,6 @@ from functools import cache
 from kbpublic.canon.snapshot import Snapshot
 from kbpublic.canon.source import Entry
 from kbpublic.cut.marker import find_marker
-from kbpublic.cut.text import Text
 from kbpublic.cut.zones import zone_of
 from kbpublic.findings import Finding, warning
 from kbpublic.guard.committing import Change
@@ -20,7 +19,6 @@ from kbpublic.guard.files import read_suspect
 from kbpublic.guard.fingerprints import Fingerprint, root_fingerprints
 from kbpublic.guard.org_copy import copies_in_added_text
 from kbpublic.guard.secrets import find_secrets
-from kbpublic.guard.suspect import Suspect
 
 # A long range holds more text than fits in memory.
 _FILES_AT_ONCE = 200
@@ -59,7 +57,7 @@ def _leaks(
     @cache
     def secrets_at_an_end(path: str) -> set[str]:
         files = (read_suspect(canons, end, e) for end in ends if (e := end.source.find(path)))
-        return {hit.passage for file in files if file for hit in find_secrets(_text_of(file))}
+        return {hit.passage for file in files if file for hit in find_secrets(file.text)}
 
     for start in range(0, len(passing), _FILES_AT_ONCE):
         for entry in (batch := passing[start : start + _FILES_AT_ONCE]):
@@ -71,13 +69,9 @@ def _leaks(
             if copy.severity == "error" and copy.match:
                 yield read[file], f"a copy from {copy.match.root}:{copy.match.path}"
         for file, entry in read.items():
-            text = _text_of(file)
+            text = file.text
             if not change.in_organisation:  # The owner may keep secrets where nothing ships.
                 text = "" if zone_of(file.path) else text[: find_marker(text)]
             for hit in find_secrets(text):
                 if hit.passage not in secrets_at_an_end(file.path):
                     yield entry, hit.what
-
-
-def _text_of(file: Suspect) -> str:
-    return file.content.content if isinstance(file.content, Text) else ""

@@ -18,7 +18,7 @@ from kbpublic.findings import Finding
 from kbpublic.guard.context import IMPORT_LIST, Context
 from kbpublic.guard.copies import Copy, Own, find_copies
 from kbpublic.guard.copy_findings import copy_finding
-from kbpublic.guard.fingerprints import Fingerprint, fingerprint
+from kbpublic.guard.fingerprints import Fingerprint, file_fingerprint
 from kbpublic.guard.renames import Earlier
 from kbpublic.guard.suspect import Suspect
 from kbpublic.paths import is_markdown
@@ -104,7 +104,7 @@ class _Seeded:
             public = Text(file.text[: file.marker]).settled(hidden_edits) if file.is_page else None
         except UnreadableError:
             return
-        own.add(fingerprint(public.content if public else file.content))
+        own.add(file_fingerprint(path, public.content if public else file.content))
 
     def _passing(self, path: str) -> Candidate | None:
         entry = self._root.source.find(path)

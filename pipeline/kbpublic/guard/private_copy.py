@@ -9,12 +9,19 @@ from kbpublic.cut.mark import find_marks
 from kbpublic.cut.marker import find_marker
 from kbpublic.cut.model import Cut
 from kbpublic.cut.zones import zone_of
+from kbpublic.documents import is_document
 from kbpublic.errors import UnreadableError
 from kbpublic.findings import Finding, Severity
 from kbpublic.guard.context import Context
 from kbpublic.guard.copies import find_copies
 from kbpublic.guard.copy_findings import copy_finding
-from kbpublic.guard.fingerprints import NOTHING, Fingerprint, cached_fingerprints, fingerprint
+from kbpublic.guard.fingerprints import (
+    NOTHING,
+    Fingerprint,
+    cached_fingerprints,
+    file_fingerprint,
+    fingerprint,
+)
 from kbpublic.guard.org_copy import Innocent
 from kbpublic.guard.suspect import Suspect
 from kbpublic.paths import fold, is_markdown
@@ -52,7 +59,7 @@ def _private_text(context: Context, root: Root, result: Cut) -> dict[str, Finger
     def private_part(entry: Entry, data: bytes) -> Fingerprint:
         text = readable_text(entry.path, data, encoding)
         if zone_of(entry.path, ("personal/",)):
-            return fingerprint(data if text is None else text)
+            return file_fingerprint(entry.path, data if text is None else text)
         if text is None:
             return NOTHING
         marker = find_marker(text)
@@ -71,6 +78,9 @@ def _private_text(context: Context, root: Root, result: Cut) -> dict[str, Finger
         and (file.is_page or made.rule in ("mark", "hard-zone"))
     ]
     found = cached_fingerprints(root, entries, private_part, ("private", encoding))
+    for path, part in found.items():
+        if is_document(path):
+            context.note_unread(root.id, path, part.problem)
     return {path: part for path, part in found.items() if part.digest}
 
 

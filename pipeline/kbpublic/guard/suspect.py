@@ -8,8 +8,9 @@ from itertools import accumulate
 
 from kbpublic.cut.model import Shipped
 from kbpublic.cut.text import Text
-from kbpublic.guard.fingerprints import Fingerprint, fingerprint
+from kbpublic.guard.fingerprints import Fingerprint, binary_fingerprint, fingerprint
 from kbpublic.guard.words import SHINGLE, words_of
+from kbpublic.reading import Extracted, extract_text
 
 
 def passage_hash(passage: str) -> str:
@@ -29,14 +30,31 @@ class Suspect:
         content = file.content if isinstance(file.content, bytes) else shipped.content
         return cls(file.root, file.path, content)
 
+    @property
+    def is_binary(self) -> bool:
+        return isinstance(self.content, bytes)
+
+    @property
+    def text(self) -> str:
+        return self.content.content if isinstance(self.content, Text) else self._inside.text
+
+    @property
+    def problem(self) -> str | None:
+        """Why a document's text could not be read."""
+        return self._inside.problem
+
     @cached_property
     def words(self) -> list[str]:
-        return words_of(self.content.content) if isinstance(self.content, Text) else []
+        return words_of(self.text)
 
     @cached_property
     def fingerprint(self) -> Fingerprint:
-        raw = self.content.content if isinstance(self.content, Text) else self.content
-        return fingerprint(raw, self.words)
+        if isinstance(self.content, bytes):
+            return binary_fingerprint(self.content, self._inside)
+        return fingerprint(self.text, self.words)
+
+    def line_at(self, offset: int) -> int | None:
+        return self.content.line_at(offset) if isinstance(self.content, Text) else None
 
     def line_of(self, word: int) -> int | None:
         if not isinstance(self.content, Text):
@@ -46,7 +64,7 @@ class Suspect:
 
     def name_passage(self, start: int, end: int) -> str:
         """Its length and its opening are in the name, so that it can be found again."""
-        if end - start < SHINGLE:
+        if end - start < SHINGLE or (self.is_binary and end - start == len(self.words)):
             return f"file-{self.fingerprint.digest}"
         words = self.words[start:end]
         return f"{len(words)}-{_opening(words)}-{passage_hash(' '.join(words))}"
@@ -61,6 +79,11 @@ class Suspect:
         return None
 
     @cached_property
+    def _inside(self) -> Extracted:
+        content = self.content
+        return extract_text(self.path, content) if isinstance(content, bytes) else Extracted()
+
+    @cached_property
     def _openings(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
         for start in range(len(self.words) - SHINGLE + 1):
@@ -69,8 +92,7 @@ class Suspect:
 
     @cached_property
     def _words_up_to_line(self) -> list[int]:
-        assert isinstance(self.content, Text)
-        return list(accumulate(len(words_of(line)) for line in self.content.content.split("\n")))
+        return list(accumulate(len(words_of(line)) for line in self.text.split("\n")))
 
 
 def _opening(words: list[str]) -> str:

@@ -31,6 +31,8 @@ def guard(canons: Canons, result: Cut, org_zone: Severity = "warning") -> list[F
     source = canons.primary.source
     repo = source.repo if isinstance(source, WorkTree) else None
     public = [Suspect.shipping(shipped) for shipped in result.shipped.values()]
+    for suspect in public:
+        context.note_unread(suspect.root, suspect.path, suspect.problem)
     zoned = (in_organisation_zone(canons, entry.path) for entry in source.entries)
     findings = [
         *without_secrets(result.findings),
@@ -83,7 +85,7 @@ def _is_still_in_its_file(context: Context, roots: list[Root], entry: Entry) -> 
         suspect = read_suspect(context.canons, root, file) if file else None
         if suspect is None:
             continue
-        if entry.rule in COPY_RULES and suspect.find_passage(entry.hash):
+        if suspect.problem or (entry.rule in COPY_RULES and suspect.find_passage(entry.hash)):
             return True
         rules = [rule for rule in repository_rules(context) if rule.name == entry.rule]
         if any(seen.finding(False).passage == entry.hash for seen in sightings(rules, [suspect])):

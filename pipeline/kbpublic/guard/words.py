@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 import zlib
 from array import array
 from functools import cache
@@ -14,10 +15,10 @@ _INVISIBLE = re.compile(
     "[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]"
 )
 _STRESS_MARK = "\u0301"
-# HTML's entities, JSON's `\u0430` and line ends, and Markdown's `\.`, as exporters write them.
+# As exporters write: HTML's entities, JSON's `\u0430` and line ends, Markdown's `\.`, PDF's `ﬁ`.
 _ESCAPE = re.compile(
     r"&(?:[a-z]{2,8}|#\d{2,5}|#[xX][\da-fA-F]{2,4});|\\u[\da-fA-F]{4}"
-    r"|(?:\\[rn])++(?![a-z])|\\(?=[-.,!_*()\[\]\"])"
+    r"|(?:\\[rn])++(?![a-z])|\\(?=[-.,!_*()\[\]\"])|[\ufb00-\ufb06]"
 )
 # No alternative crosses a line end, so a line alone gives the words it gives in its page.
 _WORD_OR_NOISE = re.compile(
@@ -41,6 +42,8 @@ def _unescaped(escape: re.Match[str]) -> str:
         return chr(int(typed[2:], 16))
     if typed.startswith("&"):
         return html.unescape(typed)
+    if not typed.isascii():
+        return unicodedata.normalize("NFKC", typed)
     return "" if typed == "\\" else " "
 
 
