@@ -36,6 +36,7 @@ def test_the_framework_passes_an_edit_and_blocks_a_leak(canon, tmp_path):
 
     passed = commit({"page.md": "# Page\n\nMy own words.\n"})
     assert passed.code == 0, passed.text
+    assert "compared no text" in passed.text
     blocked = commit({"organization/plan.md": "# Plan\n\nThe team's plan.\n"})
     assert blocked.code != 0
     assert "org-zone" in blocked.text
