@@ -36,7 +36,7 @@ def owner_collection(canons: Canons) -> Collection:
         return any(hint.root in roots and hint.covers(path) for hint in hints)
 
     files = [
-        SearchFile(root.id, _as_text(entry.path), entry.stamp, partial(read, root, entry))
+        SearchFile(root.id, as_text(entry.path), entry.stamp, partial(read, root, entry))
         for root in canons.roots
         for entry in knowledge_entries(root)
         if is_searchable(entry.path)
@@ -45,6 +45,6 @@ def owner_collection(canons: Canons) -> Collection:
     return Collection("canon", name, tuple(root.id for root in canons.roots), files, lifts)
 
 
-def _as_text(path: str) -> str:
+def as_text(path: str) -> str:
     """SQLite refuses a file name that is not Unicode."""
     return path.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
