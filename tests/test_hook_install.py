@@ -1,10 +1,12 @@
 """`kbpublic hook install`, tried with real commits."""
 
+import re
+import shlex
 import sys
 
 import pytest
 
-from support import Canon, run, spawn
+from support import Canon, prose, run, spawn
 
 LEAK = {"organization/plan.md": "# Plan\n\nThe team's plan.\n"}
 EDIT = {"page.md": "# Page\n\nMy own words.\n"}
@@ -129,3 +131,21 @@ def test_hooks_of_all_repositories_are_left_alone(canon, tmp_path, monkeypatch):
 def test_a_mistake_installs_nothing(canon, args):
     install(canon, *args, code=2)
     assert not canon.file("/.git/hooks/pre-commit").exists()
+
+
+@pytest.mark.parametrize("flag", ["--root", "--config"])
+def test_the_accept_command_of_a_finding_works_as_printed(tmp_path, canon, org, flag):
+    org.write({"work/plan.md": prose("plan", 60)})
+    config = tmp_path / "my roots.toml"
+    config.write_text(
+        '[knowledge]\nprimary = "mine"\n[[knowledge.read_only]]\nid = "org"\npath = "team"\n'
+    )
+    install(canon.commit(), flag, config if flag == "--config" else f"org={org.path}")
+    page = f"{prose('plan', 60)}\n\n/home/" + "mpetrova/notes\n"
+    result = commit(canon, {"моя заметка.md": page})
+    for rule in ("org-copy", "machine-path"):
+        assert result.code != 0
+        hint = re.search(f"kbpublic (accept .* --rule {rule} .*)", result.text)[1]
+        assert run(*shlex.split(hint), cwd=canon.path).code == 0
+        result = commit(canon, {})
+    assert result.code == 0, result.text

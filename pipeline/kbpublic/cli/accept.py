@@ -18,6 +18,7 @@ from kbpublic.git import Repo
 from kbpublic.guard.accepted import ACCEPTED_FILE, RULES, Accepted, entry_for
 from kbpublic.guard.change import guard_change
 from kbpublic.guard.committing import Repository
+from kbpublic.guard.install import with_the_hooks_roots
 from kbpublic.guard.whole import guard
 from kbpublic.paths import KNOWLEDGE, fold, from_disk, on_disk
 
@@ -47,7 +48,7 @@ def accept(
     if rule is not None and rule not in RULES:
         raise KbError(f"`{rule}` cannot be accepted. These rules can: {', '.join(RULES)}.")
 
-    canons, findings = _present_findings(request, since)
+    canons, findings = _present_findings(with_the_hooks_roots(request), since)
     spellings = set(_spellings(canons, path)) if path is not None else None
     chosen = [
         finding
@@ -59,8 +60,8 @@ def accept(
     if path is not None and not entries:
         problem = f"`{chosen[0].rule}` cannot be accepted" if chosen else "it has no such finding"
         raise KbError(
-            f"Nothing to accept in {path}: {problem}. For text that is already committed, add "
-            "--since REV."
+            f"Nothing to accept in {path}: {problem}. Give the same --config, --root and --since "
+            "as the check that found it."
         )
     file = on_disk(canons.primary.path, ACCEPTED_FILE)
     if entries:

@@ -39,7 +39,7 @@ class Sighting:
         if self.hit.doubtful:
             severity = "warning"
         if severity == "error":
-            message += f" If it may stay, {accept_hint(path)}"
+            message += f" If it may stay, {accept_hint(path, rule.name)}"
         passage = passage_hash(self.hit.passage)
         return Finding(
             rule.name, severity, self.suspect.root, path, self.line, message, None, passage

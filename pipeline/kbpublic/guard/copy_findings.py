@@ -4,10 +4,10 @@ from kbpublic.findings import Finding, Match, Severity
 from kbpublic.guard.copies import BOILERPLATE_FILES, Copy
 
 
-def accept_hint(path: str) -> str:
+def accept_hint(path: str, rule: str) -> str:
     """Quotes that every shell takes. A name that they cannot hold safely is left to its owner."""
     plain = not any(char in path for char in '"$`\\!%')
-    return f'run: kbpublic accept "{path if plain else "PATH"}" --reason "…"'
+    return f'run: kbpublic accept "{path if plain else "PATH"}" --rule {rule} --reason "…"'
 
 
 def copy_finding(rule: str, severity: Severity, root: str, copy: Copy, ways_out: str) -> Finding:
@@ -25,7 +25,7 @@ def copy_finding(rule: str, severity: Severity, root: str, copy: Copy, ways_out:
         severity = "warning"
         advice = f"They are in {BOILERPLATE_FILES} or more of its files, so likely boilerplate."
     else:
-        advice = f"{ways_out} {accept_hint(suspect.path)}"
+        advice = f"{ways_out} {accept_hint(suspect.path, rule)}"
     return Finding(
         rule,
         severity,
