@@ -55,11 +55,11 @@ class SearchBox:
 
 
 @contextmanager
-def search_box(site: Path) -> Iterator[SearchBox]:
+def chromium() -> Iterator[Browser]:
     program = next(filter(None, map(shutil.which, ("chromium", "chrome", "google-chrome"))), None)
     if program is None:
         raise SystemExit("Skipped: Chromium is not on PATH.")
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update"]
         with playwright.chromium.launch(executable_path=program, args=quiet) as browser:
-            yield SearchBox(browser, site)
+            yield browser

@@ -14,7 +14,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.browser import search_box
+from playwright.sync_api import Browser
+
+from benchmarks.browser import SearchBox, chromium
 from benchmarks.corpora import shared
 
 TOP_FIVE_TARGET = 0.95
@@ -55,12 +57,14 @@ def score(queries: Sequence[Query], answers: Sequence[Sequence[str]]) -> Score:
     return Score(top_five, len(ranks), sum(1 / rank for rank in ranks if rank) / len(ranks))
 
 
-def in_browser(site: Path, queries: Sequence[Query]) -> tuple[list[list[str]], list[int]]:
+def in_browser(
+    browser: Browser, site: Path, queries: Sequence[Query]
+) -> tuple[list[list[str]], list[int]]:
     """The paths that each query finds, and the bytes that it costs."""
     documents = json.loads((site / "search/documents.json").read_bytes())["documents"]
     paths = {document["url"]: document["path"] for document in documents}
-    with search_box(site) as box:
-        found = [box.search(query.text) for query in queries]
+    box = SearchBox(browser, site)
+    found = [box.search(query.text) for query in queries]
     return [[paths[url] for url in one.urls] for one in found], [one.download for one in found]
 
 
@@ -85,7 +89,8 @@ def main() -> int:
         for name, queries in sets.items():
             answers = [json.loads(kbpublic("search", q.text, "--detail=full")) for q in queries]
             terminal = score(queries, [[r["path"] for r in a["results"]] for a in answers])
-            found, downloads = in_browser(Path(scratch, "dist", "site"), queries)
+            with chromium() as program:
+                found, downloads = in_browser(program, Path(scratch, "dist", "site"), queries)
             browser = score(queries, found)
             print(f"{name}\n  terminal  {terminal}\n  Chromium  {browser}")
             median, most = statistics.median(downloads) / 1000, max(downloads) / 1000

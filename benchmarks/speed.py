@@ -10,6 +10,7 @@ from collections import defaultdict
 from importlib.metadata import version
 from pathlib import Path
 
+from benchmarks.browser import chromium
 from benchmarks.builders import Files, Kbpublic, Peer, multiplied
 from benchmarks.corpora import shared
 from benchmarks.search import in_browser, read_queries
@@ -50,7 +51,10 @@ def _measure(folder: Path, files: Files, rounds: int) -> tuple[dict[str, Run], i
         runs[ZENSICAL].append(zensical.cold())
         runs[ZENSICAL_REBUILD].append(zensical.rebuild(page, edit))
         runs[LARGE].append(large.cold())
-    _, downloads = in_browser(large.site, read_queries(shared("expected/queries.json")))
+    with chromium() as browser:
+        _, downloads = in_browser(
+            browser, large.site, read_queries(shared("expected/queries.json"))
+        )
     return {name: median(measured) for name, measured in runs.items()}, max(downloads)
 
 

@@ -1,4 +1,4 @@
-"""The site's pages and attachments, in the shapes that MkDocs builds."""
+"""The site's pages, in the shapes that MkDocs builds."""
 
 from pathlib import Path
 
@@ -12,18 +12,18 @@ from kbpublic.site.assemble import Site
 from kbpublic.site.tree import Node
 
 
-class SiteFile(File):
-    """Held in memory, at a place that we chose. MkDocs's own exclusions do not apply to it."""
+class _PageFile(File):
+    """At a place that we chose. MkDocs's own exclusions do not apply to it."""
 
-    def __init__(self, source: str, place: str, content: bytes, config: MkDocsConfig) -> None:
+    def __init__(self, source: str, place: str, config: MkDocsConfig) -> None:
         super().__init__(
             source, None, config.site_dir, True, dest_uri=place, inclusion=InclusionLevel.NOT_IN_NAV
         )
-        self.content_bytes = content
+        self.content_bytes = b""
         self.abs_dest_path = str(on_disk(Path(config.site_dir), place))
 
     def is_documentation_page(self) -> bool:
-        return self.page is not None
+        return True
 
 
 class SitePage(Page):
@@ -32,7 +32,7 @@ class SitePage(Page):
     def __init__(self, node: Node, site: Site, config: MkDocsConfig) -> None:
         # No slice holds a dot file, so a folder's made-up source name is free.
         source = node.source or f"{node.place}.folder.md"
-        super().__init__(node.title, SiteFile(source, node.place + INDEX_FILE, b"", config), config)
+        super().__init__(node.title, _PageFile(source, node.place + INDEX_FILE, config), config)
         self.node = node
         self._site = site
         # MkDocs stamps sitemap.xml.gz with this date, which is today's unless set.

@@ -12,11 +12,12 @@ from mkdocs.structure.files import File, Files
 from mkdocs.utils import get_theme_dir
 
 from kbpublic.errors import KbError
+from kbpublic.files import write_files
 from kbpublic.site.assemble import Site, assemble_site
 from kbpublic.site.navigation import short
 from kbpublic.slice.manifest import MANIFEST
 from kbpublic.slice.store import read_slice
-from kbpublic_mkdocs.files import SiteFile, SitePage
+from kbpublic_mkdocs.files import SitePage
 
 log = get_plugin_logger(__name__)
 
@@ -42,8 +43,6 @@ class SitePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         config.docs_dir = self._docs_dir
         material = get_theme_dir("material")
         kept = [file for file in files if file.src_dir != material or _is_stylesheet(file)]
-        for place, content in self.site.plain_files.items():
-            kept.append(SiteFile(place, place, content, config))
         for node in self.site.nodes():
             kept.append(SitePage(node, self.site, config).file)
         return Files(kept)
@@ -53,6 +52,11 @@ class SitePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         env.autoescape = env.trim_blocks = env.lstrip_blocks = True
         env.filters["short"] = short
         env.globals.update(site=self.site, site_path=urlsplit(config.site_url or "").path)
+
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        # Not as MkDocs files: those are keyed by source, which a page shares with its Markdown.
+        assert self.site
+        write_files(Path(config.site_dir), self.site.plain_files.items())
 
 
 def _read_site(slice_dir: Path) -> Site:

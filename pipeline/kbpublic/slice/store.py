@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kbpublic import limits
 from kbpublic.errors import KbError
+from kbpublic.files import write_files
 from kbpublic.paths import is_markdown, on_disk, parents
 from kbpublic.slice.manifest import MANIFEST, ManifestEntry, dump_manifest, parse_manifest
 from kbpublic.slice.model import PublicFile, Slice
@@ -20,10 +21,7 @@ def slice_contents(public: Slice) -> Iterator[tuple[str, bytes]]:
 
 
 def write_slice(public: Slice, folder: Path) -> None:
-    for path, content in slice_contents(public):
-        file = on_disk(folder, path)
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(content)
+    write_files(folder, slice_contents(public))
 
 
 def write_zip(public: Slice, file: Path) -> None:
