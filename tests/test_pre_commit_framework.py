@@ -21,12 +21,14 @@ def test_the_framework_passes_an_edit_and_blocks_a_leak(canon, tmp_path):
     revision = Canon(project).commit().git("rev-parse", "HEAD")
 
     packages = borrow(PYPROJECT["project"]["dependencies"], tmp_path / "packages")
+    borrow(PYPROJECT["project"]["optional-dependencies"]["documents"], packages)
     env = {"PRE_COMMIT_HOME": str(tmp_path / "store"), "PYTHONPATH": str(packages)}
     if util.find_spec("hatchling"):
         borrow(PYPROJECT["build-system"]["requires"], packages)
         # pip reads this variable backwards: 0 turns the isolation off.
         env |= {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
     config = f"repos:\n- repo: {project}\n  rev: '{revision}'\n  hooks:\n  - id: kbpublic-check\n"
+    config += "    additional_dependencies: ['.[documents]']\n"
     canon.write({"/.pre-commit-config.yaml": config}).commit()
     assert spawn(sys.executable, "-m", "pre_commit", "install", cwd=canon.path, env=env).code == 0
 
