@@ -32,7 +32,9 @@ def score(corpus: str, folder: Path, expected_file: Path) -> Score:
     result = Score(corpus)
     for path, facts in expected.items():
         record = declared.get(path)
-        read = DecisionLog({**silent, path: record}.values()).records[path].to_json() if record else {}
+        read = (
+            DecisionLog({**silent, path: record}.values()).records[path].to_json() if record else {}
+        )
         for name, value in facts.items():
             wanted = sorted(value) if isinstance(value, list) else value
             result.facts += 1
@@ -61,7 +63,8 @@ def main() -> int:
     print(f"{'corpus':<14}{'facts':>6}{'right':>7}{'score':>8}  invented supersessions")
     for each in (*results, total):
         right = each.facts - len(each.misses)
-        print(f"{each.corpus:<14}{each.facts:>6}{right:>7}{right / each.facts:>8.1%}  {len(each.invented)}")
+        share = right / each.facts
+        print(f"{each.corpus:<14}{each.facts:>6}{right:>7}{share:>8.1%}  {len(each.invented)}")
     for miss in total.misses:
         print(f"miss: {miss}")
     return int(bool(total.invented) or len(total.misses) > (1 - TARGET) * total.facts)

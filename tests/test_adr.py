@@ -79,7 +79,11 @@ def test_a_dated_file_name_is_not_a_number(adr):
 def test_what_lies_beside_records_is_not_one(adr):
     others = ["README.md", "index.md", "template.md", "0000-adr-template.md", "snippets/0001-a.md"]
     files = dict.fromkeys(others, record())
-    files |= {"0002-intro.md": "A paragraph to include.\n", "0003-empty.md": "", "0004-a.png": b"\0"}
+    files |= {
+        "0002-intro.md": "A paragraph to include.\n",
+        "0003-empty.md": "",
+        "0004-a.png": b"\0",
+    }
     files |= {"0005-use-a-template-engine.md": record(), "use-queues.md": record()}
     assert list(records(adr(files))) == ["0005-use-a-template-engine.md", "use-queues.md"]
 
@@ -186,7 +190,9 @@ def test_a_replaced_record_that_still_says_accepted(adr):
     files = {"001-old.md": record(), "002-new.md": record(more="Supersedes: ADR 1")}
     result = adr(files)
     assert records(result)["001-old.md"]["in_force"] == ["002-new.md"]
-    assert [(f["path"], f["line"]) for f in result.findings("adr-stale-status")] == [("001-old.md", 3)]
+    assert [(f["path"], f["line"]) for f in result.findings("adr-stale-status")] == [
+        ("001-old.md", 3)
+    ]
     assert adr(files, "--strict").code == 1
 
 
@@ -198,7 +204,10 @@ def test_a_finding_names_the_root_and_the_source_line(canon):
 
 def test_an_ambiguous_date_follows_its_folder_or_is_reported(adr):
     files = {f"{folder}/001-a.md": record(more="Date: 03/04/2024") for folder in "abc"}
-    files |= {"a/002-b.md": record(more="Date: 25/04/2024"), "b/002-b.md": record(more="Date: 4/25/2024")}
+    files |= {
+        "a/002-b.md": record(more="Date: 25/04/2024"),
+        "b/002-b.md": record(more="Date: 4/25/2024"),
+    }
     result = adr(files)
     dates = [records(result)[f"{folder}/001-a.md"]["date"] for folder in "abc"]
     assert dates == ["2024-04-03", "2024-03-04", None]

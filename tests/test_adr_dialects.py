@@ -16,7 +16,7 @@ def read(tmp_path):
     def read(text):
         for name in (OLD, OTHER):
             (tmp_path / name).write_text("# Plain\n\nStatus: accepted\n")
-        title = "" if text.startswith(("---", "# ", "Title")) else "# 3. Use queues\n\n"
+        title = "" if text.startswith(("---", "+++", "# ", "Title")) else "# 3. Use queues\n\n"
         (tmp_path / THIS).write_bytes(f"{title}{text}\n\n## Context\n\nWe must.\n".encode())
         return run("adr", tmp_path, "--json").json["records"][2]
 
@@ -52,7 +52,7 @@ def read(tmp_path):
         "**Status**\n\nAccepted\n\n**Date**\n\n2024-03-05",
         "## Metadata\n\n- Status: Accepted\n- Date: 2024-03-05",
         "## Status\n\n- 2024-03-05: Proposed\n- 2024-04-01: Accepted",
-        "## Status\n\n| Date | Status |\n|---|---|\n| 2024-04-01 | Accepted |\n| 2024-03-05 | Draft |",
+        "## Status\n\n| Date | Status |\n|-|-|\n| 2024-04-01 | Accepted |\n| 2024-03-05 | Draft |",
         "Date: 2024-03-05\n\n## Status\n\n- [ ] Proposed\n- [x] Accepted\n- [ ] Superseded",
         "Date: 2024-03-05\n\n## Status\n\nAccepted\n\nRejected options are below.",
         "Date: 2024-03-05\n\n## Status\n\n![accepted](https://example.com/badge.svg)",
@@ -63,7 +63,16 @@ def read(tmp_path):
         "# Use queues\n\n# Status\n\nAccepted\n\n# Date\n\n2024-03-05",
         '---\nStatus: "accepted"\ndate: 2024-03-05T10:00:00Z\n---\n# Use queues',
         "---\ntitle: Queues: yes\nstatus: accepted\ndate: 2024-03-05\n---",
-        "---\n    title: Queues\n    adr:\n        created: 05-Mar-2024\n        status: accepted\n---",
+        "---\n  title: Queues\n  adr:\n    created: 05-Mar-2024\n    status: accepted\n---",
+        '+++\ntitle = "Queues"\nstatus = "accepted"\ndate = 2024-03-05\n+++',
+        "**Статус / Status:** Принято\n**Дата / Date:** 05.03.2024",
+        "## Status and date {#status}\n\nAccepted, 2024-03-05",
+        "| **Status** | Accepted | **Date** | 2024-03-05 |\n|-|-|-|-|",
+        "<b>Status:</b> Accepted<br><b>Date:</b> 2024-03-05",
+        "## Summary\n\nShort.\n\n**Status:** Accepted\n**Date:** 2024-03-05",
+        "Date: 2024-03-05\n\n## Summary\n\n### Decision\n\nQueues.\n\n### Status\n\nDecided.",
+        "Status: Accepted\nDate: 2024-03-05\n\n## Summary\n\nStatus: Draft\n\n### Status\n\nDraft",
+        "Status: Proposed 2024-03-05; accepted 2024-04-01",
     ],
 )
 def test_header_dialects(read, text):
@@ -92,6 +101,11 @@ def test_header_dialects(read, text):
         ("Устарело", "deprecated"),
         ("[DRAFT]", "draft"),
         ("{proposed | rejected | accepted | deprecated}", "unknown"),
+        ("Proposed | **Accepted** | Deprecated", "accepted"),
+        ("Provisionally accepted", "accepted"),
+        ("Not yet accepted", "proposed"),
+        ("Accepted (2024-01-01), Deprecated (2024-06-01)", "deprecated"),
+        ("![Status](https://badges.invalid/badge/status-rejected-red)", "rejected"),
         ("Ask the team", "unknown"),
     ],
 )
@@ -101,9 +115,12 @@ def test_status_words(read, words, status):
 
 @pytest.mark.parametrize(
     "spelled",
-    "2024/3/25; 2024.03.25; 20240325; 25.03.2024; 25.03.24; 25/03/2024; 3/25/2024; 25-03-2024; "
-    "March 25, 2024; Mar. 25th 2024; Monday, 25th of March 2024; 25-Mar-24; 2024-Mar-25; "
-    "25 марта 2024 года; «25» марта 2024 г.; 25 мар. 2024; 2024\u201103\u201125".split("; "),
+    [
+        *("2024/3/25", "2024.03.25", "20240325", "2024\u201103\u201125", "2024-Mar-25"),
+        *("25.03.2024", "25.03.24", "25/03/2024", "3/25/2024", "25-03-2024", "25-Mar-24"),
+        *("March 25, 2024", "Mar. 25th 2024", "Monday, 25th of March 2024"),
+        *("25 марта 2024 года", "«25» марта 2024 г.", "25 мар. 2024"),
+    ],
 )
 def test_date_spellings(read, spelled):
     assert read(f"Status: accepted\nDate: {spelled}")["date"] == "2024-03-25"
@@ -157,6 +174,18 @@ def test_no_date_is_guessed(read, spelled):
         ("## Status\n\nAccepted\n\nAmends [1. Old](0001-old.md)", {"extends": [OLD]}),
         ("**Дополняет:** [001](0001-old.md) §2; [002](0002-other.md)", {"extends": [OLD, OTHER]}),
         ("## Links\n\n* Refined by [ADR-0002](0002-other.md)", {"extended_by": [OTHER]}),
+        ("> **Superseded** by [ADR 2](0002-other.md).", {"superseded_by": [OTHER]}),
+        ("> **Note:** This ADR is superseded by ADR 2.", {"superseded_by": [OTHER]}),
+        ("Status: Superseded by ADR 2, which keeps only a part", {"superseded_by": [OTHER]}),
+        ("Status: Proposed — supersedes ADR 1 if accepted", {"supersedes": [OLD]}),
+        ("Supersedes: ADR 1 — Single point of entry", {"supersedes": [OLD]}),
+        ("Заменяет собой: ADR-001", {"supersedes": [OLD]}),
+        ("Status: Accepted (amended 2024-05-01 by ADR 2)", {"extended_by": [OTHER]}),
+        ("Status: Accepted. Extends (does not replace) ADR 1.", {"extends": [OLD]}),
+        ("## Related ADRs\n\n- ADR 1 (superseded by this ADR)", {"supersedes": [OLD]}),
+        ("## Relationship to other ADRs\n\n- **Extends** ADR 2", {"extends": [OTHER]}),
+        ("## Related\n\n| ADR | Role |\n|-|-|\n| ADR 1 | Supersedes |", {"supersedes": [OLD]}),
+        ("## Связи\n\n| ADR | Роль |\n|-|-|\n| 0001 | заменён этим ADR |", {"supersedes": [OLD]}),
     ],
 )
 def test_relation_dialects(read, text, expected):
@@ -176,6 +205,8 @@ def test_relation_dialects(read, text, expected):
         "Partially supersedes: ADR 1",
         "**Заменяет по размещению:** ADR 001",
         "Status: Accepted; one clause partially superseded by ADR 1",
+        "Status: Accepted; the retry policy is superseded by ADR 1",
+        "## Related\n\n- ADR 1 — partly superseded by this decision",
         "Status: Partially superseded by [ADR-0001](0001-old.md)",
         "## Статус\n\nПринято. Частично заменяет ADR-001.",
         "## Decision\n\nThis ADR in part supersedes [0001](0001-old.md).",
@@ -201,6 +232,11 @@ def test_partial_supersessions(read, text):
         "Supersedes: RFC 0001",
         "Supersedes: #1",
         "Supersedes: version 1",
+        "Replaces ticket: 1",
+        "Supersedes: ADR 1 of the platform team",
+        "## Related\n\n| ADR | Status |\n|-|-|\n| ADR 1 | Superseded |\n| ADR 2 | Заменён |",
+        "## Related\n\n| ADR | Role |\n|-|-|\n| ADR 1 | replaces the cron job |",
+        "## Related\n\n- ADR 1 (not superseded by this ADR)\n- ADR 2 (supersedes)",
         "Supersedes: MCP ADR 001/002",
         "Supersedes: ADR 1 in the billing repo",
         "Supersedes: [ADR 1](https://example.com/other/adr/0001-old.md)",
@@ -234,6 +270,23 @@ def test_no_supersession_is_invented(read, text):
     record = read(text)
     assert record["supersedes"] + record["superseded_by"] == []
     assert record["status"] != "superseded"
+
+
+@pytest.mark.parametrize(
+    ("text", "related"),
+    [
+        ("**Связанные ADR:** 0001 (Устав), 0002 (Хранение)", [OLD, OTHER]),
+        ("## Связь с другими ADR\n\n- ADR 1", [OLD]),
+        ("---\nrelatedAdrs: [1]\n---\n# Queues", [OLD]),
+        ("## Status\n\nAccepted\n\nIs a precondition of [2. Other](0002-other.md)", [OTHER]),
+        ("Related: Parent ADR 1", [OLD]),
+        ("Related: Platform ADR 1", []),
+        ("Related: `billing` ADR 1", []),
+        ("Related issues: 1, 2", []),
+    ],
+)
+def test_related_records(read, text, related):
+    assert read(text)["related"] == related
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ _MONTH_OF = {
     for length in range(3, len(name) + 1)
 }
 _YEAR = r"(?:19|20)\d\d"
-_DAY = r"(\d\d?)(?:st|nd|rd|th|-?го|-?е)?"
+_DAY = r"(\d\d?)(?:st|nd|rd|th|-?го|-?е|[»\"”])?"
 _NAME = r"([^\W\d_]{3,9})"
 _GAP = r"[\s.,/-]{1,3}"
 # Each form, and the order of its groups. `?` is a day or a month.
@@ -81,6 +81,8 @@ def _spelled(order: str, parts: tuple[str, ...]) -> Spelled | None:
 def _iso(year: str, month: str, day: str) -> str | None:
     try:
         number = _MONTH_OF.get(month.lower()) or int(month)
-        return datetime.date(int(year if len(year) == 4 else f"20{year}"), number, int(day)).isoformat()
+        return datetime.date(
+            int(year if len(year) == 4 else f"20{year}"), number, int(day)
+        ).isoformat()
     except ValueError:
         return None

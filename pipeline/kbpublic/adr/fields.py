@@ -1,11 +1,23 @@
 """A record's labelled values, wherever its dialect keeps them."""
 
 import re
+import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from kbpublic.adr.labels import DOUBT, KIND_OF, RELATION, RELATIONS, field_of, normal, says_more
+from kbpublic import limits
+from kbpublic.adr.labels import (
+    DOUBT,
+    KIND_OF,
+    PART,
+    RELATION,
+    RELATIONS,
+    STATUS_OF,
+    field_of,
+    normal,
+    says_more,
+)
 from kbpublic.adr.lines import BULLET, cells, heading
 from kbpublic.errors import UnreadableError
 from kbpublic.markdown.front_matter import find_block, read_front_matter
@@ -19,6 +31,8 @@ _NEXT_FIELD = re.compile(
     r"|[,;.]\s(?=(?:Date|Status|Дата|Статус):)"
 )
 _RULE = re.compile(r"[\s|:*_=-]*$")
+_ENDS_EMPTY = re.compile(r":[*_ ]{0,4}[—–-]\s*$")
+_SCOPE = re.compile(r"\W*(?:in|for|on|regarding|по|в)\b")
 _SECTIONS = ("status", "date", "created", "title", "links", *RELATIONS)
 
 
@@ -35,6 +49,7 @@ class Field:
 @dataclass
 class Outline:
     title: str = ""
+    title_index: int = 0
     sections: set[str] = field(default_factory=set)
     fields: list[Field] = field(default_factory=list)
 
@@ -44,10 +59,14 @@ class Outline:
 
 def read_outline(text: str, lines: list[str]) -> Outline:
     outline = Outline(fields=list(_front_matter(text)))
-    headings = [(n, *found) for n, line in enumerate(lines) if "#" in line and (found := heading(line))]
+    headings = [
+        (n, *found) for n, line in enumerate(lines) if "#" in line and (found := heading(line))
+    ]
     ends = [*(n for n, _, _ in headings), len(lines)]
     outline.fields += _header(lines, 0, ends[0], outline)
     body_level = 7  # Under a section of the body, `### Status` is about something else.
+    summary: list[Field] = []
+    in_summary = 7
     for (start, level, words), end in zip(headings, ends[1:], strict=True):
         label, _, value = words.partition(":")
         name = field_of(label)
@@ -57,18 +76,26 @@ def read_outline(text: str, lines: list[str]) -> Outline:
         elif name in _SECTIONS and (level > 1 or outline.title or not value.strip()):
             if level <= body_level or name in ("links", "related"):
                 items = _items([value, *lines[start + 1 : end]], start)
-                outline.fields += _section(name, label, items)
+                is_own = level <= in_summary or name in ("links", "related")
+                (outline.fields if is_own else summary).extend(_section(name, label, items))
         elif name == "header" and outline.title:
             outline.fields += _header(lines, start + 1, end, outline)
+        elif name == "summary" and outline.title and body_level == 7 and level > 1:
+            summary += _header(lines, start + 1, end, Outline())
+            in_summary = level
         elif not outline.title and (level == 1 or start == ends[0]) and body_level == 7:
-            outline.title = words
+            outline.title, outline.title_index = words, start
             outline.fields += _header(lines, start + 1, end, outline)
         else:
             body_level = min(body_level, max(level, 2))
+    if not outline.named("status"):
+        outline.fields += (each for each in summary if each.name in ("status", "date"))
     return outline
 
 
 def _front_matter(text: str) -> Iterator[Field]:
+    if text.startswith("+++\n"):
+        yield from _toml(text[4 : limits.FRONT_MATTER_BYTES].partition("\n+++")[0])
     block = find_block(text)
     if not block or not block.closed:
         return
@@ -76,23 +103,37 @@ def _front_matter(text: str) -> Iterator[Field]:
     try:
         meta = read_front_matter(text).meta
     except UnreadableError:
-        # `status: superseded by [ADR 5](…)` with a colon in it is no YAML, but its meaning is clear.
+        # A value with a colon in it is no YAML, but its meaning is clear.
         yield from _header(lines, 1, len(lines), Outline())
         return
     line_of = {line.partition(":")[0].strip(): n for n, line in enumerate(lines, 1)}
-    nested = [v for k, v in meta.items() if isinstance(v, dict) and field_of(k) in ("header", "links", "related")]
+    nested = [
+        v
+        for k, v in meta.items()
+        if isinstance(v, dict) and field_of(k) in ("header", "links", "related")
+    ]
     for mapping in (*nested, meta):
         for key, value in mapping.items():
             if name := field_of(key):
                 yield from (Field(name, key, each, line_of.get(key, 1)) for each in _scalars(value))
 
 
+def _toml(source: str) -> Iterator[Field]:
+    try:
+        meta = tomllib.loads(source)
+    except (ValueError, RecursionError):
+        return
+    for key, value in meta.items():
+        if name := field_of(key):
+            yield from (Field(name, key, each, 1) for each in _scalars(value))
+
+
 def _scalars(value: Any) -> Iterator[str]:
     if isinstance(value, list):
         for each in value:
             yield from _scalars(each)
-    elif isinstance(value, str) and value.strip():
-        yield value
+    elif not isinstance(value, dict) and str(value).strip():
+        yield str(value)
 
 
 def _items(lines: list[str], start: int) -> list[tuple[int, str]]:
@@ -111,11 +152,15 @@ def _items(lines: list[str], start: int) -> list[tuple[int, str]]:
 
 def _wraps(previous: str, line: str) -> bool:
     bare = line.lstrip(" \t>")
-    if not bare or BULLET.match(line) or bare.startswith("|"):
+    if not bare or BULLET.match(line) or bare.startswith("|") or _ENDS_EMPTY.search(previous[-9:]):
         return False
     if len(cells(previous)) == 1 and bare.rstrip().endswith("|"):
         return True  # A table copied from a web page has a line for each cell.
-    if cells(previous) or _split(bare) or (RELATION.match(bare.lstrip("*_")) and bare[0] != bare[0].lower()):
+    if (
+        cells(previous)
+        or _split(bare)
+        or (RELATION.match(bare.lstrip("*_")) and bare[0] != bare[0].lower())
+    ):
         return False
     return not bare[0].isupper() or line[0] == " " or bare.startswith("ADR") or previous[-1] == ","
 
@@ -143,7 +188,8 @@ def _header(lines: list[str], start: int, end: int, outline: Outline) -> Iterato
             for label, value in zip(row, below, strict=False):
                 yield from _field(label, value, number + 2)
         elif len(row) > 1:
-            yield from _field(row[0], row[1], number)
+            for label, value in zip(row[::2], row[1::2], strict=False):
+                yield from _field(label, value, number)
         elif (name := field_of(text)) in ("context", "decision"):
             outline.sections.add(name)
             return
@@ -159,7 +205,8 @@ def _header(lines: list[str], start: int, end: int, outline: Outline) -> Iterato
 
 def _names_columns(row: list[str]) -> bool:
     known = [field_of(cell) for cell in row if field_of(cell) and not re.search(r"\d", cell)]
-    beside = len(row) == 2 and known == ["status", "superseded_by"]
+    # `| Status | Superseded |` and `| Status | Accepted | Date | 2024-03-05 |` hold their values.
+    beside = bool(known) and known[0] == "status" and normal(row[1 % len(row)]) in STATUS_OF
     return not beside and (len(known) > 1 or (len(row) > 2 and "status" in known))
 
 
@@ -180,7 +227,11 @@ def _section(name: str, label: str, items: list[tuple[int, str]]) -> Iterator[Fi
             inner = (own, text, text)
         elif inner:
             yield Field(inner[0], inner[1], _unbulleted(text), number)
-        elif len(row) > 1 and field_of(row[0]) and (name != "status" or field_of(row[0]) != "superseded_by"):
+        elif (
+            len(row) > 1
+            and field_of(row[0])
+            and (name != "status" or field_of(row[0]) != "superseded_by")
+        ):
             if not _names_columns(row):
                 yield from _field(row[0], row[1], number)
         elif row:
@@ -210,7 +261,9 @@ def _field(label: str, value: str, number: int) -> Iterator[Field]:
         name, rest = KIND_OF[normal(opening[0])], opening.string[opening.end() :]
         if RELATION.search(rest) or DOUBT.search(rest):
             name = "related"  # "Supersedes / superseded by:" gives no direction.
-        elif says_more(rest) and name != "superseded_by":
+        elif name == "supersedes" and says_more(rest) and (_SCOPE.match(rest) or PART.search(rest)):
             label += " (in part)"  # «Заменяет по архитектуре:» has a scope.
+        elif name in ("supersedes", "related") and says_more(rest):
+            name = "links"  # "Related issues: 1, 2" counts something else.
     if name and value.strip():
         yield Field(name, label, value.strip(), number)

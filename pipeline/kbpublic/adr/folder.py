@@ -63,4 +63,8 @@ def _walk(top: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
 
 def _is_page(name: str) -> bool:
     lower = name.lower()
-    return is_markdown(name) or lower.endswith(".mdx") or (lower.endswith(".txt") and read_name(name).says_adr)
+    return (
+        is_markdown(name)
+        or lower.endswith(".mdx")
+        or (lower.endswith(".txt") and read_name(name).says_adr)
+    )

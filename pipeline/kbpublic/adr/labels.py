@@ -12,7 +12,8 @@ from kbpublic.adr.model import Kind, Status
 # What a header line, a table cell, a front matter key or a section heading may be called.
 FIELDS = {
     "status": "status, state, decision status, adr status, current status, статус, состояние, "
-    "статус решения, статус adr, текущий статус, estado, statut, stato, 状态, ステータス, 상태",
+    "status and date, status history, статус и дата, статус решения, статус adr, текущий статус, "
+    "estado, statut, stato, 状态, ステータス, 상태",
     "date": "date, decision date, date of decision, date decided, decided, decided on, "
     "date accepted, accepted on, accepted date, дата, дата решения, дата принятия, "
     "дата принятия решения, datum, fecha, data, 日期, 日付, 날짜",
@@ -21,6 +22,8 @@ FIELDS = {
     "title": "title, название, заголовок",
     # Sections that hold more header lines.
     "header": "metadata, meta, header, adr, метаданные, шапка",
+    # Sections that may hold the status and the date, if the header does not.
+    "summary": "summary, overview, tl;dr, резюме, кратко, сводка",
     # Lists of anything, where a number alone is not a record.
     "links": "links, references, see also, more information, related documents, related links, "
     "ссылки, см. также, см также, смотри также, связанные документы, связанные материалы",
@@ -34,43 +37,50 @@ FIELDS = {
 
 RELATIONS: dict[Kind, str] = {
     "supersedes": "supersedes, supercedes, supersede, superseding, superceding, replaces, "
-    "obsoletes, заменяет, замещает, отменяет, поглощает, взамен, ersetzt, reemplaza a, remplace",
-    "superseded_by": "superseded by, superceded by, superseeded by, supersededby, superseded with, "
+    "obsoletes, заменяет, заменяет собой, замещает, отменяет, поглощает, взамен, ersetzt, "
+    "reemplaza a, remplace",
+    "superseded_by": "superseded by, superceded by, superseeded by, superseded with, "
     "replaced by, replaced with, obsoleted by, deprecated by, deprecated in favor of, deprecated "
     "in favour of, superseded, superceded, заменен, заменено, заменена, заменен на, заменено на, "
     "заменена на, замещен, замещено, вытеснен, вытеснено, ersetzt durch, reemplazado por, "
-    "remplacé par",
+    "remplacé par, заменяется, заменяется на, отменен решением, отменено решением",
     "extends": "extends, amends, refines, clarifies, updates, modifies, builds on, supplements, "
     "complements, revises, amending, extending, amendment to, расширяет, дополняет, уточняет, "
-    "развивает, изменяет",
+    "развивает, изменяет, пересматривает, builds upon",
     "extended_by": "extended by, amended by, refined by, clarified by, updated by, modified by, "
-    "supplemented by, complemented by, revised by, extendedby, amendedby, extended in, amended in, "
-    "расширен, расширено, расширена, дополнен, дополнено, дополнена, уточнен, уточнено, уточнена",
+    "supplemented by, complemented by, revised by, extended in, amended in, "
+    "расширен, расширено, расширена, дополнен, дополнено, дополнена, уточнен, уточнено, уточнена, "
+    "расширяется, дополняется, уточняется",
     "related": "related, related to, relates to, relates, related adr, related adrs, related "
     "decision, related decisions, related records, related decision records, relations, "
     "relationships, depends on, linked adrs, связано, связано с, связан с, связь, связи, "
-    "связанные, связанные adr, связанные решения, зависит от, опирается на",
+    "связанные, связанные adr, связанные решения, зависит от, опирается на, основан на, "
+    "основано на, based on, follows, follow-up to, requires, required by, enables",
 }
 
 STATUS_WORDS: dict[Status, str] = {
     "proposed": "proposed, proposal, pending, in review, under review, review, under discussion, "
     "in discussion, discussing, submitted, open, rfc, предложен, предложено, предложена, "
     "предложение, предлагается, на рассмотрении, на обсуждении, на согласовании, обсуждается, "
-    "vorgeschlagen, propuesto, proposto, proposé",
+    "на ревью, in progress, ready for review, awaiting review, awaiting approval, needs review, "
+    "not yet accepted, under consideration, vorgeschlagen, propuesto, proposto, proposé",
     "accepted": "accepted, approved, adopted, agreed, decided, active, implemented, done, final, "
     "ratified, amended, принят, принято, принята, принятый, утвержден, утверждено, утверждена, "
     "одобрен, одобрено, согласован, согласовано, действует, действующий, реализован, реализовано, "
+    "completed, complete, confirmed, in effect, in force, действующее, актуально, актуален, "
     "внедрено, akzeptiert, angenommen, aceptado, aceptada, aceito, aceita, accepté, 已接受",
     "rejected": "rejected, declined, withdrawn, abandoned, cancelled, canceled, not accepted, "
     "отклонен, отклонено, отклонена, отвергнут, отвергнуто, отозван, отозвано, отменен, отменено, "
     "не принят, не принято, abgelehnt, rechazado, rejeitado, rejeté",
-    "deprecated": "deprecated, obsolete, obsoleted, retired, outdated, устарел, устарело, "
+    "deprecated": "deprecated, obsolete, obsoleted, retired, outdated, archived, архив, в архиве, "
+    "устарел, устарело, "
     "устарела, устаревший, устаревшее, неактуально, не актуально, veraltet, obsoleto, obsolète",
     "superseded": "superseded, superceded, superseeded, replaced, заменен, заменено, заменена, "
     "замещен, замещено, вытеснен, вытеснено, ersetzt durch, reemplazado, substituído, remplacé",
     "deferred": "deferred, on hold, postponed, parked, paused, shelved, отложен, отложено, "
     "отложена, приостановлен, приостановлено, на паузе",
-    "draft": "draft, wip, work in progress, черновик, entwurf, borrador, rascunho, brouillon",
+    "draft": "draft, wip, work in progress, черновик, в работе, entwurf, borrador, rascunho, "
+    "brouillon",
 }
 
 # "Superseded ADR 3" may be either direction. It counts only in a record with that status.
@@ -82,6 +92,8 @@ PARTS = (
     "point, points, only, except, часть, части, раздел, раздела, разделы, пункт, пункта, пункты, "
     "п., только, кроме"
 )
+# These may stand before a status, and leave it as it is.
+HEDGES = "provisionally, conditionally, tentatively, formally, условно, предварительно"
 # The relation is denied, or lies in the future.
 DOUBTS = (
     "not, no, none, nothing, never, neither, nor, n/a, tbd, will, would, may, might, could, "
@@ -92,7 +104,7 @@ DOUBTS = (
 FILLERS = (
     "the, adr, adrs, decision, record, fully, entirely, completely, now, also, and, this, it, is, "
     "was, has, been, by, see, решение, решением, полностью, целиком, также, и, этот, это, данный, "
-    "данное, в, см"
+    "данное, в, см, note, update, warning, important, внимание, примечание"
 )
 
 
@@ -120,7 +132,13 @@ ADVERB = re.compile(any_of(phrases(PARTLY)))
 PART = re.compile(any_of(phrases(f"{PARTLY}, {PARTS}")) + "|§")
 DOUBT = re.compile(any_of(phrases(DOUBTS)) + r"|\?")
 FILLER = re.compile(any_of(phrases(FILLERS)))
-_DECORATION = re.compile(r"^[\W\d_]+|\([^()]*\)|[*`:]")
+_DECORATION = re.compile(r"^[\W\d_]+|\([^()]*\)|\{#[\w-]*\}|[*`:]")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+# "Related ADRs and documents", «Связь с другими решениями».
+_ABOUT_OTHER_RECORDS = re.compile(
+    r"(?:related|relation(?:ship)?s? (?:to|with)|связанные|связ[ьи] с|отношение к) "
+    r"(?:\w+ ){0,2}(?:adr|decision|решени)[^\W\d]*(?: [^\W\d]+){0,3}"
+)
 
 
 def says_more(text: str) -> bool:
@@ -131,5 +149,14 @@ def says_more(text: str) -> bool:
 @lru_cache(maxsize=4096)
 def field_of(label: str) -> str | None:
     """A key of FIELDS or RELATIONS, for a label that says this and nothing more."""
-    name = normal(_DECORATION.sub("", label)) if len(label) < 100 else ""
-    return _FIELD_OF.get(name) or KIND_OF.get(normal(ADVERB.sub("", name)))
+    if len(label) >= 100:
+        return None
+    name = normal(_CAMEL_HUMP.sub(" ", _DECORATION.sub("", label)))
+    if _ABOUT_OTHER_RECORDS.fullmatch(name) and ":" not in label.rstrip(":*_ "):
+        return "related"
+    # «Статус / Status» says one thing twice.
+    meanings = {
+        _FIELD_OF.get(each.strip()) or KIND_OF.get(normal(ADVERB.sub("", each)))
+        for each in name.split("/")
+    }
+    return meanings.pop() if len(meanings) == 1 else None

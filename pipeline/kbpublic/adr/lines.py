@@ -13,6 +13,8 @@ _FENCE = re.compile(r"[\s>]*+(?:[-*+] |\d+[.)] )?(`{3,}+(?!.*`)|~{3,}+)")
 _COMMENT_OR_CODE = re.compile(r"`[^`]*+`|<!--")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|(?=[^\W\d]))(.*)")
 _UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*$")
+_OPEN_DELIMITER = re.compile(r":?-{2,}+:? ?\|[ :|-]*+$")
+_BOLD_TAG = re.compile(r"</?(?:b|strong)>")
 _INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None, "：": ":"})
 _ODD_SPACE = re.compile("[\xa0\u202f\u200b\ufeff：]")
 
@@ -25,14 +27,14 @@ _MARKUP = re.compile(
 
 
 def body_lines(text: str) -> list[str]:
-    """Front matter, code blocks and comments are blank, and every heading starts with `#`."""
+    """Front matter, code blocks and comments are blank. Headings open with `#`, rows with `|`."""
     block = find_block(text)
     if block and block.closed:
         text = "\n" * text.count("\n", 0, block.end) + text[block.end :]
     if _ODD_SPACE.search(text):
         text = text.translate(_INVISIBLE)
-    lines = nfc(text).split("\n")
-    fence, in_comment, in_list = "", False, False
+    lines = nfc(_BOLD_TAG.sub("**", text)).split("\n")
+    fence, in_comment, in_list, in_open_table = "", False, False, False
     for index, line in enumerate(lines):
         previous = lines[index - 1] if index else ""
         if fence:
@@ -52,12 +54,18 @@ def body_lines(text: str) -> list[str]:
                 if line[0] == "=" or ":" not in previous:
                     lines[index - 1] = ("# " if line[0] == "=" else "## ") + previous
                 line = ""
+            elif "|" in previous and not in_open_table and _OPEN_DELIMITER.match(line):
+                lines[index - 1], in_open_table = f"|{previous.removeprefix('|')}", True
+        in_open_table = in_open_table and "|" in line
+        if in_open_table:
+            line = f"|{line.removeprefix('|')}"
         lines[index] = line if line.strip() else ""
     return lines
 
 
 def _without_comments(line: str, in_comment: bool) -> tuple[str, bool]:
-    kept, position = [], 0
+    kept: list[str] = []
+    position = 0
     while True:
         if in_comment:
             end = line.find("-->", position)
@@ -83,6 +91,10 @@ def cells(line: str) -> list[str]:
     if not line.startswith("|"):
         return []
     return [cell.strip() for cell in re.split(r"(?<!\\)\|", line[1:].removesuffix("|"))]
+
+
+def unstruck(markdown: str) -> str:
+    return re.sub(r"~~[^~]*+~~", "", markdown)
 
 
 def plain(markdown: str) -> str:

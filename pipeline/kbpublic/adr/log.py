@@ -7,17 +7,10 @@ from dataclasses import replace
 
 from kbpublic.adr.declared import Declared, Reference
 from kbpublic.adr.lookup import Lookup
-from kbpublic.adr.model import KINDS, Kind, Record, Relation
+from kbpublic.adr.model import INVERSE, KINDS, Kind, Record, Relation
 from kbpublic.adr.succession import chain_ends, components
 from kbpublic.findings import Finding, in_reading_order, warning
 
-_INVERSE: dict[Kind, Kind] = {
-    "supersedes": "superseded_by",
-    "superseded_by": "supersedes",
-    "extends": "extended_by",
-    "extended_by": "extends",
-    "related": "related",
-}
 # A record with one of these statuses never took effect, so it has replaced nothing.
 _NOT_IN_EFFECT = ("proposed", "draft", "deferred", "rejected")
 _NAMED_IN_A_MESSAGE = 5
@@ -73,13 +66,21 @@ class DecisionLog:
                 dates[record.path] = date.day_first if True in habit else date.month_first
             elif date and not date.certain:
                 either = f"{date.day_first} or {date.month_first}"
-                self._warn("ambiguous-date", record.path, f"Its date is {either}; write one of these.")
+                self._warn(
+                    "ambiguous-date", record.path, f"Its date is {either}; write one of these."
+                )
         return dates
 
     def _place(self, record: Declared) -> tuple[str, bool, int, str, str]:
         date = self._dates[record.path] or "9999"
         number = record.number
-        return posixpath.dirname(record.path), number is None, number or 0, "" if number else date, record.path
+        return (
+            posixpath.dirname(record.path),
+            number is None,
+            number or 0,
+            "" if number else date,
+            record.path,
+        )
 
     def _connect(self, page: str, references: Iterable[Reference]) -> None:
         reported: set[tuple[str, int | None]] = set()
@@ -101,17 +102,18 @@ class DecisionLog:
         partial = reference.partial or bool(first and first.partial)
         note = (first and first.note) or reference.note
         self._own[page][kind, target] = Relation(kind, target, partial, note)
-        self._derived[target][_INVERSE[kind], page] = Relation(_INVERSE[kind], page, partial)
+        self._derived[target][INVERSE[kind], page] = Relation(INVERSE[kind], page, partial)
 
     def _report(self, page: str, reference: Reference, found: list[str]) -> None:
         what = reference.href or f"ADR {reference.number}"
-        if found and reference.number != self._declared[page].number:
+        if reference.number is not None and reference.number == self._declared[page].number:
+            return
+        if found:
             message = f"{what} could be {_some(found)}; link to the file that is meant."
             self._warn("ambiguous-reference", page, message, reference.line)
-        elif not found and self._lookup.expects_record(page, reference):
-            if reference.number is None or reference.number != self._declared[page].number:
-                message = f"{what} is not a record here; correct it, or say whose record it is."
-                self._warn("dangling-reference", page, message, reference.line)
+        elif self._lookup.expects_record(page, reference):
+            message = f"{what} is not a record here; correct it, or say whose record it is."
+            self._warn("dangling-reference", page, message, reference.line)
 
     def _relations(self, path: str) -> list[Relation]:
         """Strongest first; a record's own in the order that it gives them."""
@@ -181,7 +183,10 @@ class DecisionLog:
             later = (*successors[path], *record.in_force) if record.status == "accepted" else ()
             accepted = [each for each in later if self.records[each].status == "accepted"]
             if accepted:
-                message = f"It is still Accepted, though {accepted[0]} replaces it in full; mark it Superseded."
+                message = (
+                    f"It is still Accepted, though {accepted[0]} replaces it in full; "
+                    "mark it Superseded."
+                )
                 self._warn("stale-status", path, message, self._declared[path].status_line)
 
     def _warn(self, rule: str, path: str, message: str, line: int | None = None) -> None:

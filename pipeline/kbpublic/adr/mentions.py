@@ -9,12 +9,13 @@ from kbpublic.adr import labels
 # Not the start of a date, a version, a longer word or a file name.
 _END = r"(?!\w|[.-]\d{1,2}(?!\d)|[\w-]{0,200}\.(?:md|markdown|html)\b)"
 _FIRST = re.compile(rf"(?<![\w/\\#=])(?i:adr(s?)|адр)[\s_‐‑–-]?(?:[#№]\s?)?([0-9]{{1,5}}){_END}")
-_NEXT = re.compile(rf"(?:,?\s(?:and|or|и|или|&)\s|,\s?|\s?[/–+]\s?|-)#?([0-9]{{1,5}}){_END}")
+_NEXT = re.compile(rf"(?:,?\s(?:and|or|и|или|&)\s|,\s?|\s?[/–+]\s?|-|\.\.)#?([0-9]{{1,5}}){_END}")
 _CLOSES = re.compile(r"[,.;:)/]|\s*$|\s(?:and|or|и|или)\s")
+_CLOSES_LAST = re.compile(rf"{_CLOSES.pattern}|\s(?:in|from|are|were|both|в|из)\s")
 
 _REPOSITORY = r"(?:repo|repos|repository|репо|репозитори[а-я]{1,2})\b"
-_PROJECT = rf"(?:{_REPOSITORY}|(?:project|codebase|проект[ае])\b)"
-_OURS = r"(?!(?:the\s)?(?:this|our|same|current|эт(?:ом|ого)|наше(?:м|го)|данно(?:м|го)|текуще(?:м|го))\b)"
+_PROJECT = rf"(?:{_REPOSITORY}|(?:project|codebase|team|проект[ае])\b)"
+_OURS = r"(?!(?:the\s)?(?:this|our|same|current|(?:это|наше|данно|текуще)(?:м|го))\b)"
 _NAME = r"[A-Za-z][\w./-]*+"
 _ELSEWHERE_AFTER = re.compile(
     rf"""(?:\s(?:is|lives|лежит|находится))?[\s,(—–-]{{1,4}}(?:
@@ -37,6 +38,11 @@ _ORDINARY = re.compile(
     labels.any_of([*labels.KIND_OF, *labels.STATUS_OF, *labels.phrases(labels.FILLERS)])
     + r"|(?i:per|in|of|to|from|with|for|on|or|as|at|via|why|how|what|read|note|todo|new|old|cf|kb"
     r"|[\w-]+(?:ed|ing|-up|-to|-on)|adr\S*)"
+)
+_KINSHIP = re.compile(
+    r"(?i)\w+(?:s|ly|er)|parent|child|sibling|companion|prior|previous|original|next|future|both"
+    r"|all|only|un\w+|like|while|since|because|when|until|before|although|though|if|but|our|that"
+    r"|maybe|compare|within|without|against|alongside|beyond"
 )
 _THEIRS = {"upstream", "their", "external"}
 
@@ -76,11 +82,16 @@ def _continues(first: re.Match[str], more: re.Match[str]) -> bool:
         return len(digits) > 1
     if len(digits) > 3 or (head.startswith("0") and len(digits) != len(head)):
         return False
+    if "and" in more[0] or "и" in more[0]:
+        return bool(first[1] or _CLOSES_LAST.match(more.string, more.end()))
     return bool(first[1] or _CLOSES.match(more.string, more.end()))
 
 
-def is_foreign(text: str, start: int, end: int) -> bool:
-    """Whether the words around a reference give it to another repository."""
+def is_foreign(text: str, start: int, end: int, in_list: bool = False) -> bool:
+    """Whether the words around a reference give it to another repository.
+
+    `in_list`: the text lists references, so that its first word opens no sentence.
+    """
     before = text[max(0, start - 80) : start]
     if _ELSEWHERE_AFTER.match(text[end : end + 120]) or _ELSEWHERE_BEFORE.search(before):
         return True
@@ -92,4 +103,6 @@ def is_foreign(text: str, start: int, end: int) -> bool:
         return True
     # A capital at the start of a sentence tells nothing.
     opening = before[: found.start()].rstrip(" ")
-    return word[0].isupper() and bool(opening) and opening[-1] not in ".!?:|>*-\n"
+    if not opening:
+        return in_list and word[0].isupper() and not _KINSHIP.fullmatch(word)
+    return word[0].isupper() and opening[-1] not in ".!?:|>*-\n"

@@ -10,6 +10,13 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 
 Kind = Literal["supersedes", "superseded_by", "extends", "extended_by", "related", "mentioned_in"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+INVERSE: dict[Kind, Kind] = {
+    "supersedes": "superseded_by",
+    "superseded_by": "supersedes",
+    "extends": "extended_by",
+    "extended_by": "extends",
+    "related": "related",
+}
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,12 @@ from kbpublic.adr.status import Stated, read_status
 
 __all__ = ["Declared", "read_mentions", "read_record"]
 
-_ADR_TITLE = re.compile(r"\[?(?:ADR|АДР)[\s_‑–#№-]{0,3}([0-9]{1,5})(?![\w-]\d|\w)\]?[\s:.—–|-]*", re.I)
-_NUMBERED_TITLE = re.compile(r"\[?([0-9]{1,5})(?:[.:)\]]\s+|\s+[—–-]\s+|(?<=0\d\d)[\s-]+|(?<=0\d{3})[\s-]+)")
+_ADR_TITLE = re.compile(
+    r"\[?(?:ADR|АДР)[\s_‑–#№-]{0,3}([0-9]{1,5})(?![\w-]\d|\w)\]?[\s:.—–|-]*", re.I
+)
+_NUMBERED_TITLE = re.compile(
+    r"\[?([0-9]{1,5})(?:[.:)\]]\s+|\s+[—–-]\s+|(?<=0\d\d)[\s-]+|(?<=0\d{3})[\s-]+)"
+)
 _OPENS_AS_ADR = re.compile(r"^#{1,2} (?:ADR|АДР)[ _#№-]{0,2}\d", re.M)
 _MAY_REFER = re.compile(r"\]|\.md|<a|(?i:adr)|АДР")
 
@@ -45,6 +49,9 @@ def read_record(path: str, text: str, top: str | None = None) -> Declared | None
 
     prefix = _ADR_TITLE.match(title) or _NUMBERED_TITLE.match(title)
     label = name.label or (prefix[1] if prefix and not name.date else "")
+    if prefix and outline.title:
+        # After renumbering, the title's old number is no mention of another record.
+        lines[outline.title_index] = title[prefix.end() :]
     definitions = link_definitions(lines)
     references = [
         reference
@@ -89,7 +96,8 @@ def _is_record(
         return True
     if in_log:
         titled = bool(title) and (beside_records or bool(_NUMBERED_TITLE.match(title)))
-        return stated.line is not None or decides or (titled and len(name.label) > 2)
+        is_labelled = any(field.name in ("status", *RELATIONS) for field in outline.fields)
+        return is_labelled or decides or (titled and len(name.label) > 2)
     # Elsewhere a number or a date may be a chapter's, a ticket's or a meeting's.
     if len(name.label) > 2 and stated.status in ("proposed", "accepted", "superseded"):
         return True

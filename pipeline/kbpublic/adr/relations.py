@@ -6,13 +6,13 @@ are only related.
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kbpublic.adr import labels
 from kbpublic.adr.declared import Reference
 from kbpublic.adr.fields import Field
-from kbpublic.adr.lines import cells, plain
-from kbpublic.adr.model import KINDS, Kind
+from kbpublic.adr.lines import cells, plain, unstruck
+from kbpublic.adr.model import INVERSE, KINDS, Kind
 from kbpublic.adr.spots import Spot, find_spots
 
 _NEAR = 300
@@ -25,10 +25,23 @@ _DATE = re.compile(r"(?:\b(?:on|as of|since|от|с) )?\d{1,4}[-./]\d\d?[-./]\d{
 _JOINS = re.compile(r"(?:[,;·/&+]|\band|\bи)\W*$|^\W*$")
 _SCOPED = re.compile(r"\b(?:of|in|from|из)\W*$")
 _SCOPE_AFTER = re.compile(r"['’]s\b| (?:[A-Z]\d|for\b|on (?!\d)|regarding\b|decision \d|по\b)")
+_TWO_WAY_WORD = re.compile(labels.any_of(labels.TWO_WAY))
 _TWO_WAY = re.compile(
-    r"(?<!\bis )(?<!partly )(?<!partially )" + labels.any_of(labels.TWO_WAY) + r"(?![\s*_-]{0,4}(?:by|with|in|on)\b|[./]|-\w)",
+    r"(?<!\bis )(?<!partly )(?<!partially )"
+    + _TWO_WAY_WORD.pattern
+    + r"(?![\s*_-]{0,4}(?:by|with|in|on)\b|[./]|-\w)",
     re.I,
 )
+# "Extends (does not replace) ADR 3" says what "Extends ADR 3" does.
+_NOT_REPLACING = re.compile(
+    r"[(,] ?(?:but |но |а )?(?:does not|not|не) (?:replace|supersede|заменяет|отменяет)s?[),]"
+)
+_ON_ACCEPTANCE = re.compile(r"\b(?:if|once|when) (?:accepted|approved)\b")
+_NEXT_CLAUSE = re.compile(r", (?:which|that|котор)|,[^,]* (?:of|in|from|из)\W*$")
+_SURELY_PART = re.compile(rf"{labels.ADVERB.pattern}|§|(?i:\bpartial\b|\b(?:only|только)\W*$)")
+_BY_THIS = re.compile(r"\W*(?:this|этим|данным|настоящим)\b", re.I)
+# What `adr link` of adr-tools writes under the status, with any verb.
+_VERB_AND_LINK = re.compile(r"[A-Z][a-z]+(?: [a-z]+){0,3} \[")
 _SELF = re.compile(
     r"(?:(?<=[.!] )|^)[\s>*_-]{0,8}(?:This (?:ADR|decision|record|document)|This(?= super)"
     r"|(?:Этот|Данный|Настоящий) ADR|(?:Это|Данное|Настоящее) решение)\b",
@@ -47,11 +60,13 @@ def declared_references(
 ) -> Iterator[Reference]:
     """`superseded` is whether the record's status says so."""
     kind = next((kind for kind in KINDS if kind == field.name), None)
-    if not superseded and _TWO_WAY.search(field.label):
+    if not superseded and _TWO_WAY.search(field.label) and not field.value.startswith("by "):
         kind = kind and "related"
+    if field.name == "status" and _VERB_AND_LINK.match(field.value):
+        kind = None if _STATUS.match(field.value) else "related"
     listed = field.name in ("related", "links")
     role = _Role("related" if listed else kind, bool(labels.PART.search(field.label)))
-    value = re.sub(r"~~[^~]*+~~", "", field.value)
+    value = _ON_ACCEPTANCE.sub("", _NOT_REPLACING.sub("", unstruck(field.value)))
     if not superseded:
         value = _TWO_WAY.sub("related", value)
     any_number = field.name not in ("links", "note")
@@ -61,20 +76,25 @@ def declared_references(
     spots = find_spots(value, definitions, True, any_number)
     if not spots and kind and re.fullmatch(r"\w+(?:[-_]\w+)+", value):
         spots = [Spot(0, len(value), value)]
-    yield from _sentence(value, spots, role, field.line, listed)
+    for found in _sentence(value, spots, role, field, listed):
+        yield found
+        yield from _from_note(found, [found.note], in_table=False)
 
 
 def stated_supersessions(lines: list[str], definitions: Mapping[str, str]) -> Iterator[Reference]:
     """The one kind of sentence that counts in the body: "This ADR supersedes ADR 3"."""
     for index, line in enumerate(lines):
-        if ("This" in line or "ADR" in line or "решение" in line) and (line[0] != ">" or index < 12):
+        if ("This" in line or "ADR" in line or "решение" in line) and (
+            line[0] != ">" or index < 12
+        ):
             for subject in _SELF.finditer(line):
-                rest = " ".join([line[subject.end() :][:_NEAR], *lines[index + 1 : index + 2]])
-                rest = re.split(r"(?<=[^\d\s])\.\s", _TWO_WAY.sub("related", rest[: 2 * _NEAR]))[0]
+                below = "".join(lines[index + 1 : index + 2])[:_NEAR]
+                rest = f"{line[subject.end() : subject.end() + _NEAR]} {below}"
+                rest = re.split(r"(?<=[^\d\s])\.\s", _TWO_WAY.sub("related", rest))[0]
                 spots = find_spots(rest, definitions, declared=True)
                 opening = labels.RELATION.search(rest[: spots[0].start]) if spots else None
                 if opening and not labels.says_more(labels.ADVERB.sub("", rest[: opening.start()])):
-                    found = _sentence(rest, spots, _Role(None), index + 1, False)
+                    found = _sentence(rest, spots, _Role(None), Field("note", "", rest, index + 1))
                     yield from (each for each in found if each.kind in _SUPERSESSION)
 
 
@@ -86,15 +106,37 @@ def _row(
         # In a wider table, a short number in the first column counts the rows.
         any_number = field.name != "links" and (len(row) < 3 or index > 0 or len(cell) > 2)
         if spots := find_spots(cell, definitions, True, any_number):
-            note = " — ".join(filter(None, map(plain, row[:index] + row[index + 1 :])))
-            for found in _sentence(cell, spots, role, field.line, True):
-                partial = found.partial or (found.kind in _SUPERSESSION and bool(labels.PART.search(note)))
-                yield Reference(found.kind, found.line, found.href, found.number, partial, note)
+            others = list(filter(None, map(plain, row[:index] + row[index + 1 :])))
+            note = " — ".join(others)
+            for found in _sentence(cell, spots, role, field, listed=True):
+                partial = found.partial or (
+                    found.kind in _SUPERSESSION and bool(labels.PART.search(note))
+                )
+                found = replace(found, partial=partial, note=note)
+                yield found
+                yield from _from_note(found, others[:2], in_table=True)
             return
 
 
+def _from_note(found: Reference, notes: list[str], in_table: bool) -> Iterator[Reference]:
+    """A related record's role may be a relation: "superseded by this ADR", or a cell "Extends"."""
+    for note in notes if found.kind == "related" else ():
+        said = labels.ADVERB.sub("", note).strip()
+        label = labels.RELATION.match(said)
+        if not label:
+            continue
+        kind, rest = labels.KIND_OF[labels.normal(label[0])], said[label.end() :]
+        if kind.endswith("_by") and _BY_THIS.match(rest):
+            kind = INVERSE[kind]
+        # A cell "Superseded" is the other record's status.
+        elif not in_table or labels.says_more(_ASIDE.sub("", rest)) or _STATUS.match(said):
+            continue
+        scoped = labels.PART.search(note) or labels.says_more(_BY_THIS.sub("", rest))
+        yield replace(found, kind=kind, partial=kind in _SUPERSESSION and bool(scoped))
+
+
 def _sentence(
-    text: str, spots: list[Spot], role: _Role, line: int, listed: bool
+    text: str, spots: list[Spot], role: _Role, field: Field, listed: bool = False
 ) -> Iterator[Reference]:
     edges = [0, *(edge for spot in spots for edge in (spot.start, spot.end)), len(text)]
     gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
@@ -105,7 +147,8 @@ def _sentence(
             depth = max(0, depth + gaps[index].count("(") - gaps[index].count(")"))
         if depth:
             continue  # An aside about the record before it.
-        role = _role(_ASIDE.sub("", lead) if index else lead, role, index == 0, listed)
+        lead = _ASIDE.sub("", lead) if index else lead
+        role = _role(lead, role, index == 0, listed, field.name == "status")
         # After "MCP ADR 014," a bare "015" is theirs too.
         bare = text[spot.start : spot.end].isdigit()
         foreign = not (spot.href or spot.number is not None) or (foreign and bare)
@@ -113,18 +156,30 @@ def _sentence(
             continue
         kind, partial = role.kind, False
         if kind in _SUPERSESSION:
-            own = _STRONG_BREAK.split(tail)[0]
-            if labels.DOUBT.match(own.strip(" *`(").removeprefix("is ")):
+            own = _NEXT_CLAUSE.split(_STRONG_BREAK.split(tail)[0])[0]
+            scoped = _names_a_part(own) or "§" in text[spot.start : spot.end]
+            # In "Supersedes: ADR 1; ADR 2 explains why" the second opens a clause of its own.
+            is_subject = lead.strip() == ";" and re.match(r" \w", own) and not scoped
+            if is_subject or labels.DOUBT.match(own.strip(" *`(").removeprefix("is ")):
                 kind = "related"
             else:
-                scope = labels.PART.search(own) or _SCOPE_AFTER.match(own)
-                partial = role.partial or bool(scope or "§" in text[spot.start : spot.end])
-        yield Reference(kind, line, spot.href, spot.number, partial, _note(tail, index + 1 == len(spots)))
+                partial = role.partial or scoped
+        note = _note(tail, index + 1 == len(spots))
+        yield Reference(kind, field.line, spot.href, spot.number, partial, note)
 
 
-def _role(lead: str, current: _Role, first: bool, listed: bool) -> _Role:
+def _names_a_part(tail: str) -> bool:
+    """What opens with a capital is mostly a title, such as "(Single point of entry)"."""
+    words = tail.lstrip(" *`(:—–-")
+    is_title = words[:1].isupper() and not labels.PART.match(words)
+    return bool(
+        (_SURELY_PART if is_title else labels.PART).search(tail) or _SCOPE_AFTER.match(tail)
+    )
+
+
+def _role(lead: str, current: _Role, first: bool, listed: bool, in_status: bool) -> _Role:
     """What the words between the last reference and this one make of it."""
-    lead = _DATE.sub("", lead)
+    lead = re.sub(" +", " ", _DATE.sub("", lead))
     # "Superseded (2024) — see ADR 5" has its label a clause earlier.
     clauses = [each for each in _CLAUSE.split(lead) if labels.says_more(each)] or [""]
     clause = clauses[-1]
@@ -135,19 +190,22 @@ def _role(lead: str, current: _Role, first: bool, listed: bool) -> _Role:
         before, after = clause[: label.start()], clause[label.end() :]
         # "ADR 3, superseded by ADR 9" and "ADR 3 was superseded by ADR 9" are about ADR 3.
         joined = not listed and re.search(r",|\band\b|\bи\b", lead[: lead.rfind(label[0])])
-        own = first or _STRONG_BREAK.search(lead) or joined
+        about_listed = listed and kind == "superseded_by"
+        own = first or joined or (_STRONG_BREAK.search(lead) and not about_listed)
         subject = labels.says_more(_STATUS.sub("", labels.ADVERB.sub("", before)))
         if not own or labels.DOUBT.search(clause) or (subject and (not first or listed)):
             return fallback
-        if subject and not labels.PART.search(before):
-            return fallback
-        return _scoped(_Role(kind, bool(labels.PART.search(before))), after)
+        # "Accepted; the retry policy is superseded by ADR 9" is about a part of this record.
+        partial = bool(labels.PART.search(before)) or (
+            subject and in_status and _TWO_WAY_WORD.match(label[0]) is not None
+        )
+        return fallback if subject and not partial else _scoped(_Role(kind, partial), after)
     if first:
         denied = labels.DOUBT.search(lead) or re.match(r"\s*[—–-]+\s*[(;]", lead)
         if denied and current.kind != "related":
             return _Role(None)
         return _scoped(current, lead)
-    if current.kind == "related" or _JOINS.search(lead) and not _breaks_list(lead):
+    if current.kind == "related" or (_JOINS.search(lead) and not _breaks_list(lead)):
         return current
     if current.kind in _SUPERSESSION and labels.PART.search(clause) and not _breaks_list(lead):
         return _Role(current.kind, partial=True)

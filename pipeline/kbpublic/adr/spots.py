@@ -20,6 +20,7 @@ _SLUG = re.compile(r"(?<![\w./-])(?i:adr[-_])?\d[\d-]{1,11}[-_][^\W\d][\w-]*+")
 _BARE = re.compile(r"(?<![\w./#§:-])[0-9]{1,5}(?![\w%]|[.:/-]\d)")
 _OPENS_ITEM = re.compile(rf"(?:^|[,;|·\[]|\band|\bи|{RELATION.pattern}:?)\s*$")
 _CLOSES_ITEM = re.compile(r"\s{0,3}(?:$|[,;|·.:(\]—–-]|and\b|и\b)")
+_NAMED_IN_CODE = re.compile(r"^`[\w./-]+` $")
 _TAKEN = "\0"
 
 
@@ -43,7 +44,7 @@ def find_spots(
     text: str, definitions: Mapping[str, str], declared: bool = False, any_number: bool = False
 ) -> list[Spot]:
     """In a `declared` relation `0012` and `0012-name` count too, and `12` with `any_number`."""
-    finder = _Finder(text)
+    finder = _Finder(text, declared)
     finder.links(definitions)
     if ".md" in finder.rest:
         finder.names(_FILE)
@@ -58,8 +59,9 @@ def find_spots(
 class _Finder:
     """Each step blanks what it takes, so that a link's label is not read again as a mention."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, in_list: bool) -> None:
         self.rest = text
+        self._in_list = in_list
         self.spots: list[Spot] = []
 
     def links(self, definitions: Mapping[str, str]) -> None:
@@ -69,7 +71,9 @@ class _Finder:
             self._take([_wiki_link(m) for m in _WIKI_LINK.finditer(self.rest)])
             if definitions and not _DEFINITION.match(self.rest):
                 labelled = ((m, (m[2] or m[1]).lower()) for m in _LABEL_LINK.finditer(self.rest))
-                self._take([_link(m, definitions[key]) for m, key in labelled if key in definitions])
+                self._take(
+                    [_link(m, definitions[key]) for m, key in labelled if key in definitions]
+                )
         if "<a" in self.rest:
             self._take([_link(m, m[1]) for m in _HTML_LINK.finditer(self.rest)])
         if "://" in self.rest:
@@ -78,7 +82,9 @@ class _Finder:
     def names(self, pattern: re.Pattern[str]) -> None:
         self._take(
             [
-                Spot(*m.span(), "" if self._is_foreign(*m.span()) else m[0].rstrip("."), quoted=True)
+                Spot(
+                    *m.span(), "" if self._is_foreign(*m.span()) else m[0].rstrip("."), quoted=True
+                )
                 for m in pattern.finditer(self.rest)
             ]
         )
@@ -103,8 +109,10 @@ class _Finder:
         return not is_year and bool(_CLOSES_ITEM.match(after) and _OPENS_ITEM.search(before))
 
     def _is_foreign(self, start: int, end: int) -> bool:
+        if self._in_list and _NAMED_IN_CODE.search(self.rest[max(0, start - 80) : start]):
+            return True
         before, after = self._around(start, end)
-        return is_foreign(before + after, len(before), len(before))
+        return is_foreign(before + after, len(before), len(before), self._in_list)
 
     def _around(self, start: int, end: int) -> tuple[str, str]:
         before, after = self.rest[max(0, start - 80) : start], self.rest[end : end + 120]

@@ -116,7 +116,9 @@ def _print_records(decisions: DecisionLog) -> None:
         for record in records:
             status = click.style(f"{record.status:<10}", fg=_COLOURS.get(record.status))
             date = record.date or "-"
-            click.echo(f"  {record.label or '-':<{width}}  {status}  {date:<10}  {printable(record.title)}")
+            click.echo(
+                f"  {record.label or '-':<{width}}  {status}  {date:<10}  {printable(record.title)}"
+            )
             if relations := _relations(record, decisions):
                 click.secho(f"{'':<{width + 30}}{printable(relations)}", dim=True)
         say()
