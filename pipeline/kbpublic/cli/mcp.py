@@ -1,15 +1,82 @@
 """`kbpublic mcp`."""
 
 from importlib.util import find_spec
+from pathlib import Path
 
 import click
 
+from kbpublic.canon.resolver import PUBLIC_ID, Request, resolve
+from kbpublic.cli import options
+from kbpublic.cli.terminal import log
 from kbpublic.errors import KbError
+from kbpublic.paths import from_disk
+from kbpublic.slice.store import read_slice
+from kbpublic.tracker.settings import (
+    DEFAULT_TIMEOUT,
+    TOKEN_VARIABLES,
+    Flags,
+    Kind,
+    tracker_settings,
+)
+
+_EXTRA = ("mcp", "httpx2", "pydantic")
 
 
 @click.command()
-def mcp() -> int:
-    """Serve the canons, or one slice, to an agent: read-only MCP over stdio."""
-    if not all(map(find_spec, ("mcp", "httpx2", "pydantic"))):
-        raise KbError("The MCP server needs kbpublic's extra `mcp`. Install kbpublic[mcp].")
-    raise KbError("The MCP server is not built yet.")
+@options.canon_options
+@options.slice_option
+@click.option("--project", metavar="ID", help="Default: the primary's id, or `public` for a slice.")
+@click.option("--tracker", type=click.Choice(list(TOKEN_VARIABLES)), help="Serve its issues too.")
+@click.option("--tracker-url", metavar="URL", help="Default: GitHub's API, or GITEA_BASE_URL.")
+@click.option("--tracker-repo", metavar="OWNER/NAME", help="The repository that has the issues.")
+@click.option(
+    "--tracker-timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(0, 3600, min_open=True),
+    default=DEFAULT_TIMEOUT,
+    show_default=True,
+    help="For an issue with all its comments.",
+)
+def mcp(
+    request: Request,
+    slice_folder: Path | None,
+    project: str | None,
+    tracker: Kind | None,
+    tracker_url: str | None,
+    tracker_repo: str | None,
+    tracker_timeout: float,
+) -> int:
+    """Serve the canons, or one slice, to an agent: read-only MCP over stdio.
+
+    Without --slice, the agent reads private text. The tracker's token comes from GITHUB_TOKEN or
+    GITEA_TOKEN.
+    """
+    if not all(map(find_spec, _EXTRA)):
+        raise KbError(
+            "The MCP server needs kbpublic's extra `mcp`. In kbpublic's folder, run: "
+            'pip install ".[mcp]"'
+        )
+    if project is not None and not project.strip():
+        raise click.UsageError("--project is empty. Give it an id, or leave it out.")
+    if slice_folder:
+        options.refuse_canons_beside_slice(request)
+        default_id, what = PUBLIC_ID, f"a slice of {len(read_slice(slice_folder).files):,} files"
+    else:
+        canons = resolve(request)
+        default_id = canons.primary.id
+        what = f"{', '.join(root.id for root in canons.roots)}, private text included"
+    project = from_disk(project).strip() if project else default_id
+
+    flags = Flags(tracker, tracker_url, tracker_repo, tracker_timeout)
+    # Issues are no part of a slice, so there the environment alone cannot add them.
+    is_wanted = flags.name_a_tracker or not slice_folder
+    settings = tracker_settings(flags, project) if is_wanted else None
+    issues = f"issues of {settings.repository} on {settings.kind}" if settings else "no tracker"
+    log(f"Serving the project `{project}` over stdio: {what}; {issues}.")
+
+    from kbpublic.mcp.scope import Scope
+    from kbpublic.mcp.server import serve
+    from kbpublic.tracker.issues import Tracker
+
+    serve(Scope(project, slice_folder or request, Tracker(settings) if settings else None))
+    return 0

@@ -1,0 +1,111 @@
+"""The files that a server may read, from the canons or from a slice.
+
+A request's path is only ever looked up in this list, and never reaches the file system.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from kbpublic.canon.library import as_text, knowledge_entries, owner_collection
+from kbpublic.canon.maps import Hint, registry_hints
+from kbpublic.canon.resolver import PUBLIC_ID, Canons
+from kbpublic.documents import document_text, is_document
+from kbpublic.errors import UnreadableError
+from kbpublic.mcp.errors import ToolError
+from kbpublic.paths import fold
+from kbpublic.reading import readable_text
+from kbpublic.search.answer import Collection, Source, file_source
+from kbpublic.search.files import slice_collection
+from kbpublic.slice.store import read_slice
+
+# What the owner's notes call the primary.
+_PRIMARY_ALIAS = "user"
+
+
+@dataclass(frozen=True)
+class File:
+    root: str
+    path: str
+    read: Callable[[], bytes]
+
+
+Shelf = Mapping[str, File]
+
+
+@dataclass(frozen=True)
+class Library:
+    """`shelves` holds each root's files by path. `home` is the root that a bare path means."""
+
+    collection: Collection
+    home: str
+    shelves: Mapping[str, Shelf]
+    hints: Sequence[Hint] = ()
+    legacy_encoding: str | None = None
+
+    def shelf(self, root: str) -> Shelf:
+        """An empty name is the primary's."""
+        root = root.casefold()
+        if root not in self.shelves and root not in ("", _PRIMARY_ALIAS):
+            known = ", ".join(self.shelves)
+            raise ToolError("NOT_FOUND", f"There is no such root. The roots are: {known}.")
+        return self.shelves.get(root, self.shelves[self.home])
+
+    def text(self, file: File) -> str:
+        try:
+            if is_document(file.path):
+                return document_text(file.path, file.read())
+            text = readable_text(file.path, file.read(), self.legacy_encoding)
+        except UnreadableError as problem:
+            raise ToolError("UNREADABLE", f"Cannot read {file.path}: {problem}.") from None
+        if text is None:
+            raise ToolError("UNREADABLE", f"Cannot read {file.path}: it is not text.")
+        return text
+
+    def source(self, file: File, text: str) -> Source:
+        """With the revision that a search cites for the same text."""
+        return file_source(self.collection.system, file.root, file.path, _digest(text))
+
+    def source_of_many(self, sources: Iterable[Source]) -> Source:
+        cited = "\n".join(f"{source.url} {source.revision}" for source in sources)
+        return file_source(self.collection.system, self.home, "", _digest(cited))
+
+
+def find(shelf: Shelf, path: str) -> File | None:
+    """The very spelling first, then any case or Unicode form."""
+    folded = fold(path)
+    return shelf.get(path) or next((f for f in shelf.values() if fold(f.path) == folded), None)
+
+
+def canon_library(canons: Canons) -> Library:
+    shelves = {
+        root.id: _shelf(
+            File(root.id, as_text(entry.path), partial(root.source.read, entry))
+            for entry in knowledge_entries(root)
+        )
+        for root in canons.roots
+    }
+    hints, encoding = registry_hints(canons), canons.settings.legacy_encoding
+    return Library(owner_collection(canons), canons.primary.id, shelves, hints, encoding)
+
+
+def slice_library(folder: Path) -> Library:
+    """A slice has one page for each path, so `public` holds all, and each label its own."""
+    public = read_slice(folder)
+    shelves: dict[str, dict[str, File]] = {PUBLIC_ID: {}}
+    for path, listed in public.files.items():
+        for root in listed.roots or (PUBLIC_ID,):
+            file = File(root, path, partial(bytes, listed.content))
+            shelves.setdefault(root, {})[path] = file
+            shelves[PUBLIC_ID].setdefault(path, file)
+    return Library(slice_collection(folder, public), PUBLIC_ID, shelves)
+
+
+def _shelf(files: Iterable[File]) -> Shelf:
+    return {file.path: file for file in files}
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()

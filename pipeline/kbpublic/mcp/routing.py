@@ -1,0 +1,81 @@
+"""Which pages and registry lines answer a query, and the text that stands for each."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kbpublic.canon.maps import Hint
+from kbpublic.markdown.dialect import parse_page
+from kbpublic.markdown.slugs import Slugger, plain_text
+from kbpublic.mcp.library import File, Library
+from kbpublic.paths import KNOWLEDGE, fold
+from kbpublic.search.database import Database, StoredPage
+from kbpublic.search.ranking import Hit
+from kbpublic.search.terms import terms
+
+# Of the best page's relevance. Below it, a page that lacks some of the words is noise.
+_LEAST_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Found:
+    id: int
+    page: StoredPage
+
+    @property
+    def root(self) -> str:
+        return self.page.roots[0]
+
+
+def relevant_pages(index: Database, hits: Sequence[Hit]) -> list[Found]:
+    """Best first."""
+    least = hits[0].relevance * _LEAST_SHARE if hits else 0
+    kept = [hit for hit in hits if hit.relevance >= least or hit.coverage >= 1]
+    kept.sort(key=lambda hit: (-hit.relevance, index.pages[hit.page].path))
+    return [Found(hit.page, index.pages[hit.page]) for hit in kept]
+
+
+def each_root_first(pages: Sequence[Found], roots: Sequence[str]) -> list[Found]:
+    """Each root's best page leads, so that a large primary cannot crowd out the others."""
+    best = (next((found for found in pages if found.root == root), None) for root in roots)
+    leaders = [found for found in best if found]
+    return leaders + [found for found in pages if found not in leaders]
+
+
+def matching_hints(
+    library: Library, query: str, pages: Sequence[Found]
+) -> Iterator[tuple[Hint, File]]:
+    """The lines that cover a page that was found, then those whose root or path the query names."""
+    hints = {(h.root, h.path): h for h in library.hints if h.root in library.shelves}
+    for found in pages:
+        for key, hint in list(hints.items()):
+            if hint.root in found.page.roots and hint.covers(found.page.path):
+                yield hints.pop(key), library.shelves[hint.root][found.page.path]
+    asked = set(terms(query))
+    for hint in hints.values():
+        name = posixpath.basename(hint.path.removeprefix(KNOWLEDGE).rstrip("/"))
+        if any(wanted and asked.issuperset(wanted) for wanted in map(terms, (hint.root, name))):
+            covered = [f for f in library.shelves[hint.root].values() if hint.covers(f.path)]
+            if covered:
+                yield hint, min(covered, key=_as_an_introduction)
+
+
+def _as_an_introduction(file: File) -> tuple[bool, int, bool]:
+    path = fold(file.path)
+    return not path.endswith(".md"), path.count("/"), not path.endswith("/readme.md")
+
+
+def section_source(text: str, anchor: str) -> str:
+    """A section's Markdown, from its heading to the next. An empty anchor is the page's top."""
+    front, tokens = parse_page(text)
+    slugger = Slugger()
+    starts = [("", 0)] + [
+        (slugger.slug(plain_text(tokens[number + 1].children or [])), token.map[0])
+        for number, token in enumerate(tokens)
+        if token.type == "heading_open" and token.map
+    ]
+    lines = text[front.end :].split("\n")
+    for (slug, start), (_, end) in zip(starts, [*starts[1:], ("", len(lines))], strict=True):
+        if slug == anchor:
+            return "\n".join(lines[start:end]).strip()
+    return ""

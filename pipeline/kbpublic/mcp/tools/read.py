@@ -1,0 +1,135 @@
+"""`read_knowledge_file` and `read_hot_context`."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from urllib.parse import unquote
+
+from pydantic import Field
+
+from kbpublic.mcp.contract import Answer, Arguments, Cursor, Json, Tool
+from kbpublic.mcp.errors import ToolError
+from kbpublic.mcp.library import File, Library, Shelf, find
+from kbpublic.mcp.parts import part_end
+from kbpublic.mcp.scope import Scope
+from kbpublic.paging import window
+from kbpublic.paths import HOT_FILE, KNOWLEDGE, fold
+
+_PAGE_CHARACTERS = 20_000
+_MOST_SUGGESTIONS = 5
+_URL = re.compile(r"kb://([^/]+)/([^#]*)(?:#.*)?", re.IGNORECASE)
+_OUTSIDE = re.compile(r"/|[A-Za-z]:/|file:|~/|\.\.(?:/|$)")
+
+
+class HotArguments(Arguments):
+    cursor: Cursor = ""
+
+
+class FileArguments(Arguments):
+    file_path: str = Field(
+        min_length=1,
+        max_length=8192,
+        description="A path from knowledge/, such as adr/001-start.md, or a kb:// URL.",
+    )
+    knowledge_root_id: str = Field("", max_length=200, description="Default: the primary root.")
+    cursor: Cursor = ""
+
+    def check_policy(self, scope: Scope) -> None:
+        url = _URL.fullmatch(self.file_path)
+        if _OUTSIDE.match(_normal(unquote(url[2]) if url else self.file_path)):
+            raise ToolError("DENIED", "Give a path that starts at knowledge/ and stays under it.")
+
+
+class FileAnswer(Answer):
+    root: str
+    path: str
+    first_line: int
+    content: str = Field(max_length=_PAGE_CHARACTERS)
+
+
+def _read_file(library: Library, asked: FileArguments) -> Json:
+    root = asked.knowledge_root_id
+    if url := _URL.fullmatch(asked.file_path):
+        if root and library.shelf(root) is not library.shelf(unquote(url[1])):
+            raise ToolError("INVALID_INPUT", "The URL names another root than knowledge_root_id.")
+        root, paths = unquote(url[1]), [unquote(url[2])]
+    else:
+        paths = list(_meanings(asked.file_path))
+    shelf = library.shelf(root)
+    for path in paths:
+        if file := find(shelf, path):
+            return _page(library, file, asked.cursor)
+    raise ToolError(
+        "NOT_FOUND", f"This root has no such file.{_suggestions(library, shelf, paths)}"
+    )
+
+
+def _read_hot(library: Library, asked: HotArguments) -> Json:
+    file = library.shelves[library.home].get(HOT_FILE)
+    if file is None:
+        raise ToolError("NOT_FOUND", f"There is no hot file ({HOT_FILE}).")
+    return _page(library, file, asked.cursor)
+
+
+def _normal(path: str) -> str:
+    return posixpath.normpath(path.replace("\\", "/"))
+
+
+def _meanings(typed: str) -> Iterator[str]:
+    """From knowledge/, from the root's top as a search cites it, and without a link's anchor."""
+    for path in dict.fromkeys((_normal(typed), _normal(typed.partition("#")[0]))):
+        both = (KNOWLEDGE + path, path)
+        yield from reversed(both) if fold(path).startswith(KNOWLEDGE) else both
+
+
+def _suggestions(library: Library, shelf: Shelf, paths: list[str]) -> str:
+    """The agent chooses: another root's file is never served in place of the one asked for."""
+    folders = tuple(f"{fold(path).rstrip('/')}/" for path in paths)
+    stem = fold(posixpath.splitext(posixpath.basename(paths[0]))[0])
+    files = [file for own in (shelf, *library.shelves.values()) for file in own.values()]
+    for is_near in (
+        lambda path: f"{path}/" in folders,
+        lambda path: path.startswith(folders),
+        lambda path: bool(stem) and posixpath.basename(path).startswith(stem),
+    ):
+        if near := dict.fromkeys(library.source(f, "").url for f in files if is_near(fold(f.path))):
+            return f" Near it: {', '.join(islice(near, _MOST_SUGGESTIONS))}"
+    return " Look for it with search_project_knowledge."
+
+
+def _page(library: Library, file: File, cursor: str) -> Json:
+    text = library.text(file)
+    source = library.source(file, text)
+    shown = window(len(text), _PAGE_CHARACTERS, cursor, (source.url, source.revision))
+    shown = replace(shown, end=part_end(text, shown.start, _PAGE_CHARACTERS))
+    return {
+        "root": file.root,
+        "path": file.path,
+        "first_line": text.count("\n", 0, shown.start) + 1,
+        "content": text[shown.start : shown.end],
+        "source": source,
+        **shown.to_json(),
+    }
+
+
+FILE_TOOL = Tool(
+    "read_knowledge_file",
+    "Read one file of a knowledge root as text, also docx, pptx, xlsx and pdf. A path is looked "
+    "up in the primary root alone, unless knowledge_root_id names another; a kb:// URL names its "
+    "own root. `returned` and `remaining` count characters.",
+    FileArguments,
+    FileAnswer,
+    Scope.library,
+    _read_file,
+)
+HOT_TOOL = Tool(
+    "read_hot_context",
+    f"Read the primary root's hot file, {HOT_FILE}: the notes to load at the start of a task. "
+    "`returned` and `remaining` count characters.",
+    HotArguments,
+    FileAnswer,
+    Scope.library,
+    _read_hot,
+)

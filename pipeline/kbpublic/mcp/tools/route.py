@@ -1,0 +1,167 @@
+"""`route_context`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from pydantic import BaseModel, Field
+
+from kbpublic.mcp.contract import Answer, Arguments, Cursor, Json, QueryText, Tool
+from kbpublic.mcp.errors import ToolError
+from kbpublic.mcp.library import Library
+from kbpublic.mcp.routing import (
+    Found,
+    each_root_first,
+    matching_hints,
+    relevant_pages,
+    section_source,
+)
+from kbpublic.mcp.scope import Scope
+from kbpublic.paging import window
+from kbpublic.paths import is_markdown
+from kbpublic.search.answer import Source, file_source
+from kbpublic.search.database import Database, with_database
+from kbpublic.search.ranking import Meaning, rank
+from kbpublic.search.snippets import LABEL_CHARACTERS, best_passage, clipped
+from kbpublic.search.terms import query_words
+
+_LARGEST_BUDGET = 40_000
+_MOST_BLOCKS = 10
+_MOST_HINTS = 3
+_PREVIEW_LINES = 24
+# A block takes at most a quarter of the budget if others wait, and the previews a third together.
+_BLOCK_SHARES = 4
+_HINT_SHARES = 3
+_SHORTEST_BLOCK = 160
+
+
+class RouteArguments(Arguments):
+    query: QueryText
+    max_chars: int = Field(
+        8000,
+        ge=1,
+        description=f"For the blocks' texts and the previews together; {_LARGEST_BUDGET} at most.",
+    )
+    cursor: Cursor = ""
+
+
+class Block(BaseModel):
+    root: str
+    path: str
+    title: str
+    heading: str
+    text: str
+    excerpt: bool
+    source: Source
+
+
+class RegistryHint(BaseModel):
+    root: str
+    registry_path: str
+    path: str
+    preview: str
+    preview_truncated: bool
+    source: Source
+
+
+class RouteAnswer(Answer):
+    blocks: list[Block]
+    hints: list[RegistryHint] = Field(max_length=_MOST_HINTS)
+    max_chars: int
+    used_chars: int
+    unread_count: int
+
+
+def _route(library: Library, asked: RouteArguments) -> Json:
+    collection = library.collection
+    return with_database(
+        collection.name, collection.files, lambda index: _answer(library, asked, index)
+    )
+
+
+def _answer(library: Library, asked: RouteArguments, index: Database) -> Json:
+    hits, meanings = rank(index, query_words(asked.query))
+    relevant = relevant_pages(index, hits)
+    roots = library.collection.roots
+    pages = each_root_first(relevant, roots)
+    identity = (asked.query, [(found.root, found.page.path) for found in pages])
+    shown = window(len(pages), _MOST_BLOCKS, asked.cursor, identity)
+
+    budget = min(asked.max_chars, _LARGEST_BUDGET)
+    hints = [] if shown.start else list(_hints(library, asked.query, relevant, budget))
+    left = budget - sum(len(hint.preview) for hint in hints)
+    waiting = pages[shown.start : shown.end]
+    share = max(_SHORTEST_BLOCK, left // max(1, min(len(waiting), _BLOCK_SHARES)))
+    blocks: list[Block] = []
+    for found in waiting:
+        if blocks and left < _SHORTEST_BLOCK:
+            break
+        blocks.append(_block(library, index, found, meanings, min(left, share)))
+        left -= len(blocks[-1].text)
+    blocks.sort(key=lambda block: roots.index(block.root))
+    return {
+        "blocks": blocks,
+        "hints": hints,
+        "max_chars": budget,
+        "used_chars": budget - left,
+        "unread_count": len(index.unread),
+        "source": library.source_of_many(block.source for block in blocks),
+        **replace(shown, end=shown.start + len(blocks)).to_json(),
+    }
+
+
+def _block(
+    library: Library, index: Database, found: Found, meanings: Sequence[Meaning], size: int
+) -> Block:
+    """The best section as it is written. If that is too long, the stretch around the match."""
+    page = found.page
+    section, stretch = best_passage(index.sections(found.id), meanings, size)
+    whole = ""
+    if section.text and len(section.text) <= size:
+        text = library.text(library.shelves[found.root][page.path])
+        whole = section_source(text, section.anchor) if is_markdown(page.path) else text
+    fits = 0 < len(whole) <= size
+    anchor = section.anchor if len(section.anchor) <= LABEL_CHARACTERS else ""
+    return Block(
+        root=found.root,
+        path=page.path,
+        title=clipped(page.title, LABEL_CHARACTERS),
+        heading=clipped(section.heading, LABEL_CHARACTERS),
+        text=whole if fits else stretch,
+        excerpt=not fits,
+        source=file_source(library.collection.system, found.root, page.path, page.digest, anchor),
+    )
+
+
+def _hints(
+    library: Library, query: str, pages: Sequence[Found], budget: int
+) -> Iterator[RegistryHint]:
+    matching = list(islice(matching_hints(library, query, pages), _MOST_HINTS))
+    for hint, file in matching:
+        # A file that cannot be read makes no hint.
+        with suppress(ToolError):
+            text = library.text(file)
+            opening = "\n".join(text.split("\n", _PREVIEW_LINES)[:_PREVIEW_LINES])
+            preview = opening[: budget // _HINT_SHARES // len(matching)].rstrip()
+            yield RegistryHint(
+                root=hint.root,
+                registry_path=hint.path,
+                path=file.path,
+                preview=preview,
+                preview_truncated=preview != text.rstrip(),
+                source=library.source(file, text),
+            )
+
+
+TOOL = Tool(
+    "route_context",
+    "Gather context for a task within a budget: the sections that fit the query best, from the "
+    "primary root and then from the read-only roots, each labelled with its root. `excerpt` marks "
+    "a block that is only a part of its section. `hints` are up to three lines of the owner's "
+    "roots registry that say where such knowledge lives, each with a file's first lines.",
+    RouteArguments,
+    RouteAnswer,
+    Scope.library,
+    _route,
+)
