@@ -90,6 +90,7 @@ _TABLE = {
         "No record on this site is in force in its place.",
         "Действующей замены на этом сайте нет.",
     ),
+    "successor_pending": ("Its successor is not yet in force:", "Замена пока не действует:"),
     "in_part": ("in part", "частично"),
     "supersedes": ("Supersedes", "Заменяет"),
     "superseded_by": ("Superseded by", "Заменено в"),
