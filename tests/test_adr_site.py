@@ -32,6 +32,7 @@ MINE = {
     "adr/005-kept.md": record("Kept", "Accepted"),
     "adr/006-hen.md": record("Hen", "Superseded", "**Supersedes:** [007](007-egg.md)"),
     "adr/007-egg.md": record("Egg", "Superseded", "**Supersedes:** [006](006-hen.md)"),
+    "adr/008-early.md": record("Early", "Superseded by ADR 004"),
     "adr/009-salaries.md": "---\ndraft: true\n---\n" + record("Salary bands", "Rejected"),
     "adr/023-one.md": record("One twin", "Accepted"),
     "adr/023-two.md": record("Other twin", "Accepted"),
@@ -80,6 +81,11 @@ def test_the_banner_skips_to_the_end_of_a_chain_and_survives_a_cycle(site):
 def test_a_proposal_shows_on_the_record_that_it_would_replace_but_raises_no_banner(site):
     assert "Proposed" in adr(site, "003-topics", 'data-kind="superseded_by">', "</dd>").text
     assert b"kb-banner" not in (site / "knowledge/adr/003-topics/index.html").read_bytes()
+    assert "Superseded by 004 (proposed)" in part(site, "decisions", "<table", "</table>").text
+
+
+def test_a_banner_does_not_call_a_proposal_in_force(site):
+    assert "not yet in force:004" in adr(site, "008-early", 'role="note">', "</div>").text
 
 
 def test_a_number_in_prose_is_a_link_only_to_one_record_of_ours(site):
@@ -166,7 +172,7 @@ def test_the_real_records_show_their_relations(tmp_path):
     copy_tree(shared("corpora/kb-public/knowledge/adr"), tmp_path / "mine/knowledge/adr")
     assert run("build", "--canon", tmp_path / "mine", "--out", tmp_path / "out").code == 0
     site = tmp_path / "out/site"
-    name = {page.name[:3]: page.name for page in (site / "knowledge/adr").iterdir()}
+    name = {page.name[:3]: page.name for page in (site / "knowledge/adr").glob("*/")}
     assert related(site, name["012"], "extended_by") == {"013"}
     assert related(site, name["012"], "related") >= {"001", "003", "008", "011"}
     assert "017" in related(site, name["013"], "extended_by")

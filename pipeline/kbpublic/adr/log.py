@@ -7,12 +7,10 @@ from dataclasses import replace
 
 from kbpublic.adr.declared import Declared, Reference
 from kbpublic.adr.lookup import Lookup
-from kbpublic.adr.model import INVERSE, KINDS, Kind, Record, Relation
+from kbpublic.adr.model import INVERSE, KINDS, NOT_IN_EFFECT, Kind, Record, Relation
 from kbpublic.adr.succession import chain_ends, components
 from kbpublic.findings import Finding, in_reading_order, warning
 
-# A record with one of these statuses never took effect, so it has replaced nothing.
-_NOT_IN_EFFECT = ("proposed", "draft", "deferred", "rejected")
 _NAMED_IN_A_MESSAGE = 5
 
 
@@ -125,7 +123,7 @@ class DecisionLog:
 
     def _successors(self, path: str, relations: list[Relation]) -> list[str]:
         later = [each for each in relations if each.kind == "superseded_by"]
-        in_effect = [r for r in later if self._declared[r.path].status not in _NOT_IN_EFFECT]
+        in_effect = [r for r in later if self._declared[r.path].status not in NOT_IN_EFFECT]
         whole = [each for each in in_effect if not each.partial]
         if self._declared[path].status == "superseded":
             # It says itself that it no longer holds, so the best pointer is better than none.

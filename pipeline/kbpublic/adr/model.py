@@ -7,6 +7,8 @@ Status = Literal[
     "proposed", "accepted", "rejected", "deprecated", "superseded", "deferred", "draft", "unknown"
 ]
 STATUSES: tuple[Status, ...] = get_args(Status)
+# A record with one of these statuses never took effect, so it has replaced nothing.
+NOT_IN_EFFECT: tuple[Status, ...] = ("proposed", "draft", "deferred", "rejected")
 
 Kind = Literal["supersedes", "superseded_by", "extends", "extended_by", "related", "mentioned_in"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

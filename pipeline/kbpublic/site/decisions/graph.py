@@ -7,7 +7,7 @@ Each record's group holds all of its own arcs, so CSS alone can light them.
 from collections import defaultdict
 from collections.abc import Mapping
 
-from kbpublic.adr.model import KINDS, Kind, Record
+from kbpublic.adr.model import INVERSE, KINDS, Kind, Record
 from kbpublic.site.decisions.view import DecisionView
 from kbpublic.site.navigation import short
 from kbpublic.site.raw_html import escape
@@ -22,7 +22,7 @@ _LONGEST_TITLE = 90
 _MAX_AT_REST = 1500
 # Weakest first, which is the order of drawing.
 _LINES: tuple[Kind, ...] = ("mentioned_in", "related", "extends", "supersedes")
-_INVERSES: dict[Kind, Kind] = {"superseded_by": "supersedes", "extended_by": "extends"}
+_INVERSES = {kind: INVERSE[kind] for kind in KINDS if kind.endswith("_by")}
 
 # For each record: the records that it is joined to, and by which line.
 _Links = Mapping[str, Mapping[str, Kind]]

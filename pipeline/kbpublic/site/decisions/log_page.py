@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from kbpublic.adr.model import STATUSES, Kind, Record
+from kbpublic.adr.model import NOT_IN_EFFECT, STATUSES, Kind, Record
 from kbpublic.site.decisions.graph import draw_graph
 from kbpublic.site.decisions.view import DecisionView
 from kbpublic.site.raw_html import escape
@@ -102,10 +102,12 @@ def _changes(view: DecisionView, record: Record, kind: Kind) -> str:
     links = []
     for relation in relations[:_MAX_IN_CELL]:
         other = view.records[relation.path]
+        notes = [view.strings["in_part"]] if relation.partial else []
+        if kind == "superseded_by" and other.status in NOT_IN_EFFECT:
+            notes.append(view.strings[f"status_{other.status}"].lower())
         links.append(
             f'<a href="{view.href(view.log_url, view.urls[other.path])}">'
-            f"{escape(view.short_name(other))}</a>"
-            + (f" ({view.strings['in_part']})" if relation.partial else "")
+            f"{escape(view.short_name(other))}</a>" + (f" ({', '.join(notes)})" if notes else "")
         )
     if len(relations) > _MAX_IN_CELL:
         links.append("…")

@@ -1,6 +1,6 @@
 """What a record's page shows under its title: whether it holds, and how it relates to others."""
 
-from kbpublic.adr.model import Kind, Record, Relation
+from kbpublic.adr.model import NOT_IN_EFFECT, Kind, Record, Relation
 from kbpublic.site.decisions.view import DecisionView
 from kbpublic.site.folding import folded_list
 from kbpublic.site.navigation import short
@@ -43,6 +43,8 @@ def _banner(view: DecisionView, record: Record) -> str:
     words = view.strings
     items = [_item(view, record, Relation("superseded_by", path)) for path in record.in_force]
     now = words["now_in_force"] if items else words["no_successor"]
+    if items and all(view.records[path].status in NOT_IN_EFFECT for path in record.in_force):
+        now = words["successor_pending"]
     return (
         f'<div class="kb-banner" role="note"><strong>{words["is_superseded"]}</strong> {now}'
         f"{folded_list(items, _UNFOLDED['superseded_by'], words)}</div>"
