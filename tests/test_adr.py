@@ -68,6 +68,12 @@ def test_another_repositorys_record_is_not_ours(adr, words):
     assert ours["related"] == ours["mentioned_in"] == warned(result) == []
 
 
+def test_more_zeros_than_the_log_uses_mean_another_log(adr):
+    pages = {"ours.md": "See ADR 009.", "paper.md": "See ADR-0009."}
+    result = adr({"adr/009-a.md": record() + "\nAs in ADR 0105.\n"} | pages)
+    assert (records(result)["adr/009-a.md"]["mentioned_in"], warned(result)) == (["ours.md"], [])
+
+
 def test_a_dated_file_name_is_not_a_number(adr):
     found = records(adr({"20200926-b.md": record(), "2020-01-02-z.md": record()}))
     assert [(r["number"], r["date"]) for r in found.values()] == [

@@ -11,7 +11,7 @@ class Reference:
     """Names a record by `href` (a path or a file name) or by `number`.
 
     `kind` is None for a mention in the text. `quoted`: a file name that is not a link, and may
-    be only an example.
+    be only an example. `width`: the digits of a mentioned number, with its leading zeros.
     """
 
     kind: Kind | None
@@ -21,6 +21,7 @@ class Reference:
     partial: bool = False
     note: str = ""
     quoted: bool = False
+    width: int = 0
 
 
 @dataclass(frozen=True)

@@ -45,9 +45,9 @@ class DecisionLog:
         self._check_statuses(successors)
         self.findings = in_reading_order(self.findings)
 
-    def by_number(self, page_path: str, number: int) -> Record | None:
+    def by_number(self, page_path: str, number: int, width: int = 0) -> Record | None:
         """What a bare "ADR 012" means on a page: its folder's record, else the only such one."""
-        found = self._lookup.numbered(page_path, number)
+        found = self._lookup.numbered(page_path, number, width)
         return self.records[found[0]] if len(found) == 1 else None
 
     def _settle_dates(self, records: list[Declared]) -> dict[str, str | None]:

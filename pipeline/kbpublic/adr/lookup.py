@@ -16,27 +16,33 @@ class Lookup:
         self._anywhere: dict[int, list[str]] = defaultdict(list)
         self._named: dict[str, list[str]] = defaultdict(list)
         self._beside: dict[tuple[str, str], str] = {}
-        paths = []
+        self._widths: dict[str, int] = {}
         for record in records:
-            paths.append(record.path)
+            self._widths[record.path] = len(record.label)
             folder, name = posixpath.dirname(record.path), fold(stem(record.path))
             self._named[name].append(record.path)
             self._beside[folder, name] = record.path
             if record.number is not None:
                 self.in_folder[folder, record.number].append(record.path)
                 self._anywhere[record.number].append(record.path)
-        self._folders = {posixpath.dirname(path) for path in paths}
-        self._pages = PathSet([*paths, *other_pages])
+        self._folders = {posixpath.dirname(path) for path in self._widths}
+        self._pages = PathSet([*self._widths, *other_pages])
 
-    def numbered(self, page: str, number: int) -> list[str]:
-        own = self.in_folder.get((posixpath.dirname(page), number))
-        return own or self._anywhere.get(number, [])
+    def numbered(self, page: str, number: int, width: int = 0) -> list[str]:
+        if own := self.in_folder.get((posixpath.dirname(page), number)):
+            return own
+        found = self._anywhere.get(number, [])
+        return [] if len(found) == 1 and self._has_fewer_zeros(found[0], number, width) else found
+
+    def _has_fewer_zeros(self, record: str, number: int, width: int) -> bool:
+        """More zeros than a log uses (0009 for 009) tell of another project's log."""
+        return 1 < self._widths[record] < width and len(str(number)) < width
 
     def candidates(self, page: str, reference: Reference) -> list[str]:
         """The pages that a reference could mean. They need not be records."""
         if reference.number is None:
             return self._linked(page, reference.href)
-        found = self.numbered(page, reference.number)
+        found = self.numbered(page, reference.number, reference.width)
         # A relation by number stays within one log, whose categories may be folders.
         if reference.kind and len(found) == 1 and _log_of(found[0]) != _log_of(page):
             return []
@@ -45,7 +51,7 @@ class Lookup:
     def expects_record(self, page: str, reference: Reference) -> bool:
         """Whether a reference without a target was meant for a record of ours."""
         if reference.number is not None:
-            return True
+            return not self._has_fewer_zeros(page, reference.number, reference.width)
         target = local_target(page, reference.href)
         if target is None or reference.quoted or not read_name(target.path).is_serial:
             return False

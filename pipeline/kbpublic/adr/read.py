@@ -121,4 +121,7 @@ def _mentions(lines: list[str], definitions: Mapping[str, str]) -> Iterator[Refe
             for spot in find_spots(line, definitions):
                 if (spot.href, spot.number) not in seen:
                     seen.add((spot.href, spot.number))
-                    yield Reference(None, number, spot.href, spot.number, quoted=spot.quoted)
+                    width = sum(map(str.isdigit, line[spot.start : spot.end])) if spot.number else 0
+                    yield Reference(
+                        None, number, spot.href, spot.number, quoted=spot.quoted, width=width
+                    )

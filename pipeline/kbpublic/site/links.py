@@ -119,20 +119,12 @@ class Linker:
         if isinstance(piece, TagMention):
             node = self._tags.page(piece.name)
         elif isinstance(piece, RecordMention):
-            node = self._record(source, piece.digits)
+            record = self._decisions.by_number(source, int(piece.digits), len(piece.digits))
+            node = self._tree.pages[record.path] if record else None
         else:
             node, fragment = self._named_paths.find(source, piece.text) or (None, "")
         is_elsewhere = node is not page or fragment
         return self._to_page(page, node, fragment) if node and is_elsewhere else None
-
-    def _record(self, source: str, digits: str) -> Node | None:
-        record = self._decisions.by_number(source, int(digits))
-        if record is None:
-            return None
-        # Away from the records, more zeros than theirs (0009 for 009) mean another project's log.
-        is_beside = posixpath.dirname(source) == posixpath.dirname(record.path)
-        has_more_zeros = 1 < len(record.label) < len(digits)
-        return self._tree.pages[record.path] if is_beside or not has_more_zeros else None
 
     def _image(self, page: Node, image: Image, in_link: bool) -> str:
         to = self._resolve(page, image.src) if image.src else None
