@@ -2,17 +2,23 @@
 
 import http.client
 import json
+import mimetypes
 import os
 import re
 import signal
 import socket
 import subprocess
+import threading
 import time
 from urllib.parse import quote, urlsplit
 
 import pytest
 
 from browser import Tab, chromium
+from kbpublic.preview.answers import answer
+from kbpublic.preview.server import serving
+from kbpublic.preview.stage import BuiltSite, Stage
+from kbpublic.slice.model import SiteSettings, Slice
 from support import KBPUBLIC, Canon, run, tree
 
 PATIENCE = 60
@@ -26,6 +32,15 @@ PAGES = {
     "assets/demo.html": "<script>alert(1)</script>\n",
 }
 PLAN = "/knowledge/plan/"
+
+
+def get(port, path, method="GET", **headers):
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
+    connection.request(method, path, headers=headers)
+    response = connection.getresponse()
+    response.body = response.read()
+    connection.close()
+    return response
 
 
 class Preview:
@@ -61,12 +76,7 @@ class Preview:
         return self._log.read_text(encoding="utf-8")
 
     def get(self, path, method="GET", **headers):
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
-        connection.request(method, path, headers=headers)
-        response = connection.getresponse()
-        response.body = response.read()
-        connection.close()
-        return response
+        return get(self.port, path, method, **headers)
 
     def until(self, condition):
         deadline = time.monotonic() + PATIENCE
@@ -103,6 +113,38 @@ def test_an_attachment_is_not_run(unchanging):
     response = unchanging.get("/knowledge/assets/demo.html.txt", "HEAD")
     assert response.headers["Content-Type"] == "text/plain; charset=utf-8"
     assert response.headers["X-Content-Type-Options"] == "nosniff"
+
+
+@pytest.fixture
+def staged(tmp_path):
+    """A stage that shows three files, with no build."""
+    folder = tmp_path / "build"
+    folder.mkdir()
+    files = {name: folder / name for name in ("a.js", "a.md", "a.txt")}
+    for file in files.values():
+        file.write_text("Текст", encoding="utf-8")
+    stage = Stage(tmp_path)
+    stage.show(BuiltSite(Slice(SiteSettings(), {}), folder, files, []))
+    return stage
+
+
+def test_types_do_not_come_from_the_system(staged, monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")  # As a Windows registry may.
+    with serving(staged, 0) as url:
+        for name, kind in {"a.js": "javascript", "a.md": "markdown", "a.txt": "plain"}.items():
+            response = get(urlsplit(url).port, f"/{name}")
+            assert response.headers["Content-Type"] == f"text/{kind}; charset=utf-8"
+
+
+def test_a_build_is_not_deleted_under_a_request(staged):
+    swap = threading.Thread(target=staged.show, args=(None,))
+    with staged.shown() as site:
+        swap.start()
+        swap.join(0.1)
+        assert answer(site, "/a.txt").body.decode() == "Текст"
+    swap.join()
+    assert not site.folder.exists()
 
 
 @pytest.mark.parametrize(

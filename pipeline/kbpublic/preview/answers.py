@@ -5,15 +5,20 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from urllib.parse import quote, unquote
 
-from kbpublic.paths import suffix
+from kbpublic.paths import MARKDOWN_SUFFIXES, suffix
 from kbpublic.preview.stage import BuiltSite
 
 # No file of a site starts with a dot.
 _VERSION_PATH = ".kbpublic/version"
 _NO_SITE = "none"
 _HTML = "text/html"
-# Python's own table: the Windows registry may call a script plain text.
-_TYPES = mimetypes.MimeTypes().types_map[True] | {".webp": "image/webp"}
+# A new instance holds Python's own table alone. The Windows registry may call a script plain text,
+# and a browser runs no module of that type.
+_TYPES = mimetypes.MimeTypes().types_map[True] | {
+    **dict.fromkeys((".js", ".mjs"), "text/javascript"),
+    **dict.fromkeys(MARKDOWN_SUFFIXES, "text/markdown"),
+    ".webp": "image/webp",
+}
 _RELOAD = """<script>
 (async () => {
   for (;;) {
