@@ -9,6 +9,7 @@ from collections import defaultdict
 
 import yaml
 
+from mirrors import write_script
 from support import spawn, tree
 
 SOURCE = "git+https://example.com/team/kbpublic@v1"
@@ -29,12 +30,6 @@ def evaluate(expression, context):
 
     value = eval(f"({_TOKEN.sub(as_python, expression)})")
     return str(value).lower() if isinstance(value, bool) else value
-
-
-def write_script(file, body):
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(f"#!/bin/sh\n{body}\n")
-    file.chmod(0o755)
 
 
 class _StopError(Exception):

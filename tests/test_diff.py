@@ -4,7 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from mirrors import Mirror, publish
-from support import run
+from support import prose, run
 
 
 @pytest.fixture
@@ -67,6 +67,15 @@ def test_a_new_page_that_the_organisation_holds_is_flagged(canon, org, mirror):
     assert canon.run("diff", *args).json["organisation_holds"] == {"knowledge/z.md": ["group"]}
     for form in ([], ["--markdown"]):
         assert diff(canon, *args, *form).out.count("organisation holds") == 1
+
+
+def test_a_warning_stands_beside_its_page(canon, mirror):
+    passage = prose(1, 60)
+    canon.write({"personal/diary.md": passage, "z.md": f"# Z\n\n{passage} [a](gone.md)\n"})
+    remote = ("--remote", mirror.path)
+    for out in (diff(canon, *remote).out, run("publish", *remote, cwd=canon.path).out):
+        assert "  knowledge/z.md  (warnings: private-copy)\n" in out
+    assert "z.md` **Warnings:** `private-copy`" in diff(canon, *remote, "--markdown").out
 
 
 def test_the_lines_of_a_blocked_page_are_not_shown(canon, mirror):

@@ -141,6 +141,7 @@ def test_it_says_what_the_users_own_files_lack(canon):
     assert "`public: ; kbpublic build`" in said
     assert "`kbpublic hook install`" in said
     assert "docs.yml deploys Pages too" in said
+    assert "publishes at each push" in said
     assert "lies inside the repository" in notes(init(canon.path / "inner"))
 
 

@@ -85,6 +85,30 @@ def test_an_edit_that_the_canon_has_too_is_no_stop(canon, mirror):
     assert set(read_slice(mirror.clone().path).files) == {PAGE, "knowledge/a.md"}
 
 
+def test_a_stale_clone_does_not_bring_back_what_another_withdrew(canon, mirror, tmp_path):
+    publish(canon.write({"a.md": "# A\n", "b.md": "# B\n\nRash\n"}).commit(), mirror)
+    canon.git("clone", "-q", ".", tmp_path / "laptop")
+    laptop = Canon(tmp_path / "laptop", {"a.md": "DO NOT PUBLISH\n", "b.md": "# B\n"})
+    publish(laptop.commit(), mirror)
+    before = mirror.refs()
+    report = publish(canon.write({"c.md": "# C\n"}).commit(), mirror, code=1)
+    assert stops(report) == {"revived": ["knowledge/a.md", "knowledge/b.md"]}
+    assert mirror.refs() == before
+    canon.git("pull", "-q", "--no-rebase", "--no-edit", laptop.path, "main")
+    assert publish(canon, mirror)["remotes"][0]["added"] == ["knowledge/c.md"]
+
+
+def test_a_publish_reverted_in_the_mirror_is_not_repeated(canon, mirror):
+    publish(canon, mirror)
+    publish(canon.write({"a.md": "# Rash\n"}).commit(), mirror)
+    clone = mirror.clone()
+    clone.git("revert", "--no-commit", "HEAD")
+    mirror.edit(clone=clone)
+    assert stops(publish(canon, mirror, code=1)) == {"revived": ["knowledge/a.md"]}
+    publish(canon, mirror, "--overwrite")
+    assert "knowledge/a.md" in mirror.files()
+
+
 def test_line_ends_and_attributes_in_the_mirror_are_no_edit(canon, mirror):
     publish(canon, mirror)
     crlf = {f"/{path}": data.replace(b"\n", b"\r\n") for path, data in mirror.files().items()}
@@ -136,7 +160,6 @@ def test_no_flag_removes_what_stands_in_the_way(canon, mirror, kind, own):
 
 
 def test_our_own_files_can_change_case_or_become_folders(canon, mirror, monkeypatch):
-    monkeypatch.setenv("GIT_CONFIG_PARAMETERS", "'core.ignorecase=false'")
     publish(canon.write({"W/Page.md": "# A\n", "b.md": "# B\n"}).commit(), mirror)
     shutil.rmtree(canon.file("W"))
     canon.file("b.md").unlink()
@@ -213,7 +236,9 @@ def test_adopting_a_mirror_of_the_real_corpus(tmp_path):
 def test_branches(canon, tmp_path):
     canon.commit()
     empty = Mirror(tmp_path / "empty.git", "master")
-    assert publish(canon, empty)["remotes"][0]["branch"] == "main"
+    [outcome] = publish(canon, empty)["remotes"]
+    assert outcome["branch"] == "main"
+    assert "git clone --branch main" in outcome["notes"][0]
 
     older = Mirror(tmp_path / "older.git", "master").edit(OWN)
     publish(canon, older, "--branch", "review/next")

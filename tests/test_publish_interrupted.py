@@ -1,9 +1,12 @@
 """Rejected, concurrent and killed publishes: the mirror is as before, or complete."""
 
+import multiprocessing
 import os
 import shutil
 import signal
 import subprocess
+import sys
+import tempfile
 
 import pytest
 
@@ -33,15 +36,29 @@ def on_push(tmp_path, monkeypatch):
     return install
 
 
-def start(canon, mirror, **env):
+def start(canon, mirror):
     return subprocess.Popen(
         [*KBPUBLIC, "publish", "--canon", canon.path, "--remote", mirror.path, "--push"],
-        env={**os.environ, "TMPDIR": str(canon.path.parent), **env},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         text=True,
-        start_new_session=True,
     )
+
+
+def publish_in_a_fork(canon, mirror, **env):
+    """Returns the exit code. A new interpreter would take a second to load the secret rules."""
+
+    def child():
+        os.setsid()
+        os.environ.update(env)
+        tempfile.tempdir = str(canon.path.parent)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        sys.exit(canon.run("publish", "--remote", mirror.path, "--push").code)
+
+    process = multiprocessing.get_context("fork").Process(target=child)
+    process.start()
+    process.join()
+    return process.exitcode
 
 
 def state(canon):
@@ -76,7 +93,7 @@ def test_a_concurrent_edit_stops_the_retry(canon, mirror, on_push):
 def test_a_concurrent_publish_is_not_undone(canon, org, mirror, on_push):
     publish(org.commit(), mirror, "--branch", "rival")
     on_push(f'"$REAL" --git-dir="{mirror.path}" update-ref refs/heads/main rival')
-    assert list(stops(publish(canon, mirror, code=1))) == ["overtaken"]
+    assert list(stops(publish(canon, mirror, code=1))) == ["revived", "overtaken"]
     assert mirror.files() == mirror.files("rival")
 
 
@@ -118,6 +135,7 @@ def test_two_publishes_take_turns(canon, mirror, tmp_path):
     ("step", "arrives"),
     [
         *((s, False) for s in ("log", "status", "init", "fetch", "fast-import", "push")),
+        ("ls-remote", False),
         ("pre-receive", False),
         ("post-receive", True),
         ("after push", True),
@@ -135,11 +153,10 @@ def test_a_killed_publish_is_completed_by_the_next(canon, mirror, tmp_path, step
         }.get(step, (step, "kill -KILL 0"))
         script = f'case " $* " in *" {command} "*) {action};; esac'
         env["PATH"] = git_wrapper(tmp_path / "bin", script)
-    killed = start(canon, mirror, **env)
-    killed.communicate()
+    code = publish_in_a_fork(canon, mirror, **env)
     shutil.rmtree(mirror.path / "hooks")
 
-    assert killed.returncode == (2 if step == "Ctrl-C" else -signal.SIGKILL)
+    assert code == (2 if step == "Ctrl-C" else -signal.SIGKILL)
     assert NEW in read_slice(mirror.clone().path).files if arrives else mirror.refs() == before
     assert canon.run("publish", "--remote", mirror.path).code == 0
     assert state(canon) == "restore_ready"

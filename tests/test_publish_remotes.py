@@ -202,6 +202,15 @@ def test_a_canons_remote_is_refused_in_any_spelling(canon, address, user_config,
     assert "the remote `origin`" in refusal(canon, address)
 
 
+def test_a_clone_of_the_mirror_is_not_written_to(canon, mirror):
+    clone = mirror.edit({"a.md": "# A\n"}).clone()
+    before = tree(clone.path)
+    mounted = ("--root", f"public={clone.path}", "--branch", "next")
+    assert "read-only root `public`" in refusal(canon, clone.path, *mounted)
+    assert tree(clone.path) == before
+    assert "`main` checked out" in refusal(canon, clone.path)
+
+
 def test_an_empty_remote_of_a_canon_is_refused(canon, org, mirror):
     org.commit().git("remote", "add", "backup", "../mirror.git")
     assert "`backup`" in refusal(canon, mirror.path, "--root", f"group={org.path}")

@@ -65,6 +65,25 @@ def test_parked_publishing_refuses(canon, mirror):
     publish(canon, mirror)
 
 
+def test_parking_works_while_a_root_is_missing(canon, tmp_path):
+    result = canon.run("status", "--park", "--root", f"org={tmp_path / 'gone'}")
+    assert result.code == 2 and "is recorded" in result.err
+    assert status(canon)["state"] == "parked"
+
+
+def test_a_long_failure_is_short_on_the_card_and_whole_in_the_log(canon, mirror):
+    mirror.hook("pre-receive", f"echo {'Refused. ' * 100} Why; exit 1")
+    publish(canon, mirror, code=2)
+    card = status(canon, "--log")
+    assert "Why" not in card["note"] and "Why" in card["log"][-1]["text"]
+
+
+def test_a_note_typed_under_an_ascii_locale(canon):
+    assert (
+        status(canon, "--note", "Жду".encode().decode("ascii", "surrogateescape"))["note"] == "Жду"
+    )
+
+
 def test_a_handover_stays_and_the_card_has_three_lines(canon, mirror):
     note = "Жду ревью\nof https://me:pw@example.com/x"
     status(canon, "--note", note)

@@ -6,7 +6,8 @@ import tarfile
 
 import pytest
 
-from actions_runner import PAGES_URL, SOURCE, GitHub, read_workflow, write_script
+from actions_runner import PAGES_URL, SOURCE, GitHub, read_workflow
+from mirrors import write_script
 from support import PROJECT, Canon, copy_tree, prose, require, run, spawn, tree
 
 WORKFLOW = ".github/workflows/kbpublic.yml"
@@ -220,7 +221,7 @@ def test_this_repository_deploys_the_example(project, tmp_path):
 
 def test_the_ci_script_installs_its_missing_tools_once(project, tmp_path):
     tools = tmp_path / "tools"
-    write_script(tools / "make", 'echo "make $1 with $(command -v gitea)"')
+    write_script(tools / "make", 'echo "make $1 with $(command -v actionlint)"')
     for name in ("chromium", "shellcheck"):
         write_script(tools / name, "")
     for name in ("bash", "dirname", "mkdir", "ln", "cp"):
@@ -231,11 +232,11 @@ def test_the_ci_script_installs_its_missing_tools_once(project, tmp_path):
 
     refused = ci()
     assert (refused.code, refused.out) == (2, "")
-    assert "need actionlint gitea" in refused.err and "micromamba" in refused.err
+    assert "need actionlint" in refused.err and "micromamba" in refused.err
 
-    install = f'mkdir -p "$5/bin"; for t in actionlint gitea; do cp {tools}/make "$5/bin/$t"; done'
+    install = f'to=$5/bin; mkdir -p "$to"; shift 8; for t; do cp {tools}/make "$to/$t"; done'
     write_script(tools / "micromamba", f'echo "$*"; {install}')
-    made = [f"make {target} with {project}/.tools/bin/gitea" for target in ("lint", "test")]
+    made = [f"make {target} with {project}/.tools/bin/actionlint" for target in ("lint", "test")]
     asked, *rest = ci().out.splitlines()
-    assert asked.endswith("--channel conda-forge actionlint gitea")
+    assert "--channel conda-forge actionlint" in asked and "shellcheck" not in asked
     assert rest == made == ci().out.splitlines()

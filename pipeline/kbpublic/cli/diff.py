@@ -4,7 +4,7 @@ import click
 
 from kbpublic.canon.resolver import PUBLIC_ID, Canons, Request, resolve
 from kbpublic.cli import options
-from kbpublic.cli.diff_report import Report, as_markdown, holders_of, print_report
+from kbpublic.cli.diff_report import Report, as_markdown, holders_of, print_report, warnings_of
 from kbpublic.cli.intercom import show_card
 from kbpublic.cli.summary import print_findings
 from kbpublic.cli.terminal import counted, log, print_json, say
@@ -49,7 +49,8 @@ def diff(
         for path in difference.changed
         if blocked.isdisjoint((path, result.shipped[path].file.path))
     }
-    report = Report(difference, holders_of(canons, difference.added), lines)
+    holders = holders_of(canons, difference.added)
+    report = Report(difference, holders, warnings_of(result, findings), lines)
     remarks = [] if difference else [f"No difference in {counted(len(public.files), 'file')}."]
     if errors:
         remarks.append(

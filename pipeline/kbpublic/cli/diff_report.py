@@ -1,11 +1,14 @@
 """A difference for a person: newly public pages first, then removed ones, then changed ones."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from kbpublic.canon.resolver import Canons
 from kbpublic.cli.terminal import printable, say
+from kbpublic.cut.model import Cut
+from kbpublic.findings import Finding
 from kbpublic.paths import KNOWLEDGE
 from kbpublic.publish.difference import Difference
 
@@ -19,10 +22,11 @@ _SUMMARY_BYTES = 900_000
 
 @dataclass(frozen=True)
 class Report:
-    """`holders` has the organisation roots that hold a newly public path."""
+    """`holders` has the organisation roots that hold a newly public path, `warnings` rule names."""
 
     difference: Difference
     holders: Mapping[str, list[str]]
+    warnings: Mapping[str, list[str]]
     lines: Mapping[str, list[str]] = field(default_factory=dict)
 
     def sections(self) -> Iterator[tuple[str, str, list[str]]]:
@@ -33,6 +37,14 @@ class Report:
         ):
             if paths:
                 yield f"{title} ({len(paths):,})", colour, paths
+
+    def flags(self, path: str) -> Iterator[tuple[str, list[str]]]:
+        for label, names in (
+            ("the organisation holds this page", self.holders),
+            ("warnings", self.warnings),
+        ):
+            if path in names:
+                yield label, names[path]
 
 
 def holders_of(canons: Canons, added: list[str]) -> dict[str, list[str]]:
@@ -45,12 +57,25 @@ def holders_of(canons: Canons, added: list[str]) -> dict[str, list[str]]:
     }
 
 
+def warnings_of(result: Cut, findings: Iterable[Finding]) -> dict[str, list[str]]:
+    """By slice path. A possible leak on a new page must not drown among older warnings."""
+    rules = defaultdict(set)
+    for finding in findings:
+        if finding.severity == "warning" and finding.rule != "broken-link":
+            rules[finding.root, finding.path].add(finding.rule)
+    return {
+        path: sorted(found)
+        for path, shipped in result.shipped.items()
+        if (found := rules.get((shipped.file.root, shipped.file.path)))
+    }
+
+
 def print_report(report: Report) -> None:
     for title, colour, paths in report.sections():
         say(title, colour, bold=True)
         for path in paths:
-            roots = ", ".join(report.holders.get(path, ()))
-            say(f"  {path}  (the organisation holds this page: {roots})" if roots else f"  {path}")
+            flags = (f"  ({label}: {', '.join(names)})" for label, names in report.flags(path))
+            say(f"  {path}{''.join(flags)}")
             for line in report.lines.get(path, ()):
                 say(f"    + {line}")
         if paths is report.difference.removed:
@@ -73,9 +98,11 @@ def _markdown_blocks(report: Report) -> Iterator[str]:
     for title, _, paths in report.sections():
         yield f"### {title}"
         for path in paths:
-            roots = ", ".join(map(_code, report.holders.get(path, ())))
-            flag = f" **The organisation holds this page:** {roots}" if roots else ""
-            yield f"- {_code(path)}{flag}"
+            flags = (
+                f" **{label.capitalize()}:** {', '.join(map(_code, names))}"
+                for label, names in report.flags(path)
+            )
+            yield f"- {_code(path)}{''.join(flags)}"
             if lines := report.lines.get(path):
                 body = "".join(f"  + {printable(line)}\n" for line in lines)
                 fence = _backticks(body, 3)

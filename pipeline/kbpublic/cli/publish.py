@@ -8,7 +8,7 @@ from kbpublic.cli.annotations import annotate
 from kbpublic.cli.intercom import show_card
 from kbpublic.cli.publish_report import Publication
 from kbpublic.cli.terminal import log, print_json
-from kbpublic.continuity.journal import Journal
+from kbpublic.continuity.journal import Journal, mirror_id
 from kbpublic.continuity.store import Store
 from kbpublic.cut.run import cut
 from kbpublic.errors import KbError
@@ -36,7 +36,7 @@ _PARKED = Stop("parked", "Publishing is parked. `kbpublic status --resume` allow
 )
 @click.option("--branch", metavar="NAME", help="Default: main, else the mirror's default branch.")
 @click.option("--push", is_flag=True, help="Publish. Without it, this is a dry run.")
-@click.option(OVERWRITE, is_flag=True, help="Replace files that were edited or made in the mirror.")
+@click.option(OVERWRITE, is_flag=True, help="Replace what others changed in the mirror.")
 @click.option(ALLOW_REMOVALS, is_flag=True, help="Remove more than a fifth of the pages.")
 @click.option(ALLOW_DIRTY, is_flag=True, help="Publish uncommitted changes.")
 @options.strict_option
@@ -67,7 +67,7 @@ def publish(
     if store.state().parked:
         done.stops.append(_PARKED)
     elif not push:
-        _publish(done, canons, remotes, branch, overrides, None)
+        _publish(done, canons, remotes, branch, overrides, store, None)
     else:
         with store.publishing(lambda: log("Waiting for another publish of this canon...")):
             if store.state().parked:
@@ -77,7 +77,7 @@ def publish(
                 with journal.started():
                     # Read again: after a wait, the first reading could undo a newer publish.
                     canons = resolve(request)
-                    _publish(done, canons, remotes, branch, overrides, journal)
+                    _publish(done, canons, remotes, branch, overrides, store, journal)
     annotate(canons, done.findings)
     if as_json:
         print_json(done.to_json(canons))
@@ -94,6 +94,7 @@ def _publish(
     remotes: list[Remote],
     branch: str | None,
     overrides: set[str],
+    store: Store,
     journal: Journal | None,
 ) -> None:
     warm_up()
@@ -108,6 +109,7 @@ def _publish(
         log(f"`{root}` is not in git, so its files ship as they are on disk.")
     if ALLOW_DIRTY not in overrides and (stop := uncommitted_stop(canons, done.cut)):
         done.stops.append(stop)
+    state = store.state()
     job = Job(
         done.cut.public,
         branch,
@@ -115,7 +117,8 @@ def _publish(
         overrides,
         held=bool(done.stops),
         access=access_settings(canons),
-        open_branch=PrivateRemotes(canons).open_branch,
+        open_branch=PrivateRemotes(canons).open_for_writing,
+        last_commits={remote: state.commit_of(mirror_id(remote, branch)) for remote in remotes},
     )
     for remote in remotes:
         log(f"{'Publishing to' if done.push else 'Comparing with'} {remote.label}...")

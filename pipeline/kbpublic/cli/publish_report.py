@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from kbpublic.canon.resolver import Canons
-from kbpublic.cli.diff_report import HISTORY_REMINDER, Report, holders_of, print_report
+from kbpublic.cli.diff_report import HISTORY_REMINDER, Report, holders_of, print_report, warnings_of
 from kbpublic.cli.summary import compared_with, not_published, print_findings
 from kbpublic.cli.terminal import say
 from kbpublic.cut.model import Cut
@@ -58,8 +58,10 @@ class Publication:
             for root in canons.organisations:
                 if not root.published:
                     say(f"{root.id}: {not_published(root.id)}")
-        for outcome in self.outcomes:
-            _print_outcome(canons, outcome)
+            warnings = warnings_of(self.cut, self.findings)
+            for outcome in self.outcomes:
+                holders = holders_of(canons, outcome.difference.added)
+                _print_outcome(outcome, Report(outcome.difference, holders, warnings))
         for stop in self.stops:
             _print_stop(stop)
 
@@ -72,11 +74,11 @@ def _outcome_json(canons: Canons, outcome: Outcome) -> dict[str, object]:
     }
 
 
-def _print_outcome(canons: Canons, outcome: Outcome) -> None:
+def _print_outcome(outcome: Outcome, report: Report) -> None:
     say()
     say(outcome.remote.label + (f" ({outcome.branch})" if outcome.branch else ""), bold=True)
     if not outcome.error:
-        print_report(Report(outcome.difference, holders_of(canons, outcome.difference.added)))
+        print_report(report)
         if outcome.result in ("published", "ready") and not outcome.difference:
             say("No page changes its text.")
         for note in outcome.notes:

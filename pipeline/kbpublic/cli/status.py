@@ -8,6 +8,7 @@ from kbpublic.cli.terminal import print_json, say
 from kbpublic.continuity.card import read_card
 from kbpublic.continuity.state import INTERCOM, NOTE, PARK, RESUME
 from kbpublic.continuity.store import Store, draft
+from kbpublic.errors import KbError
 from kbpublic.git import without_credentials
 from kbpublic.guard.secrets import warm_up
 
@@ -37,7 +38,7 @@ def status(
     # Parking must work even while a root is missing.
     store = Store(locate(request).primary.path)
     events = [draft(PARK if park else RESUME)] if park or resume else []
-    events += [draft(NOTE, without_credentials(note.strip()))] if note is not None else []
+    events += [draft(NOTE, _as_stored(note))] if note is not None else []
     events += [draft(INTERCOM, intercom)] if intercom else []
     if events:
         store.record(*events)
@@ -49,7 +50,12 @@ def status(
             say("The log is empty.")
         return 0
     warm_up()
-    card = read_card(resolve(request))
+    try:
+        card = read_card(resolve(request))
+    except KbError as problem:
+        if not events:
+            raise
+        raise KbError(f"The change is recorded, but there is no card. {problem}") from None
     if as_json:
         log = {"log": [event.to_json() for event in store.events()]} if show_log else {}
         print_json(card.to_json() | log)
@@ -57,3 +63,9 @@ def status(
         for line in card.lines():
             say(line)
     return 0
+
+
+def _as_stored(note: str) -> str:
+    """Under an ASCII locale, a UTF-8 argument arrives as escapes."""
+    text = note.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    return without_credentials(text.strip())

@@ -14,11 +14,15 @@ from kbpublic.publish.run import Outcome
 from kbpublic.slice.model import Slice
 
 
+def mirror_id(remote: Remote, branch: str | None) -> str:
+    return name_for(remote.identity, branch or DEFAULT_BRANCH)
+
+
 class Journal:
     def __init__(self, store: Store, remotes: Sequence[Remote], branch: str | None) -> None:
         self._store = store
         self._open = list(remotes)
-        self._branch = branch or DEFAULT_BRANCH
+        self._branch = branch
 
     @contextmanager
     def started(self) -> Iterator[None]:
@@ -36,7 +40,7 @@ class Journal:
     def ended(self, outcome: Outcome, public: Slice) -> None:
         remote, found = outcome.remote, outcome.difference
         if outcome.is_complete:
-            self._store.remember(self._id(remote), public)
+            self._store.remember(mirror_id(remote, self._branch), public)
         causes = ", ".join(stop.rule for stop in outcome.stops)
         text = {
             "published": f"Published to {remote.label}: {len(found.added):,} added, "
@@ -52,7 +56,4 @@ class Journal:
         self._store.record(*(self._event(event, text.format(r.label), r) for r in self._open))
 
     def _event(self, event: str, text: str, remote: Remote, commit: str = "") -> Event:
-        return draft(event, text, self._id(remote), remote.label, commit)
-
-    def _id(self, remote: Remote) -> str:
-        return name_for(remote.identity, self._branch)
+        return draft(event, text, mirror_id(remote, self._branch), remote.label, commit)

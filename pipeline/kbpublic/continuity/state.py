@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
+from textwrap import shorten
 
 from kbpublic.continuity.events import FORMAT, Event, as_event, parse_record
 
@@ -10,6 +11,7 @@ PARK, RESUME, NOTE, INTERCOM = "park", "resume", "note", "intercom"
 STARTED, BLOCKED = "started", "blocked"
 _COMPLETE = ("published", "unchanged")
 _ENDINGS = (*_COMPLETE, "stopped", "failed", BLOCKED)
+_INTENT_WIDTH = 300
 
 
 @dataclass
@@ -48,8 +50,11 @@ class State:
     @property
     def note(self) -> str | None:
         """A handover stays until it is replaced. Without one, what `publish` last set out to do."""
-        kept = (self.slots[name].text for name in (NOTE, "intent") if name in self.slots)
-        return next(filter(None, kept), None)
+        if NOTE in self.slots and self.slots[NOTE].text:
+            return self.slots[NOTE].text
+        # git's account of a failure can fill a screen, and the log has it whole.
+        intent = self.slots.get("intent")
+        return shorten(intent.text, _INTENT_WIDTH, placeholder=" ...") if intent else None
 
     @property
     def publication(self) -> Event | None:
@@ -68,6 +73,11 @@ class State:
         start = self.slots.get(f"{STARTED}:{latest.mirror}", latest)
         together = [e.mirror for e in self._group(STARTED) if e.at == start.at]
         return sorted({latest.mirror, *together})
+
+    def commit_of(self, mirror: str) -> str:
+        """The mirror's tip when it was last brought up to date from here, or nothing."""
+        event = self.slots.get(f"complete:{mirror}")
+        return event.commit if event else ""
 
     def _group(self, name: str) -> list[Event]:
         return [event for slot, event in self.slots.items() if slot.startswith(f"{name}:")]

@@ -12,7 +12,7 @@ from kbpublic.canon.source import FRONT_FOLDER
 from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.zones import HARD_ZONES, zone_of
 from kbpublic.errors import KbError
-from kbpublic.git import GitError, Repo, repository_key, split_nul
+from kbpublic.git import GitError, Repo, repository_key, split_nul, top_of
 from kbpublic.paths import KNOWLEDGE, fold
 from kbpublic.publish.branch import Branch
 from kbpublic.publish.scratch import Scratch
@@ -52,7 +52,7 @@ class _Clone:
     def _remotes(self) -> Iterator[tuple[str, str]]:
         if self.repo is None:
             return
-        top = Path(self.repo.text("rev-parse", "--show-toplevel"))
+        top = top_of(self.folder) or self.folder
         rows = self.repo.run("config", "-z", "--get-regexp", r"^remote\..*\.(push)?url$", ok=(0, 1))
         for row in split_nul(rows):
             setting, _, url = row.partition("\n")
@@ -68,6 +68,14 @@ class PrivateRemotes:
         is_public = {PUBLIC_ID} - {canons.primary.id}
         self._private = [clone for clone in clones if clone.id not in is_public]
         self._public = [clone for clone in clones if clone.id in is_public]
+
+    def open_for_writing(self, git: Scratch, wanted: str | None) -> Branch:
+        if any(git.remote.folder in clone.places for clone in self._public):
+            raise KbError(
+                f"Refused: this is the read-only root `{PUBLIC_ID}`. Publish to the repository "
+                "that it was cloned from."
+            )
+        return self.open_branch(git, wanted)
 
     def open_branch(self, git: Scratch, wanted: str | None) -> Branch:
         remote = git.remote

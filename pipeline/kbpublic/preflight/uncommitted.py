@@ -31,8 +31,9 @@ class _Committed(Source):
     def __init__(self, root: Root, repo: Repo) -> None:
         self.label = root.source.label
         self._disk = root.source
-        prefix = repo.text("rev-parse", "--show-prefix")
-        top = Repo(Path(repo.text("rev-parse", "--show-toplevel")))
+        place = repo.text("rev-parse", "--show-toplevel", "--show-prefix")
+        folder, _, prefix = place.partition("\n")
+        top = Repo(Path(folder))
         self._head = Snapshot.of_commit(top, prefix, repo.commit_id("HEAD"))
         self.dirty = {self._head.path_of(name.rstrip("/")) for name in _changed_names(top, prefix)}
 

@@ -5,10 +5,11 @@ import time
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
-from kbpublic.git import split_nul
+from kbpublic.errors import KbError
+from kbpublic.git import GitError, split_nul
 from kbpublic.publish.mirror import Kind, Mirror
 from kbpublic.publish.scratch import Scratch
-from kbpublic.slice.manifest import MANIFEST
+from kbpublic.slice.manifest import MANIFEST, Manifest, parse_manifest
 
 DEFAULT_BRANCH = "main"
 
@@ -47,6 +48,15 @@ class Branch(Mirror):
             self._fetch("*")
         return set(self._git.text("rev-list", f"--glob={_FETCHED}*").split())
 
+    def manifest_at(self, commit: str) -> Manifest | None:
+        """None unless the commit is in the fetched history, with a manifest."""
+        if commit not in self.history:
+            return None
+        try:
+            return parse_manifest(self._git.run("cat-file", "blob", f"{commit}:{MANIFEST}"), "")
+        except KbError:
+            return None
+
     def read(self, paths: Collection[str]) -> dict[str, bytes]:
         asked = "".join(f"{self._blobs[path]}\n" for path in paths).encode()
         answer = io.BytesIO(self._git.run("cat-file", "--batch", stdin=asked) if paths else b"")
@@ -69,7 +79,16 @@ class Branch(Mirror):
         return self._git.text("rev-parse", "--verify", _NEW)
 
     def push(self, commit: str) -> None:
-        self._git.run("push", "-q", "--", self._git.remote.url, f"{commit}:{_HEADS}{self.name}")
+        refspec = f"{commit}:{_HEADS}{self.name}"
+        try:
+            self._git.run("push", "-q", "--", self._git.remote.url, refspec)
+        except GitError as refusal:
+            if "branch is currently checked out" not in str(refusal):
+                raise
+            raise GitError(
+                f"This is a clone with `{self.name}` checked out, which git does not push to. "
+                "Publish to the repository that it was cloned from, or to a bare one."
+            ) from None
 
     def _list_heads(self) -> tuple[set[str], str | None]:
         """The branches, and the default one if it has a commit."""
@@ -82,6 +101,15 @@ class Branch(Mirror):
                 heads.add(ref.removeprefix(_HEADS))
                 self._git.use_format("sha256" if len(value) == _SHA256_DIGITS else "sha1")
         return heads, default if default in heads else None
+
+    @property
+    def unborn_default(self) -> str | None:
+        """A local mirror's default branch, if it has no commit. ls-remote does not tell."""
+        folder = self._git.remote.folder
+        if self.default or folder is None or not (folder / "HEAD").is_file():
+            return None
+        head = (folder / "HEAD").read_text(encoding="utf-8", errors="replace").strip()
+        return head.partition(f"ref: {_HEADS}")[2] or None
 
     def _fetch(self, branch: str) -> None:
         refspec = f"+{_HEADS}{branch}:{_FETCHED}{branch}"

@@ -1,6 +1,6 @@
 """One slice to one mirror: a single commit on its tip, pushed without force."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -11,7 +11,7 @@ from kbpublic.publish.branch import Branch
 from kbpublic.publish.difference import Difference, compare
 from kbpublic.publish.remotes import Remote
 from kbpublic.publish.scratch import Scratch, Settings, scratch_for
-from kbpublic.publish.stops import OVERTAKEN, Stop, find_stops
+from kbpublic.publish.stops import OVERTAKEN, Stop, find_revivals, find_stops
 from kbpublic.slice.manifest import MANIFEST
 from kbpublic.slice.model import Slice
 from kbpublic.slice.store import slice_contents
@@ -24,7 +24,10 @@ _ATTEMPTS = 5
 
 @dataclass(frozen=True)
 class Job:
-    """`open_branch` may refuse a mirror. `held` is for a stop that was found in the canon."""
+    """`open_branch` may refuse a mirror. `held` is for a stop that was found in the canon.
+
+    `last_commits` has each mirror's tip as this clone last left it.
+    """
 
     public: Slice
     branch: str | None
@@ -33,6 +36,7 @@ class Job:
     held: bool = False
     access: Settings = ()
     open_branch: Opener = Branch
+    last_commits: Mapping[Remote, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -107,6 +111,8 @@ def _prepare(branch: Branch, job: Job, outcome: Outcome, overtaken: bool) -> str
     published = branch.published(job.public)
     difference = compare(published, job.public)
     stops = list(find_stops(branch, published, job.public, difference))
+    if (last := job.last_commits.get(outcome.remote)) and last != branch.tip:
+        stops += find_revivals(branch.manifest_at(last), branch.manifest, job.public)
     stops += [OVERTAKEN] if overtaken and difference else []
     outcome.branch, outcome.difference = branch.name, difference
     outcome.stops = [stop for stop in stops if stop.flag not in job.overrides]
@@ -135,6 +141,11 @@ def _notes(branch: Branch, ours: Collection[str]) -> list[str]:
     if branch.default not in (None, branch.name):
         start = "" if branch.exists else f", where the new `{branch.name}` starts"
         notes.append(f"The mirror's default branch is `{branch.default}`{start}.")
+    if branch.unborn_default not in (None, branch.name):
+        notes.append(
+            f"The mirror's default branch, `{branch.unborn_default}`, is empty. Clone it with "
+            f"`git clone --branch {branch.name}`."
+        )
     if branch.manifest is None and any(path in branch.kinds for path in ours):
         notes.append(f"The mirror has no {MANIFEST} yet, so its pages are adopted.")
     if own := [path for path in branch.kinds if path.startswith(KNOWLEDGE) and path not in ours]:

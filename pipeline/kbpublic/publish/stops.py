@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from kbpublic.paths import fold, is_markdown, parents
 from kbpublic.publish.difference import Difference, as_the_cut_saves
 from kbpublic.publish.mirror import Mirror
-from kbpublic.slice.manifest import MANIFEST
+from kbpublic.slice.manifest import MANIFEST, Manifest
 from kbpublic.slice.model import Slice
 
 OVERWRITE, ALLOW_REMOVALS, ALLOW_DIRTY = "--overwrite", "--allow-removals", "--allow-dirty"
@@ -69,6 +69,23 @@ def find_stops(
             f"every root is mounted and published, or go on with {ALLOW_REMOVALS}."
         )
         yield Stop("removals", message, removed, ALLOW_REMOVALS)
+
+
+def find_revivals(earlier: Manifest | None, now: Manifest | None, public: Slice) -> Iterator[Stop]:
+    """`earlier` is what this clone last published. A stale clone would undo all that came since."""
+    if earlier is None or now is None:
+        return
+    before, since = ({path: e.sha256 for path, e in m.files.items()} for m in (earlier, now))
+    if revived := [
+        path
+        for path, file in sorted(public.files.items())
+        if before.get(path) == file.sha256 != since.get(path)
+    ]:
+        message = (
+            "Someone withdrew or changed these since your last publish, and this would bring the "
+            f"old text back. Pull the canons, or publish it again with {OVERWRITE}."
+        )
+        yield Stop("revived", message, revived, OVERWRITE)
 
 
 def _edited(

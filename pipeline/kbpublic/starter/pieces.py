@@ -10,10 +10,10 @@ from pathlib import Path
 
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.source import FRONT_FOLDER
+from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.paths import HOT_FILE
 
 WORKFLOWS = ".github/workflows"
-IGNORE_FILE = "knowledge/public-kb.ignore"
 LAUNCHER_FOLDER = ".kbpublic-bin"
 
 _INCLUDE = re.compile(r"^#include (\S+)\n", re.MULTILINE)

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.worktree import WorkTree
+from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.errors import KbError
+from kbpublic.git import top_of
 from kbpublic.paths import HOT_FILE, KNOWLEDGE, fold, from_disk
 from kbpublic.slice.manifest import MANIFEST
 from kbpublic.starter import pieces
@@ -34,7 +36,14 @@ def init_canon(path: Path, source: str | None) -> Outcome:
     wanted = [*(pieces.pages() if _is_new(folder) else []), *pieces.canon_set_up(source)]
     if shutil.which("kbpublic") is None:
         wanted += pieces.launcher()
-    return _add(folder, wanted, source)
+    outcome = _add(folder, wanted, source)
+    if any(fold(name).startswith(WORKFLOWS) for name in outcome.created):
+        outcome.notes.append(
+            "Once Pages is on for this repository, the workflow publishes at each push to its "
+            "default branch. To run only the guard, set the repository variable DEPLOY_PAGES to "
+            "false."
+        )
+    return outcome
 
 
 def init_mirror(path: Path, source: str | None) -> Outcome:
@@ -49,7 +58,7 @@ def _folder(path: Path) -> Folder:
         raise KbError(f"{path} is not a folder. Name a folder, new or existing.")
     place = path.resolve()
     for above in (place, *place.parents):
-        signs = (".git", HOT_FILE, SETTINGS_FILE, pieces.IGNORE_FILE)
+        signs = (".git", HOT_FILE, SETTINGS_FILE, IGNORE_FILE)
         if fold(f"{above.name}/") == KNOWLEDGE and any((above.parent / s).exists() for s in signs):
             raise KbError(
                 f"{path} lies in the knowledge/ folder of a canon, and would be published with "
@@ -63,7 +72,7 @@ def _is_new(folder: Folder) -> bool:
         return True
     if not folder.reaches(SETTINGS_FILE):
         return False
-    set_up = (SETTINGS_FILE, pieces.IGNORE_FILE)
+    set_up = (SETTINGS_FILE, IGNORE_FILE)
     return all(
         fold(entry.path) in set_up or "/." in entry.path or entry.path.startswith("scripts/")
         for entry in WorkTree(folder.path).entries
@@ -116,7 +125,7 @@ def _workflow_notes(folder: Folder, others: dict[str, str], source: str | None) 
             "The workflow does not know where to install kbpublic from. On GitHub, set the "
             "repository variable KBPUBLIC_SOURCE to git+https://HOST/OWNER/REPOSITORY@COMMIT."
         )
-    top = next((up for up in (folder.path, *folder.path.parents) if (up / ".git").exists()), None)
+    top = top_of(folder.path)
     if top not in (None, folder.path):
         notes.append(
             f"This folder lies inside the repository {from_disk(str(top))}, and GitHub and "
