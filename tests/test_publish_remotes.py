@@ -2,8 +2,9 @@
 
 import base64
 import http.server
+import os
+import subprocess
 import threading
-from functools import partial
 
 import pytest
 
@@ -134,31 +135,47 @@ def test_the_users_ssh_command_is_used(canon, mirror, tmp_path):
 
 @pytest.fixture
 def server(mirror, tmp_path, monkeypatch):
-    """Serves the mirror for reading, to one password."""
+    """Serves the mirror through git's own HTTP program, to one password."""
     password = prose(1, 1).encode().hex()
     expected = "Basic " + base64.b64encode(f"me:{password}".encode()).decode()
 
-    class Handler(http.server.SimpleHTTPRequestHandler):
+    class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
-            if self.headers["Authorization"] == expected:
-                return super().do_GET()
-            self.send_response(401)
-            self.send_header("WWW-Authenticate", "Basic realm=mirror")
-            return self.end_headers()
+            body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+            if self.headers["Authorization"] != expected:
+                self.wfile.write(b"HTTP/1.0 401 No\r\nWWW-Authenticate: Basic realm=kb\r\n\r\n")
+                return
+            path, _, query = self.path.partition("?")
+            request = {
+                "PATH_TRANSLATED": f"{tmp_path}{path}",
+                "QUERY_STRING": query,
+                "REQUEST_METHOD": self.command,
+                "CONTENT_TYPE": self.headers["Content-Type"] or "",
+                "REMOTE_USER": "me",
+                "GIT_HTTP_EXPORT_ALL": "1",
+            }
+            reply = subprocess.check_output(
+                ["git", "http-backend"], input=body, env=os.environ | request
+            )
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n" + reply)
+
+        do_POST = do_GET
 
         def log_message(self, *args):
             pass
 
     monkeypatch.setenv("GIT_TERMINAL_PROMPT", "0")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    mirror.edit({"old.md": "# Old\n"}).git("update-server-info")
-    with http.server.HTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as web:
+    mirror.edit({"old.md": "# Old\n"})
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as web:
         threading.Thread(target=web.serve_forever, args=(0.01,), daemon=True).start()
         yield f"127.0.0.1:{web.server_port}/mirror.git", password
         web.shutdown()
 
 
-def test_credentials_work_and_are_never_shown_or_stored(canon, server, user_config, monkeypatch):
+def test_credentials_work_and_are_never_shown_or_stored(
+    canon, mirror, server, user_config, monkeypatch
+):
     place, password = server
     assert canon.run("diff", "--remote", f"http://me:{password}@{place}").code == 0
     seen = ""
@@ -169,12 +186,15 @@ def test_credentials_work_and_are_never_shown_or_stored(canon, server, user_conf
     seen += str(tree(canon.path / ".git" / "kbpublic"))
     assert f"http://{place}" in seen
     assert password not in seen
+    assert set(mirror.files()) == {"kb-public.json", PAGE}
 
     monkeypatch.setenv("GIT_TOKEN", password)
     user_config(
         '[credential]\nhelper = "!f() { echo username=me; echo password=$GIT_TOKEN; }; f"\n'
     )
-    assert canon.run("diff", "--remote", f"http://{place}").json["removed"] == ["knowledge/old.md"]
+    canon.write({"new.md": "# New\n"}).commit()
+    assert canon.run("publish", "--remote", f"http://{place}", "--push").code == 0
+    assert "knowledge/new.md" in mirror.files()
 
 
 def test_a_canon_is_refused_by_its_path(canon, org, tmp_path):
