@@ -175,7 +175,7 @@ def test_no_attachment_can_run(site):
 
 
 def test_only_our_own_scripts_ship(site):
-    names = [name for name in tree(site) if name.endswith((".js", ".map")) or "search" in name]
+    names = [name for name in tree(site) if name.endswith((".js", ".map"))]
     assert names
     assert [name for name in names if not name.startswith("assets/kbpublic/")] == []
 

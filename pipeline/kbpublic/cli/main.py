@@ -9,6 +9,7 @@ from typing import NoReturn
 import click
 
 from kbpublic.errors import KbError
+from kbpublic.interpreter import collect_garbage_rarely
 
 # Each command's module loads on use, so that the hook never pays for MkDocs.
 _COMMANDS = {
@@ -54,6 +55,7 @@ def kbpublic() -> None:
 
 def main(args: Sequence[str] | None = None) -> NoReturn:
     _write_any_character()
+    collect_garbage_rarely()
     try:
         code = kbpublic.main(args, "kbpublic", standalone_mode=False, windows_expand_args=False)
     except click.ClickException as problem:

@@ -20,6 +20,8 @@ _PHRASE = re.compile(
     rf"(?<![^\W\d_])(?:{'|'.join(_GAP.join(letters) for letters in _SPELLINGS)})(?![^\W\d_])",
     re.IGNORECASE,
 )
+# Part of both phrases, and ten times quicker to look for: the engine skips to its first letter.
+_SIGN_OF_PHRASE = re.compile(rf"[бБbB](?i:{_GAP}[лl]{_GAP}[иi]{_GAP}[кks]{_GAP}[оoh])")
 _ORNAMENT = re.compile(
     r"(?:</?\w[^<>]*+>|\[![a-z]+\]|\[[ x]\]|:[a-z_]+:|&#?\w+;|\d+[.)]|\d\ufe0f?\u20e3|ℹ|[\W_])*+",
     re.IGNORECASE,
@@ -41,7 +43,7 @@ class Marks:
 
 def find_marks(text: str) -> Marks:
     text = nfc(text)
-    if not _PHRASE.search(text):
+    if not (_SIGN_OF_PHRASE.search(text) and _PHRASE.search(text)):
         return Marks()
     lines = text.split("\n")
     front = find_block(text)

@@ -96,11 +96,15 @@ class _Cutter:
             if file.is_page and file not in self.decisions and self._admit(file):
                 self.decisions[file] = as_page(file)
                 self.texts[file] = Text(file.text[: file.marker])
-                if self.wanted is None or self.wanted(file):
-                    self.findings += doubts(file, self.texts[file])
-                    self._rewrite(file, hidden_edits)
-                else:
+                if self.wanted and not self.wanted(file):
                     self.skipped.add(file)
+        pages = {
+            file: text.content for file, text in self.texts.items() if file not in self.skipped
+        }
+        for file, text in zip(pages, Text.scanned(list(pages.values())), strict=True):
+            self.texts[file] = text
+            self.findings += doubts(file, text)
+            self._rewrite(file, hidden_edits)
 
     def _prune_routers(self, winners: list[Candidate]) -> None:
         pages = PathSet(file.public_path for file in winners)

@@ -2,11 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from kbpublic.errors import UnreadableError
 from kbpublic.markdown.scan import Scan, Span, line_starts, scan
+from kbpublic.memo import remembered
 
 MAX_PASSES = 30
 
@@ -22,10 +23,17 @@ class Edit:
 class Text:
     content: str
     source_lines: Sequence[int] | None = None
+    known_scan: Scan | None = field(default=None, compare=False)
+
+    @classmethod
+    def scanned(cls, contents: Sequence[str]) -> list["Text"]:
+        """Many at once, from the cache or on several cores."""
+        scans = remembered(scan, [(content,) for content in contents])
+        return [cls(content, None, found) for content, found in zip(contents, scans, strict=True)]
 
     @cached_property
     def scan(self) -> Scan:
-        return scan(self.content)
+        return self.known_scan or scan(self.content)
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kbpublic.adr.log import DecisionLog
 from kbpublic.findings import Finding
+from kbpublic.memo import remembered
 from kbpublic.paths import is_markdown
 from kbpublic.site.addresses import assign_addresses
 from kbpublic.site.attachments import disarm
@@ -22,7 +23,6 @@ from kbpublic.site.tag_pages import TagPages
 from kbpublic.site.tree import Node, Tree, grow_tree
 from kbpublic.slice.model import SiteSettings, Slice
 
-_PROGRESS_STEP = 100
 _LOG_PLACE = "decisions/"
 
 
@@ -64,11 +64,9 @@ def assemble_site(public: Slice, progress: Callable[[str], None]) -> Site:
     settings, findings = complete_settings(public)
     strings = strings_for(settings.language)
     pages = [file for path, file in public.files.items() if is_markdown(path)]
-    documents = {}
-    for done, file in enumerate(pages):
-        if done % _PROGRESS_STEP == 0:
-            progress(f"Rendering pages: {done} of {len(pages)}")
-        documents[file.path] = render_page(file.path, file.text)
+    progress(f"Rendering {len(pages)} pages")
+    rendered = remembered(render_page, [(file.path, file.text) for file in pages])
+    documents = {file.path: document for file, document in zip(pages, rendered, strict=True)}
     attachments = {
         path: disarm(file) for path, file in public.files.items() if path not in documents
     }
