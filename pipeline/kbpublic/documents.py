@@ -2,9 +2,11 @@
 
 import io
 import logging
+import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
+from xml.etree import ElementTree
 
 from kbpublic import limits
 from kbpublic.errors import UnreadableError
@@ -12,7 +14,11 @@ from kbpublic.paths import suffix
 
 # Deleted but tracked text counts: it is in the file for anyone to read.
 _WORD_TEXT = ("}t", "}delText")
-_WORD_BREAKS = ("}p", "}tab", "}br", "}cr")
+_WORD_SIGNS = {"p": "\n", "tab": "\n", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# The libraries pass over comments, charts, diagrams and a sheet's text boxes.
+_SIDE_PART = re.compile(
+    r"(?:(?:ppt|xl)/(?:comments/?|drawings/drawing)|\w+/(?:charts/chart|diagrams/data))[^/]*\.xml"
+)
 
 
 def is_document(path: str) -> bool:
@@ -50,6 +56,16 @@ def _package(data: bytes) -> io.BytesIO:
     return io.BytesIO(data)
 
 
+def _side_text(data: bytes) -> Iterator[str]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for name in filter(_SIDE_PART.fullmatch, archive.namelist()):
+            for node in ElementTree.fromstring(archive.read(name)).iter():
+                # A paragraph, a comment, or a chart's label or value.
+                if node.tag.endswith(("}p", "}text", "}v")):
+                    runs = node.iterfind(".//{*}t") if len(node) else [node]
+                    yield "".join(run.text or "" for run in runs)
+
+
 def _docx(data: bytes) -> Iterator[str]:
     """From the XML, since python-docx's paragraphs leave out tables, text boxes and notes."""
     import docx
@@ -57,13 +73,14 @@ def _docx(data: bytes) -> Iterator[str]:
 
     for part in docx.Document(_package(data)).part.package.iter_parts():
         if "wordprocessingml" in part.content_type and part.content_type.endswith("+xml"):
-            nodes = parse_xml(part.blob).iter("{*}*")
             text = "".join(
-                (node.text or "") if node.tag.endswith(_WORD_TEXT) else "\n"
-                for node in nodes
-                if node.tag.endswith(_WORD_TEXT + _WORD_BREAKS)
+                (node.text or "")
+                if node.tag.endswith(_WORD_TEXT)
+                else _WORD_SIGNS.get(node.tag.rpartition("}")[2], "")
+                for node in parse_xml(part.blob).iter("{*}*")
             )
             yield from filter(None, text.split("\n"))
+    yield from _side_text(data)
 
 
 def _pptx(data: bytes) -> Iterator[str]:
@@ -74,6 +91,7 @@ def _pptx(data: bytes) -> Iterator[str]:
             for paragraph in page.element.iter("{*}p"):
                 runs = paragraph.iter("{*}t", "{*}br")
                 yield "".join(run.text or "" for run in runs).replace("\v", "\n")
+    yield from _side_text(data)
 
 
 def _xlsx(data: bytes) -> Iterator[str]:
@@ -86,14 +104,21 @@ def _xlsx(data: bytes) -> Iterator[str]:
         for row in sheet.iter_rows(values_only=True):
             if cells := [str(cell) for cell in row if cell is not None]:
                 yield "\t".join(cells)
+    yield from _side_text(data)
 
 
 def _pdf(data: bytes) -> Iterator[str]:
     import pypdf
 
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+    has_text = has_images = False
     for page in pypdf.PdfReader(io.BytesIO(data)).pages:
-        yield page.extract_text()
+        text = page.extract_text()
+        has_text = has_text or bool(text.strip())
+        has_images = has_images or (not has_text and len(page.images) > 0)
+        yield text
+    if has_images and not has_text:
+        raise UnreadableError("it holds only pictures, as a scan does; save it with a text layer")
 
 
 _READERS: dict[str, Callable[[bytes], Iterator[str]]] = {
