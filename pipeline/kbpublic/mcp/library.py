@@ -5,13 +5,13 @@ A request's path is only ever looked up in this list, and never reaches the file
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from kbpublic.canon.library import as_text, knowledge_entries, owner_collection
 from kbpublic.canon.maps import Hint, registry_hints
-from kbpublic.canon.resolver import PUBLIC_ID, Canons
+from kbpublic.canon.resolver import DEFAULT_PRIMARY_ID, PUBLIC_ID, Canons
 from kbpublic.documents import document_text, is_document
 from kbpublic.errors import UnreadableError
 from kbpublic.mcp.errors import ToolError
@@ -19,6 +19,8 @@ from kbpublic.paths import fold
 from kbpublic.reading import readable_text
 from kbpublic.search.answer import Collection, Source, file_source
 from kbpublic.search.files import slice_collection
+from kbpublic.slice.manifest import TOP_FILES
+from kbpublic.slice.model import Slice
 from kbpublic.slice.store import read_slice
 
 # What the owner's notes call the primary.
@@ -100,7 +102,22 @@ def slice_library(folder: Path) -> Library:
             file = File(root, path, partial(bytes, listed.content))
             shelves.setdefault(root, {})[path] = file
             shelves[PUBLIC_ID].setdefault(path, file)
-    return Library(slice_collection(folder, public), PUBLIC_ID, shelves)
+    collection = slice_collection(folder, public)
+    roots = _primary_first(collection.roots, public)
+    return Library(replace(collection, roots=roots), PUBLIC_ID, shelves)
+
+
+def _primary_first(roots: Sequence[str], public: Slice) -> tuple[str, ...]:
+    """A manifest names no primary. But the top files are its, and it leads any list of labels."""
+    at_top = {
+        root for path, file in public.files.items() if path in TOP_FILES for root in file.roots
+    }
+    later = {root for file in public.files.values() for root in file.roots[1:]}
+    return tuple(
+        sorted(
+            roots, key=lambda root: (root not in at_top, root in later, root != DEFAULT_PRIMARY_ID)
+        )
+    )
 
 
 def _shelf(files: Iterable[File]) -> Shelf:

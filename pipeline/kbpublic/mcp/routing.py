@@ -1,12 +1,10 @@
-"""Which pages and registry lines answer a query, and the text that stands for each."""
+"""Which pages and registry lines answer a query."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kbpublic.canon.maps import Hint
-from kbpublic.markdown.dialect import parse_page
-from kbpublic.markdown.slugs import Slugger, plain_text
 from kbpublic.mcp.library import File, Library
 from kbpublic.paths import KNOWLEDGE, fold
 from kbpublic.search.database import Database, StoredPage
@@ -63,19 +61,3 @@ def matching_hints(
 def _as_an_introduction(file: File) -> tuple[bool, int, bool]:
     path = fold(file.path)
     return not path.endswith(".md"), path.count("/"), not path.endswith("/readme.md")
-
-
-def section_source(text: str, anchor: str) -> str:
-    """A section's Markdown, from its heading to the next. An empty anchor is the page's top."""
-    front, tokens = parse_page(text)
-    slugger = Slugger()
-    starts = [("", 0)] + [
-        (slugger.slug(plain_text(tokens[number + 1].children or [])), token.map[0])
-        for number, token in enumerate(tokens)
-        if token.type == "heading_open" and token.map
-    ]
-    lines = text[front.end :].split("\n")
-    for (slug, start), (_, end) in zip(starts, [*starts[1:], ("", len(lines))], strict=True):
-        if slug == anchor:
-            return "\n".join(lines[start:end]).strip()
-    return ""

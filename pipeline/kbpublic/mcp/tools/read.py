@@ -14,12 +14,13 @@ from kbpublic.mcp.errors import ToolError
 from kbpublic.mcp.library import File, Library, Shelf, find
 from kbpublic.mcp.parts import part_end
 from kbpublic.mcp.scope import Scope
+from kbpublic.mcp.sections import find_section
 from kbpublic.paging import window
-from kbpublic.paths import HOT_FILE, KNOWLEDGE, fold
+from kbpublic.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown
 
 _PAGE_CHARACTERS = 20_000
-_MOST_SUGGESTIONS = 5
-_URL = re.compile(r"kb://([^/]+)/([^#]*)(?:#.*)?", re.IGNORECASE)
+_MOST_SUGGESTIONS = 10
+_URL = re.compile(r"kb://([^/]+)/([^#]*)(?:#(.*))?", re.IGNORECASE)
 _OUTSIDE = re.compile(r"/|[A-Za-z]:/|file:|~/|\.\.(?:/|$)")
 
 
@@ -46,6 +47,7 @@ class FileAnswer(Answer):
     root: str
     path: str
     first_line: int
+    section_cursor: str | None
     content: str = Field(max_length=_PAGE_CHARACTERS)
 
 
@@ -54,13 +56,13 @@ def _read_file(library: Library, asked: FileArguments) -> Json:
     if url := _URL.fullmatch(asked.file_path):
         if root and library.shelf(root) is not library.shelf(unquote(url[1])):
             raise ToolError("INVALID_INPUT", "The URL names another root than knowledge_root_id.")
-        root, paths = unquote(url[1]), [unquote(url[2])]
+        root, paths, anchor = unquote(url[1]), [unquote(url[2])], url[3] or ""
     else:
-        paths = list(_meanings(asked.file_path))
+        paths, anchor = list(_meanings(asked.file_path)), asked.file_path.partition("#")[2]
     shelf = library.shelf(root)
     for path in paths:
         if file := find(shelf, path):
-            return _page(library, file, asked.cursor)
+            return _page(library, file, asked.cursor, unquote(anchor))
     raise ToolError(
         "NOT_FOUND", f"This root has no such file.{_suggestions(library, shelf, paths)}"
     )
@@ -95,19 +97,25 @@ def _suggestions(library: Library, shelf: Shelf, paths: list[str]) -> str:
         lambda path: bool(stem) and posixpath.basename(path).startswith(stem),
     ):
         if near := dict.fromkeys(library.source(f, "").url for f in files if is_near(fold(f.path))):
-            return f" Near it: {', '.join(islice(near, _MOST_SUGGESTIONS))}"
+            more = len(near) - _MOST_SUGGESTIONS
+            listed = ", ".join(islice(near, _MOST_SUGGESTIONS))
+            return f" Near it: {listed}" + (f" and {more:,} more." if more > 0 else "")
     return " Look for it with search_project_knowledge."
 
 
-def _page(library: Library, file: File, cursor: str) -> Json:
+def _page(library: Library, file: File, cursor: str, anchor: str = "") -> Json:
     text = library.text(file)
     source = library.source(file, text)
     shown = window(len(text), _PAGE_CHARACTERS, cursor, (source.url, source.revision))
     shown = replace(shown, end=part_end(text, shown.start, _PAGE_CHARACTERS))
+    may_lie_further = anchor and is_markdown(file.path) and shown.end < len(text)
+    section = find_section(text, anchor) if may_lie_further else None
+    further = replace(shown, end=section.start) if section and section.start >= shown.end else None
     return {
         "root": file.root,
         "path": file.path,
         "first_line": text.count("\n", 0, shown.start) + 1,
+        "section_cursor": further and further.to_json()["next_cursor"],
         "content": text[shown.start : shown.end],
         "source": source,
         **shown.to_json(),
@@ -118,7 +126,8 @@ FILE_TOOL = Tool(
     "read_knowledge_file",
     "Read one file of a knowledge root as text, also docx, pptx, xlsx and pdf. A path is looked "
     "up in the primary root alone, unless knowledge_root_id names another; a kb:// URL names its "
-    "own root. `returned` and `remaining` count characters.",
+    "own root. `returned` and `remaining` count characters. If the URL's #section lies beyond "
+    "this page, pass `section_cursor` as the cursor to jump there.",
     FileArguments,
     FileAnswer,
     Scope.library,

@@ -15,13 +15,13 @@ from kbpublic.mcp.routing import (
     each_root_first,
     matching_hints,
     relevant_pages,
-    section_source,
 )
 from kbpublic.mcp.scope import Scope
+from kbpublic.mcp.sections import find_section
 from kbpublic.paging import window
 from kbpublic.paths import is_markdown
 from kbpublic.search.answer import Source, file_source
-from kbpublic.search.database import Database, with_database
+from kbpublic.search.database import Database, Unread, with_database
 from kbpublic.search.ranking import Meaning, rank
 from kbpublic.search.snippets import LABEL_CHARACTERS, best_passage, clipped
 from kbpublic.search.terms import query_words
@@ -30,6 +30,7 @@ _LARGEST_BUDGET = 40_000
 _MOST_BLOCKS = 10
 _MOST_HINTS = 3
 _PREVIEW_LINES = 24
+_UNREAD_LISTED = 5
 # A block takes at most a quarter of the budget if others wait, and the previews a third together.
 _BLOCK_SHARES = 4
 _HINT_SHARES = 3
@@ -71,6 +72,7 @@ class RouteAnswer(Answer):
     max_chars: int
     used_chars: int
     unread_count: int
+    unread: list[Unread]
 
 
 def _route(library: Library, asked: RouteArguments) -> Json:
@@ -106,6 +108,7 @@ def _answer(library: Library, asked: RouteArguments, index: Database) -> Json:
         "max_chars": budget,
         "used_chars": budget - left,
         "unread_count": len(index.unread),
+        "unread": index.unread[:_UNREAD_LISTED],
         "source": library.source_of_many(block.source for block in blocks),
         **replace(shown, end=shown.start + len(blocks)).to_json(),
     }
@@ -120,7 +123,8 @@ def _block(
     whole = ""
     if section.text and len(section.text) <= size:
         text = library.text(library.shelves[found.root][page.path])
-        whole = section_source(text, section.anchor) if is_markdown(page.path) else text
+        span = find_section(text, section.anchor) if is_markdown(page.path) else slice(None)
+        whole = text[span].strip() if span else ""
     fits = 0 < len(whole) <= size
     anchor = section.anchor if len(section.anchor) <= LABEL_CHARACTERS else ""
     return Block(
