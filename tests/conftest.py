@@ -14,6 +14,8 @@ def isolated_user(tmp_path_factory):
         for name in list(os.environ):
             if name.startswith(("AGENT_NOTES_", "GIT_", "GITHUB_", "MAKE")):
                 patch.delenv(name)
+        # Else every command that a test starts compiles the source again.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("KBPUBLIC_CACHE_DIR", str(home / "cache"))

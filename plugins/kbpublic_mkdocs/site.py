@@ -9,12 +9,16 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, get_plugin_logger
 from mkdocs.structure.files import File, Files
+from mkdocs.structure.pages import Page
 from mkdocs.utils import get_theme_dir
 
 from kbpublic.errors import KbError
 from kbpublic.files import write_files
+from kbpublic.site.addresses import INDEX_FILE
 from kbpublic.site.assemble import Site, assemble_site
+from kbpublic.site.finished_pages import FinishedPages
 from kbpublic.site.navigation import short
+from kbpublic.site.tree import Node
 from kbpublic.slice.manifest import MANIFEST
 from kbpublic.slice.store import read_slice
 from kbpublic_mkdocs.files import SitePage
@@ -28,6 +32,8 @@ _UNSET_NAME = "kbpublic"
 class SitePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     # `kbpublic site` sets it beforehand; under plain `mkdocs` it is read from `docs_dir`.
     site: Site | None = None
+    # Only for `kbpublic site`: a project's own mkdocs.yml can change the pages in any way.
+    finished: FinishedPages | None = None
 
     def on_config(self, config: MkDocsConfig) -> None:
         site = self.site = self.site or _read_site(Path(config.docs_dir))
@@ -43,8 +49,10 @@ class SitePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         config.docs_dir = self._docs_dir
         material = get_theme_dir("material")
         kept = [file for file in files if file.src_dir != material or _is_stylesheet(file)]
+        self._fresh: dict[Node, bytes] = {}
         for node in self.site.nodes():
-            kept.append(SitePage(node, self.site, config).file)
+            if not (self.finished and node in self.finished.known):
+                kept.append(SitePage(node, self.site, config).file)
         return Files(kept)
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
@@ -53,10 +61,18 @@ class SitePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         env.filters["short"] = short
         env.globals.update(site=self.site, site_path=urlsplit(config.site_url or "").path)
 
+    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> None:
+        if self.finished and isinstance(page, SitePage):
+            self._fresh[page.node] = output.encode("utf-8", "xmlcharrefreplace")
+
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         # Not as MkDocs files: those are keyed by source, which a page shares with its Markdown.
         assert self.site
         write_files(Path(config.site_dir), self.site.plain_files.items())
+        if self.finished:
+            pages = ((node.place + INDEX_FILE, html) for node, html in self.finished.known.items())
+            write_files(Path(config.site_dir), pages)
+            self.finished.keep(self._fresh)
 
 
 def _read_site(slice_dir: Path) -> Site:

@@ -15,6 +15,7 @@ import kbpublic_theme
 from kbpublic.errors import KbError
 from kbpublic.findings import Finding
 from kbpublic.site.assemble import assemble_site
+from kbpublic.site.finished_pages import FinishedPages
 from kbpublic.slice.store import read_slice
 from kbpublic_mkdocs.site import SitePlugin
 
@@ -37,7 +38,7 @@ def build_site(slice_dir: Path, site_dir: Path, progress: Callable[[str], None])
             )
             plugin = config.plugins["kbpublic"]
             assert isinstance(plugin, SitePlugin)
-            plugin.site = site
+            plugin.site, plugin.finished = site, FinishedPages(site)
             build(config)
     except OSError as problem:
         raise KbError(f"Cannot build the site in {site_dir}: {problem}") from problem
