@@ -4,18 +4,20 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from kbpublic.paths import on_disk
+from kbpublic.paths import disk_name
 
 
 def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
     """Each at its POSIX path under the folder."""
+    # Without pathlib, which would cost as much as the writing.
     made = set()
     for path, content in files:
-        file = on_disk(folder, path)
-        if (above := path.rpartition("/")[0]) not in made:
-            file.parent.mkdir(parents=True, exist_ok=True)
+        name = f"{folder}/{disk_name(path)}"
+        if (above := name.rpartition("/")[0]) not in made:
+            os.makedirs(above, exist_ok=True)  # noqa: PTH103
             made.add(above)
-        file.write_bytes(content)
+        with open(name, "wb") as stream:  # noqa: PTH123
+            stream.write(content)
 
 
 def write_atomically(file: Path, content: bytes) -> None:

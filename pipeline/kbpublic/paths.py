@@ -41,6 +41,10 @@ def from_disk(name: str) -> str:
     return os.fsencode(name).decode("utf-8", "surrogateescape")
 
 
+def disk_name(path: str) -> str:
+    """A canon path as the file system wants it, also under an ASCII locale."""
+    return os.fsdecode(path.encode("utf-8", "surrogateescape"))
+
+
 def on_disk(folder: Path, path: str) -> Path:
-    """Where a canon path lies under a folder, also under an ASCII locale."""
-    return folder / os.fsdecode(path.encode("utf-8", "surrogateescape"))
+    return folder / disk_name(path)

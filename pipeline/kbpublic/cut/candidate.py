@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from kbpublic.canon.source import FRONT_FILES, Entry
+from kbpublic.cut.mark import Marks, find_marks
 from kbpublic.cut.marker import find_marker
 from kbpublic.cut.policy import Policy
 from kbpublic.decoding import decode_file
@@ -63,6 +64,11 @@ class Candidate:
     @cached_property
     def marker(self) -> int | None:
         return find_marker(self.text)
+
+    @cached_property
+    def marks(self) -> Marks:
+        """Text below a marker is withheld already, and must have no say in what is public."""
+        return find_marks(self.text[: self.marker])
 
 
 def candidates(policy: Policy) -> list[Candidate]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from kbpublic.cut.candidate import Candidate
-from kbpublic.cut.mark import find_marks
 from kbpublic.cut.marker import MARKER, MARKER_NAME
 from kbpublic.cut.text import Text
 from kbpublic.findings import Finding, warning
@@ -14,7 +13,7 @@ _MARKER_NAME = re.compile(MARKER_NAME, re.IGNORECASE)
 
 def doubts(file: Candidate, above_marker: Text) -> Iterator[Finding]:
     text = above_marker.content
-    for line in find_marks(text).too_low:
+    for line in file.marks.too_low:
         message = (
             "A do-not-publish mark this far down withholds nothing. Move it to the top, put "
             "<!-- public-cut --> above the private part, or quote it."

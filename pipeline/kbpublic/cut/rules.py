@@ -6,7 +6,6 @@ from kbpublic.canon.housekeeping import housekeeping_kind
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.cut.candidate import Candidate, Decision, withhold
 from kbpublic.cut.flags import withholding_flag
-from kbpublic.cut.mark import find_marks
 from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.zones import HARD_ZONES, zone_of
 from kbpublic.errors import UnreadableError
@@ -47,8 +46,7 @@ def ignore(file: Candidate) -> Decision | None:
 
 
 def mark(file: Candidate) -> Decision | None:
-    # Text below a marker is withheld already, and must have no say in what is public.
-    if line := find_marks(file.text[: file.marker]).line:
+    if line := file.marks.line:
         return withhold("mark", "it is marked as not for publication", file.path, line)
     if not file.is_page and file.marker is not None:
         line = file.text.count("\n", 0, file.marker) + 1

@@ -6,11 +6,12 @@ from functools import cached_property
 
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import read_settings
+from kbpublic.cut.attachments import listed
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.hidden import hidden_edits
 from kbpublic.cut.model import Cut, Shipped
 from kbpublic.cut.policy import Policy, read_policies
-from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, first_withholding
+from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, Rule, first_withholding, no_marker
 from kbpublic.cut.run import cut_around
 from kbpublic.cut.text import Text
 from kbpublic.errors import UnreadableError
@@ -93,11 +94,15 @@ class _Seeded:
         self._attachments = attachments
 
     def has_unchanged(self, ours: Shipped) -> bool:
-        theirs = self._passing(ours.file.path)
-        return theirs is not None and theirs.content == ours.file.content
+        # Equal text has equal marks and front matter, and ours has passed.
+        theirs = self._passing(ours.file.path, (no_marker,))
+        try:
+            return theirs is not None and theirs.content == ours.file.content
+        except UnreadableError:
+            return False
 
     def add_open_text(self, path: str, own: Own) -> None:
-        file = self._passing(path)
+        file = self._passing(path, CONTENT_RULES)
         if file is None:
             return
         try:
@@ -106,14 +111,15 @@ class _Seeded:
             return
         own.add(file_fingerprint(path, public.content if public else file.content))
 
-    def _passing(self, path: str) -> Candidate | None:
+    def _passing(self, path: str, rules: tuple[Rule, ...]) -> Candidate | None:
         entry = self._root.source.find(path)
         if entry is None:
             return None
         file = Candidate(self._policy, entry)
-        if first_withholding(PATH_RULES + CONTENT_RULES, file):
+        if first_withholding(PATH_RULES + rules, file):
             return None
-        return file if file.is_page or entry.path in self._shipped_attachments else None
+        ships = file.is_page or listed(file) or entry.path in self._shipped_attachments
+        return file if ships else None
 
     @cached_property
     def _canons(self) -> Canons:

@@ -1,4 +1,7 @@
-"""A page, parsed once. It depends on no other page, so it can be pickled and cached."""
+"""A page, parsed once. It depends on no other page, so it can be pickled and cached.
+
+No class here has `slots`, with which unpickling takes twice as long.
+"""
 
 from dataclasses import dataclass
 
@@ -6,37 +9,37 @@ from kbpublic.adr.read import Declared
 from kbpublic.search.page_index import PageIndex
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class LinkStart:
     href: str
     title: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class LinkEnd:
     pass
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Image:
     src: str
     alt: str
     attributes: tuple[tuple[str, str], ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class CodeSpan:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Phrase:
     """Interface text, which waits for the site's language."""
 
     key: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class RecordMention:
     """`digits`: the number as it is spelled."""
 
@@ -44,13 +47,13 @@ class RecordMention:
     digits: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class TagMention:
     html: str
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class FirstHeadingEnd:
     """Where a record's panel goes, if that heading is the page's title."""
 
@@ -62,14 +65,14 @@ Slot = (
 Piece = str | Slot
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Heading:
     level: int
     text: str
     anchor: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Document:
     """`title`, the headings and the tags are plain text.
 
