@@ -9,6 +9,7 @@ make serve     Preview what would be public, with the same roots
   PORT=N         the port on 127.0.0.1 (default: 8000; 0 picks a free one)
 make test      Run the tests
 make lint      Run ruff, mypy and import-linter
+make bench     Time the build beside its peers (needs the corpora and Chromium)
 
 Each target installs what it needs into .venv, with PYTHON (default: python3).
 endef
@@ -18,12 +19,13 @@ VENV := .venv
 BIN := $(VENV)/bin
 BASE := $(VENV)/.installed-base
 DEV := $(VENV)/.installed-dev
+BENCH := $(VENV)/.installed-bench
 
 # The targets that read canons: their arguments are checked before anything is installed.
 CANON_TARGETS := public serve
 ARGUMENTS := CANON ORG CONFIG PUBLISH OUT PORT
 
-.PHONY: help test lint $(CANON_TARGETS)
+.PHONY: help test lint bench $(CANON_TARGETS)
 .NOTPARALLEL:
 
 help:
@@ -43,6 +45,9 @@ lint: $(DEV)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: $(BENCH)
+	$(BIN)/python -m benchmarks.speed
 
 # --- Arguments ---
 
@@ -94,3 +99,8 @@ $(DEV): pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing kbpublic and its development tools into $(VENV) ..."
 	@$(INSTALL) '.[dev]'
 	@touch $(BASE) $(DEV)
+
+$(BENCH): pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing kbpublic and its peers into $(VENV) ..."
+	@$(INSTALL) '.[bench]'
+	@touch $(BASE) $(DEV) $(BENCH)

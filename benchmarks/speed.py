@@ -1,6 +1,7 @@
 """The whole `kbpublic build` beside its peers, alternating in one run, and on ten times more."""
 
 import argparse
+import compileall
 import os
 import platform
 import sys
@@ -10,6 +11,8 @@ from collections import defaultdict
 from importlib.metadata import version
 from pathlib import Path
 
+import kbpublic
+import kbpublic_mkdocs
 from benchmarks.browser import chromium
 from benchmarks.builders import Files, Kbpublic, Peer, multiplied
 from benchmarks.corpora import shared
@@ -77,6 +80,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
     rounds = parser.parse_args().rounds
+    # pip compiles the peers, but not an editable install.
+    for package in (kbpublic, kbpublic_mkdocs):
+        compileall.compile_dir(package.__path__[0], quiet=1)
     corpus = shared("corpora/kb-public")
     files = {
         file.relative_to(corpus).as_posix(): file.read_bytes()
