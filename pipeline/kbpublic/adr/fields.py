@@ -23,6 +23,7 @@ from kbpublic.errors import UnreadableError
 from kbpublic.markdown.front_matter import find_block, read_front_matter
 
 _HEADER_LINES = 60
+_TOML_BRACKETS = 100
 _LABELLED = re.compile(r"([^:\[\]|]{1,80}+):(?!//)(?:\*\*|__|[*_](?=\s))?(.*)")
 _BOLD_LABEL = re.compile(r"(?:\*\*|__)([^*_]{1,80}+)(?:\*\*|__)[\s—–-]*+(.*)")
 _DASHED_LABEL = re.compile(r"(\w{1,20}) [—–-] (.*)")
@@ -119,9 +120,12 @@ def _front_matter(text: str) -> Iterator[Field]:
 
 
 def _toml(source: str) -> Iterator[Field]:
+    # How deep tomllib can go depends on the caller's stack, and the result must not.
+    if source.count("[") + source.count("{") > _TOML_BRACKETS:
+        return
     try:
         meta = tomllib.loads(source)
-    except (ValueError, RecursionError):
+    except ValueError:
         return
     for key, value in meta.items():
         if name := field_of(key):

@@ -19,8 +19,10 @@ class Table:
     def parse(cls, text: str, file: str) -> "Table":
         try:
             return cls(file, "", tomllib.loads(text))
-        except (tomllib.TOMLDecodeError, RecursionError) as problem:
-            if "\\" in text:
+        except (ValueError, RecursionError) as problem:
+            if text.lstrip().startswith("```"):
+                fix = "Remove the code fence around it."
+            elif "\\" in text:
                 fix = "Write paths with `/`, or in 'single quotes'."
             elif any(char in text for char in "“”«»\u00a0"):
                 fix = 'Use plain "quotes" and plain spaces.'

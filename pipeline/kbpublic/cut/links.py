@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.text import Text
 from kbpublic.findings import Finding, warning
-from kbpublic.markdown.parser import shared_parser
+from kbpublic.markdown.dialect import parse_inline
 from kbpublic.markdown.slugs import Slugger, plain_text
 from kbpublic.markdown.targets import PathSet, Target, local_target
 from kbpublic.paths import fold, parents
@@ -59,9 +59,8 @@ class LinkJudge:
 
 
 def _anchors_of(text: Text) -> frozenset[str]:
-    slugger, parser = Slugger(), shared_parser()
+    slugger = Slugger()
     slugs = [
-        slugger.slug(plain_text(parser.parseInline(heading.source)[0].children or ()))
-        for heading in text.scan.headings
+        slugger.slug(plain_text(parse_inline(heading.source))) for heading in text.scan.headings
     ]
     return frozenset(map(fold, (*slugs, *text.scan.ids, "top")))

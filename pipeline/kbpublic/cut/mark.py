@@ -16,12 +16,15 @@ _SPELLINGS = (
     ("[нh]", "[еe]", "п", "[уy]", *"бли", "[кk]", "[оo]", "[вb]", "[аa]", "[тt]", "ь"),
     tuple("donotpublish"),
 )
+# A gap holds tags. To start again inside each of a run of them would take quadratic time.
+_NO_TAG_END = r"(?!_{0,5}>)"
 _PHRASE = re.compile(
-    rf"(?<![^\W\d_])(?:{'|'.join(_GAP.join(letters) for letters in _SPELLINGS)})(?![^\W\d_])",
+    rf"(?<![^\W\d_])(?=[нhd]{_NO_TAG_END})"
+    rf"(?:{'|'.join(_GAP.join(letters) for letters in _SPELLINGS)})(?![^\W\d_])",
     re.IGNORECASE,
 )
 # Part of both phrases, and ten times quicker to look for: the engine skips to its first letter.
-_SIGN_OF_PHRASE = re.compile(rf"[бБbB](?i:{_GAP}[лl]{_GAP}[иi]{_GAP}[кks]{_GAP}[оoh])")
+_SIGN_OF_PHRASE = re.compile(rf"[бБbB]{_NO_TAG_END}(?i:{_GAP}[лl]{_GAP}[иi]{_GAP}[кks]{_GAP}[оoh])")
 _ORNAMENT = re.compile(
     r"(?:</?\w[^<>]*+>|\[![a-z]+\]|\[[ x]\]|:[a-z_]+:|&#?\w+;|\d+[.)]|\d\ufe0f?\u20e3|ℹ|[\W_])*+",
     re.IGNORECASE,

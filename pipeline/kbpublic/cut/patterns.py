@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from kbpublic.cut.zones import HARD_ZONES, SOFT_ZONES
-from kbpublic.paths import KNOWLEDGE, fold, parents
+from kbpublic.paths import KNOWLEDGE, fold, nfc, parents
 
 # pathspec lets a pattern match everything below a folder, so that `!folder/` would bring back
 # files that git keeps out. With this last segment on pattern and path, it matches one level only.
@@ -44,7 +44,7 @@ class Pattern:
 
 def parse_pattern(typed: str, line: int = 0, *, opens: bool = False) -> Pattern:
     """A line that withholds gets every reading it can have; one that `opens` gets a single one."""
-    typed = typed.strip().strip("\u200b\ufeff")
+    typed = nfc(typed).strip().strip("\u200b\ufeff")
     negated = typed.startswith("!")
     whole = fold(typed.removeprefix("!")).strip()
     bare = _COMMENT.split(whole, 1)[0].strip()

@@ -91,4 +91,7 @@ def _repeats_target(label: str, target: Target) -> bool:
         part for part in (name, stem) if _NOT_A_PLAIN_WORD.search(part) and not part.isdigit()
     ]
     telling.append(f"{posixpath.basename(folder)}/{stem}")
-    return any(re.search(rf"(?<![^\W_]){re.escape(part)}(?![^\W_])", words) for part in telling)
+    return any(
+        part in words and re.search(rf"(?<![^\W_]){re.escape(part)}(?![^\W_])", words)
+        for part in telling
+    )

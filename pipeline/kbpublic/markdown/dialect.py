@@ -10,13 +10,14 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 from kbpublic.errors import UnreadableError
+from kbpublic.markdown.bounds import bound_tokens
 from kbpublic.markdown.front_matter import FrontMatter, read_front_matter
 from kbpublic.markdown.html_tags import ALLOWED_TAGS
 from kbpublic.markdown.parser import new_parser
 
-_MAX_NESTING = 64
 _BLOCK_START = re.compile(r"<!--|</?([a-zA-Z][a-zA-Z0-9-]*)")
 _SIGNS_OF_AN_ADDRESS = ("://", "www.", "@")
+_TOO_LONG_FOR_A_HOST = re.compile(r"[^\s/?#]{256}")
 
 
 def parse_page(text: str) -> tuple[FrontMatter, list[Token]]:
@@ -26,18 +27,17 @@ def parse_page(text: str) -> tuple[FrontMatter, list[Token]]:
     except UnreadableError:
         # The cut refuses such a page. Anywhere else, it is read as it stands.
         front = FrontMatter()
-    body = text[front.end :]
-    try:
-        return front, _reader_parser().parse(body)
-    except RecursionError:
-        return front, [Token("code_block", "code", 0, content=body)]
+    return front, _reader_parser().parse(text[front.end :])
+
+
+def parse_inline(source: str) -> list[Token]:
+    return _reader_parser().parseInline(source)[0].children or []
 
 
 @cache
 def _reader_parser() -> MarkdownIt:
     parser = new_parser()
-    parser.options["maxNesting"] = _MAX_NESTING
-    parser.block.ruler.before("table", "too_deep", _too_deep)
+    bound_tokens(parser)
     interrupts = ["paragraph", "reference", "blockquote"]
     parser.block.ruler.at("html_block", _allowed_html_block, {"alt": interrupts})
     parser.core.ruler.at("linkify", _linkify_likely_blocks)
@@ -47,11 +47,6 @@ def _reader_parser() -> MarkdownIt:
     parser.linkify.add("//", None)
     parser.linkify.add("www.", {"validate": _www_length, "normalize": _add_scheme})
     return parser
-
-
-def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """At its nesting limit markdown-it drops the rest of the page, so stop nesting before it."""
-    return state.level >= _MAX_NESTING - 4 and rules_block.paragraph(state, start, end, silent)
 
 
 def _allowed_html_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -73,6 +68,8 @@ def _linkify_likely_blocks(state: StateCore) -> None:
 
 
 def _www_length(linkify: Any, text: str, position: int) -> int:
+    if _TOO_LONG_FOR_A_HOST.match(text, position):
+        return 0
     found = _host_and_path(linkify.re["src_host_port_strict"] + linkify.re["src_path"]).match(
         text, position
     )

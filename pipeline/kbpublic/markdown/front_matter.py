@@ -24,6 +24,9 @@ PRIVACY_KEYS = (
 
 _OPENING = re.compile(r"\s*^---+[^\S\n]*(?:yaml[^\S\n]*)?\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:---+|\.\.\.)[^\S\n]*$\n?", re.MULTILINE)
+# YAML is often pasted between the rules with its own `---`, or with its code fence.
+_DOUBLED_OPENING = re.compile(r"---[^\S\n]*\n((?:(?!---|```).+\n){1,99}+)(?=---)")
+_ONE_FENCE = re.compile(r"```\w*\n[^`]*+```\s*")
 _KEY_LINE = re.compile(r"""(?:#.*\n)*[ \t]*["']?\w[\w.-]*(?: \w+){0,2}["']? ?:(?:\s|$)""")
 _KNOWN_KEYS = "|".join((*PRIVACY_KEYS, "title", "tags", "date"))
 _KNOWN_KEY = re.compile(rf"""^[ \t{{]*["']?(?:{_KNOWN_KEYS})["']?[ \t]*[:=]""", re.I | re.M)
@@ -65,6 +68,8 @@ def find_block(text: str) -> Block | None:
     if not opening:
         return None
     start = opening.end()
+    if (doubled := _DOUBLED_OPENING.match(text, start)) and _PRIVACY_KEY.search(doubled[1]):
+        start = doubled.start(1)
     closing = _CLOSING.search(text, start)
     if closing:
         block = Block(start, closing.start(), closing.end(), closed=True)
@@ -75,7 +80,8 @@ def find_block(text: str) -> Block | None:
     opens_with_key = _KEY_LINE.match(inside)
     # Under a rule and a heading, a `Date:` line is the page's own text.
     telling = _PRIVACY_KEY if _HEADING.match(inside) else _KNOWN_KEY
-    return block if opens_with_key or telling.search(inside.split("```")[0]) else None
+    outside_code = inside if closing and _ONE_FENCE.fullmatch(inside) else inside.split("```")[0]
+    return block if opens_with_key or telling.search(outside_code) else None
 
 
 def read_front_matter(text: str) -> FrontMatter:
@@ -96,6 +102,16 @@ def read_front_matter(text: str) -> FrontMatter:
     return FrontMatter(dict(meta), block.end)
 
 
+def _likely_fix(source: str) -> str:
+    if source.startswith("```"):
+        return "remove the code fence around it"
+    if ":\u00a0" in source:
+        return "replace the no-break space after `:` with a plain one"
+    if re.search(r"^ *\t", source, re.MULTILINE):
+        return "indent with spaces, not tabs"
+    return "put a space after each key's `:`, and quotes around a value with `:`, `#` or brackets"
+
+
 class _StrictHandler(YAMLHandler):
     """python-frontmatter alone takes the last of repeated keys and expands aliases."""
 
@@ -111,11 +127,10 @@ class _StrictHandler(YAMLHandler):
         except yaml.YAMLError as problem:
             mark = getattr(problem, "problem_mark", None)
             raise self._broken(
-                "is not valid YAML; put a value that holds `:`, `#` or brackets in quotes",
-                mark.line if mark else 0,
+                f"is not valid YAML; {_likely_fix(source)}", mark.line if mark else 0
             ) from None
         if meta is not None and not isinstance(meta, dict):
-            raise self._broken("is not a list of `key: value` lines; correct or remove it", 0)
+            raise self._broken(f"is not a list of `key: value` lines; {_likely_fix(source)}", 0)
         return meta or {}
 
     def _check_events(self, source: str) -> None:

@@ -1,10 +1,18 @@
 """The one markdown-it set-up: GitHub's dialect."""
 
 from functools import cache
+from typing import Literal
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
+
+from kbpublic.markdown.bounds import bound_blocks
+
+_TELLING_TOKENS = frozenset(
+    {"paragraph_open", "heading_open", "tr_open", "fence", "code_block", "html_block", "definition"}
+)
 
 
 class _KeepEveryLink(MarkdownIt):
@@ -17,6 +25,7 @@ class _KeepEveryLink(MarkdownIt):
 def new_parser() -> MarkdownIt:
     parser = _KeepEveryLink("gfm-like2", {"inline_definitions": True})
     parser.use(footnote_plugin, inline=False)
+    bound_blocks(parser)
     return parser
 
 
@@ -27,8 +36,23 @@ def shared_parser() -> MarkdownIt:
 
 
 def parse_blocks(text: str) -> list[Token]:
-    """Block structure alone, at a fraction of the cost. Inline tokens have no children."""
-    parser = shared_parser()
-    tokens: list[Token] = []
-    parser.block.parse(text, parser, {}, tokens)
-    return tokens
+    """Leaf blocks, table rows, footnotes and the source of each heading, at little cost."""
+    state = _LeafBlocks(text)
+    state.md.block.tokenize(state, 0, state.lineMax)
+    return [token for token in state.tokens if token is not state.blank]
+
+
+class _LeafBlocks(StateBlock):
+    """One blank stands in for every other token, since markdown-it counts on their places."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text, shared_parser(), {}, [])
+        self.blank = Token("", "", 0)
+
+    def push(self, ttype: str, tag: str, nesting: Literal[-1, 0, 1]) -> Token:
+        is_heading_source = ttype == "inline" and self.tokens[-1].type == "heading_open"
+        if is_heading_source or ttype in _TELLING_TOKENS:
+            return super().push(ttype, tag, nesting)
+        self.level += nesting
+        self.tokens.append(self.blank)
+        return self.blank

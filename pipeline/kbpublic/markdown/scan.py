@@ -146,7 +146,7 @@ class _Scanner:
         front = find_block(text)
         body = front.end if front and front.closed else 0
         starts = [body + start for start in line_starts(text[body:])] + [len(text)]
-        # Lines in no block, such as those nested past the parser's depth, count as prose.
+        # Lines in no block count as prose.
         kinds: dict[int, _Region] = {0: "html", body: "prose"}
         tokens = parse_blocks(text[body:])
         for index, token in enumerate(tokens):
