@@ -13,7 +13,6 @@ from kbpublic.markdown.slugs import Slugger, plain_text
 from kbpublic.markdown.titles import has_top_heading, page_title
 from kbpublic.paths import is_markdown
 
-_KEYWORD_KEYS = ("tags", "aliases", "keywords", "description", "summary")
 _INLINE_TAGS = frozenset({"a", "b", "code", "em", "i", "kbd", "span", "strong", "sub", "sup"})
 
 
@@ -28,6 +27,8 @@ class Section:
 
 @dataclass(frozen=True, slots=True)
 class Outline:
+    """`keywords`: the values of the front matter."""
+
     title: str
     keywords: str
     sections: tuple[Section, ...]
@@ -44,10 +45,13 @@ def read_outline(path: str, text: str) -> Outline:
 
 
 def outline_of(title: str, front: FrontMatter, tokens: Sequence[Token]) -> Outline:
-    values = [front.get(key) for key in _KEYWORD_KEYS]
-    listed = (item for value in values for item in (value if isinstance(value, list) else [value]))
-    keywords = " ".join(item for item in listed if isinstance(item, str))
-    return Outline(title, keywords, tuple(_sections(tokens)))
+    return Outline(title, _values(front.meta), tuple(_sections(tokens)))
+
+
+def _values(meta: object) -> str:
+    if isinstance(meta, dict | list):
+        return " ".join(map(_values, meta.values() if isinstance(meta, dict) else meta))
+    return meta if isinstance(meta, str) else ""
 
 
 def _sections(tokens: Sequence[Token]) -> Iterator[Section]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from kbpublic.search.forms import noun_terms
 from kbpublic.search.terms import Word
 from kbpublic.search.typos import near_terms
 
@@ -13,6 +14,7 @@ COMPLETIONS_SEEN = 200
 
 _COMPLETIONS_USED = 12
 _VARIANT_WORTH = 0.4
+_GUESSED_FORM_WORTH = 0.8
 _SHORTEST_STEM_TO_COMPLETE = 5
 _SHORTEST_LAST_WORD = 2
 _MOST_TYPOS = 6
@@ -84,12 +86,10 @@ class _Matcher:
 
     def word(self, word: Word, is_last: bool) -> _Match:
         if not word.parts:
-            return self._any_of(word.term, self._variants(word.term, word.typed, is_last))
-        whole = self._any_of(word.term, self._variants(word.term, "", is_last))
-        parts = [self._any_of(part, []) for part in word.parts[:-1]]
-        parts.append(
-            self._any_of(word.parts[-1], self._variants(word.parts[-1], word.typed, is_last))
-        )
+            return self._as_typed(word.term, word.typed, is_last)
+        whole = self._as_typed(word.term, "", is_last)
+        parts = [self._any_of(part, [], []) for part in word.parts[:-1]]
+        parts.append(self._as_typed(word.parts[-1], word.typed, is_last))
         pages: dict[int, tuple[float, float]] = {}
         for part in parts:
             for page, (score, _) in part.pages.items():
@@ -99,6 +99,9 @@ class _Matcher:
             pages[page] = (pages.get(page, (0.0, 0.0))[0] + score * len(parts) / 2, 1.0)
         rarity = max(match.rarity for match in (whole, *parts))
         return _Match(pages, rarity, [m for match in (whole, *parts) for m in match.meanings])
+
+    def _as_typed(self, term: str, typed: str, is_last: bool) -> _Match:
+        return self._any_of(term, noun_terms(typed), self._variants(term, typed, is_last))
 
     def _variants(self, term: str, typed: str, is_last: bool) -> list[str]:
         """Other terms that count for this one: its completions, else what a typo meant."""
@@ -113,9 +116,14 @@ class _Matcher:
         self._typos_left -= 1
         return self._index.known(near_terms(typed))
 
-    def _any_of(self, term: str, variants: list[str]) -> _Match:
-        exact = self._index.postings(term)
-        others = {other: self._index.postings(other) for other in variants if other != term}
+    def _any_of(self, term: str, forms: list[str], variants: list[str]) -> _Match:
+        own = {term, *forms}
+        exact: dict[int, float] = {}
+        for form in own:
+            worth = 1 if form == term else _GUESSED_FORM_WORTH
+            for page, weight in self._index.postings(form).items():
+                exact[page] = max(exact.get(page, 0), worth * weight)
+        others = {other: self._index.postings(other) for other in variants if other not in own}
         holders = set(exact).union(*others.values())
         if not holders:
             return _Match({}, 0.0, [])
@@ -127,7 +135,7 @@ class _Matcher:
             for page, weight in postings.items():
                 scores[page] = max(scores.get(page, 0.0), worth * weight)
         pages = {page: (score, 1.0) for page, score in scores.items()}
-        return _Match(pages, shared_rarity, [Meaning(frozenset({term, *others}), shared_rarity)])
+        return _Match(pages, shared_rarity, [Meaning(frozenset({*own, *others}), shared_rarity)])
 
     def _rarity(self, count: int) -> float:
         return math.log(1 + (self._page_count - count + 0.5) / (count + 0.5))

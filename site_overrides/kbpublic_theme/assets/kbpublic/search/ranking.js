@@ -1,8 +1,9 @@
 // From a query to pages in order: the twin of kbpublic/search/ranking.py, which gives the reasons.
-import { nearTerms, size } from "./terms.js";
+import { nearTerms, nounTerms, size } from "./terms.js";
 
 const COMPLETIONS_USED = 12;
 const VARIANT_WORTH = 0.4;
+const GUESSED_FORM_WORTH = 0.8;
 const SHORTEST_STEM_TO_COMPLETE = 5;
 const SHORTEST_LAST_WORD = 2;
 const MOST_TYPOS = 6;
@@ -23,9 +24,15 @@ export async function rank(index, words) {
   }
 
   // `pages`: the score of each, the share of the word that it matched, and the parts that hold it.
-  async function anyOf(term, others) {
-    const terms = [...new Set([term, ...(await others)])];
-    const [exact, ...rest] = await Promise.all(terms.map(index.postings));
+  async function anyOf(term, forms, others) {
+    const own = [...new Set([term, ...forms])];
+    const terms = [...new Set([...own, ...(await others)])];
+    const rest = await Promise.all(terms.map(index.postings));
+    const [exact, ...guessed] = rest.splice(0, own.length);
+    for (const [page, { weight, parts }] of guessed.flatMap((postings) => [...postings])) {
+      const less = GUESSED_FORM_WORTH * weight;
+      if (less > (exact.get(page)?.weight ?? 0)) exact.set(page, { weight: less, parts });
+    }
     const holders = new Set([exact, ...rest].flatMap((postings) => [...postings.keys()]));
     const pages = new Map();
     if (!holders.size) return { pages, rarity: 0, meanings: [] };
@@ -41,11 +48,13 @@ export async function rank(index, words) {
     return { pages, rarity, meanings: [{ terms, rarity, pages }] };
   }
 
+  const asTyped = (term, typed, isLast) => anyOf(term, nounTerms(typed), variants(term, typed, isLast));
+
   async function match({ term, typed, parts }, isLast) {
-    if (!parts.length) return anyOf(term, variants(term, typed, isLast));
+    if (!parts.length) return asTyped(term, typed, isLast);
     const all = await Promise.all([
-      anyOf(term, variants(term, "", isLast)),
-      ...parts.map((part) => anyOf(part, part === parts.at(-1) ? variants(part, typed, isLast) : [])),
+      asTyped(term, "", isLast),
+      ...parts.map((part) => (part === parts.at(-1) ? asTyped(part, typed, isLast) : anyOf(part, [], []))),
     ]);
     const [whole, ...split] = all;
     const pages = new Map();

@@ -1,4 +1,4 @@
-// What a term is: the twin of kbpublic/search/terms.py and typos.py, which give the reasons.
+// What a term is: the twin of kbpublic/search/terms.py, forms.py and typos.py, which give the reasons.
 import { english, russian } from "./stem.js";
 
 const LONGEST_TERM = 64;
@@ -53,6 +53,25 @@ export function queryWords(query) {
     }
   }
   return [...words.values()];
+}
+
+const SHORTEST_BASE = 4;
+const ENDING = /(?:[ая](?:ми|м|х)|[ое][вмй]|ью|[аеиоуыьюя])$/;
+const CONSONANT = "[бвгджзклмнпрстфхцчшщ]";
+const FLEETING = [
+  [new RegExp(`(${CONSONANT})[ое]([кцнл])$`), ["$1$2", "$1ь$2"]],
+  [new RegExp(`(${CONSONANT})ь?([кцнл])$`), ["$1о$2", "$1е$2"]],
+  [/([аеоу])е([кц])$/, ["$1й$2"]],
+  [/й([кц])$/, ["е$1"]],
+];
+const ENDINGS_TRIED = ["", "а", "у", "ь", "ами"];
+
+export function nounTerms(typed) {
+  const base = typed.replace(ENDING, "");
+  if (!RUSSIAN.test(typed) || base.length < SHORTEST_BASE) return [];
+  const bases = typed.endsWith("ем") ? [base, typed] : [base];
+  bases.push(...FLEETING.flatMap(([rule, forms]) => forms.map((form) => base.replace(rule, form))));
+  return unique(bases.flatMap((start) => ENDINGS_TRIED.map((ending) => stem(start + ending)))).sort();
 }
 
 export function nearTerms(typed) {
