@@ -28,6 +28,10 @@ def indexes():
     ("text", "query"),
     [
         ("Этикетки для маркетплейсов", "этикетка маркетплейса"),
+        ("Корень доверия", "корня"),
+        ("Список ошибок", "ошибка списка"),
+        ("Настройка", "настроек"),
+        ("Сигнал и запись", "сигналы записей"),
         ("Running the migrations", "migration runs"),
         ("Тёплый ёжик", "теплого ежика"),
         ("За\u0301мок и пере\u00adнос", "замок перенос"),
@@ -50,6 +54,7 @@ def indexes():
         ("<details><summary>Folded</summary>\n\nkiwi\n</details>", "folded kiwi"),
         ("```sh\nkubectl drain\n```", "kubectl"),
         ("---\ntags: [orchard]\n---\nText", "orchards"),
+        ("---\nticket: {id: KB-4711}\n---\nText", "kb-4711"),
     ],
 )
 def test_a_page_is_found_as_people_type(canon, text, query):
@@ -135,10 +140,11 @@ def test_the_registry_lifts_and_never_hides(canon, org):
     assert paths(canon, "walrus", *mount) == ["work/org/c.md", "a.md", "b.md"]
 
 
-def test_a_slice_holds_no_withheld_word(canon):
+def test_a_slice_holds_no_withheld_word(canon, monkeypatch):
     canon.write({"a.md": "walrus\n<!-- public-cut -->\nnarwhal\n", "personal/b.md": "narwhal"})
     assert len(paths(canon, "narwhal")) == 2
     canon.cut()
+    monkeypatch.setenv("AGENT_NOTES_CANON_PATH", str(canon.path))
 
     def in_slice(query):
         return run("search", query, "--slice", canon.out / "public-kb", "--json", cwd=canon.path)
@@ -215,7 +221,8 @@ def test_files_are_read_however_they_were_saved(canon):
     assert "huge.md" in result.err
 
 
-def test_the_index_follows_edits_and_forgets_deleted_text(canon):
+def test_the_index_follows_edits_and_forgets_deleted_text(canon, tmp_path, monkeypatch):
+    monkeypatch.setenv("KBPUBLIC_CACHE_DIR", str(tmp_path / "own-cache"))
     canon.write({"a.md": "walrus", "b.md": "narwhal"})
     assert paths(canon, "walrus") == ["a.md"]
     canon.write({"a.md": "beluga", "c.md": "walrus"}).file("b.md").unlink()
@@ -224,6 +231,9 @@ def test_the_index_follows_edits_and_forgets_deleted_text(canon):
         ["a.md"],
         [],
     ]
+    (index,) = indexes()
+    assert b"beluga" in index.read_bytes()
+    assert b"arwhal" not in index.read_bytes()
 
 
 def test_a_damaged_or_unwritable_cache_costs_only_time(canon, tmp_path, monkeypatch):

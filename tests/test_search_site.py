@@ -1,6 +1,7 @@
 """The site's search box in Chromium, and the files that the site offers to programs."""
 
 import json
+import os
 import random
 import re
 from urllib.parse import quote, unquote
@@ -9,6 +10,7 @@ import pytest
 from benchmarks import search as benchmark
 
 from browser import PHONE, Tab, chromium, serve
+from kbpublic.search.forms import noun_terms
 from kbpublic.search.terms import WORD, query_words, word_terms
 from kbpublic.search.typos import near_terms
 from support import Canon, prose, run, shared, tree
@@ -101,8 +103,32 @@ def test_results_carry_labels_and_a_filter_that_can_be_shared(tab, home):
     page.click(".kb-search-roots button[value=org]")
     page.wait_for_selector("button[value=org][aria-pressed=true]")
     assert page.url == home + "?q=walrus&in=org"
-    page.reload()
+    page.goto(home + "?q=walrus&in=ORG")
     assert titles(page, "walrus") == ["Fleet"]
+
+
+def test_show_more_keeps_the_keyboard_in_the_results(tab, home):
+    page = tab.page
+    page.goto(home + "?q=yak")
+    titles(page, "yak")
+    assert page.get_by_role("status").text_content() == "Pages found: 12"
+    page.keyboard.press("Tab")
+    page.locator(".kb-search-more").press("Enter")
+    page.wait_for_selector(".kb-search input:focus[aria-activedescendant=kb-result-8]")
+    assert page.locator(".kb-result").count() == 12
+
+
+def test_an_open_tab_follows_a_new_publication(tab, canon):
+    canon.write({"z.md": "# Last\n\nwalrus\n"}).build()
+    with serve(canon.out / "site") as home:
+        tab.page.goto(home + "?q=walrus")
+        assert titles(tab.page, "walrus") == ["Last"]
+        tab.page.keyboard.press("Escape")
+        canon.write({"a.md": "# First\n\nnarwhal\n"}).build()
+        # The server dates files to the second, which two quick builds may share.
+        os.utime(canon.out / "site/search/index.json", (2**32, 2**32))
+        tab.page.fill(".kb-search input", "narwhal")
+        assert titles(tab.page, "narwhal") == ["First"]
 
 
 def test_a_phone_shows_every_result_within_its_width(browser, home):
@@ -152,6 +178,18 @@ def test_a_failed_download_is_told_and_tried_again(tab, home):
     assert len(titles(page, "gecko")) == 1
 
 
+def test_enter_recovers_from_code_that_failed_to_load(tab, home):
+    page = tab.page
+    page.route("**/search/box.js", lambda route: route.abort())
+    page.goto(home + "knowledge/zoo/")
+    page.fill(".kb-search input", "gecko")
+    page.wait_for_selector(".kb-search input:invalid")
+    page.unroute("**/search/box.js")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    assert len(titles(page, "gecko")) == 1
+
+
 def test_no_withheld_word_is_in_any_file_of_the_site(built):
     site = tree(built / "site")
     index = b"".join(content for name, content in site.items() if name.startswith("search/"))
@@ -189,24 +227,27 @@ def test_the_browser_and_the_terminal_agree_on_every_term(tab, home):
     letters = "abeinsyXZ019-._#+ абеёийнсяЯ\u0301\u00adéßİΣ搜索ǅ²ﬁ🦭"
     texts += ["".join(chance.choices(letters, k=chance.randint(1, 80))) for _ in range(2000)]
     typed = chance.sample(sorted({w.lower() for w in WORD.findall(texts[0])}), 60)
+    nouns = sorted({word for text in texts for word in re.findall("[а-я]+", text)})
     tab.page.goto(home)
     found = tab.page.evaluate(
-        """async ([texts, typed]) => {
-          const { WORD, wordTerms, queryWords, nearTerms } =
+        """async ([texts, typed, nouns]) => {
+          const { WORD, wordTerms, queryWords, nearTerms, nounTerms } =
             await import("./assets/kbpublic/search/terms.js");
           return JSON.stringify([
             texts.map((text) => (text.match(WORD) ?? []).map(wordTerms)),
             texts.map((text) => queryWords(text).map((w) => [w.typed, w.term, w.parts])),
             typed.map(nearTerms),
+            nouns.map(nounTerms),
           ]);
         }""",
-        [texts, typed],
+        [texts, typed, nouns],
     )
-    indexed, asked, near = json.loads(found)
+    indexed, asked, near, forms = json.loads(found)
     for text, in_page, in_query in zip(texts, indexed, asked, strict=True):
         assert in_page == [list(word_terms(word)) for word in WORD.findall(text)]
         assert in_query == [[w.typed, w.term, list(w.parts)] for w in query_words(text)]
     assert near == [sorted(near_terms(word)) for word in typed]
+    assert forms == [noun_terms(word) for word in nouns]
 
 
 def test_the_real_corpus_answers_its_queries_in_both_places(browser, tmp_path):
@@ -218,4 +259,5 @@ def test_the_real_corpus_answers_its_queries_in_both_places(browser, tmp_path):
     in_browser, downloads = benchmark.in_browser(browser, tmp_path / "site", queries)
     assert benchmark.score(queries, in_terminal).is_met
     assert benchmark.score(queries, in_browser).is_met
+    assert [paths[0] for paths in in_browser] == [paths[0] for paths in in_terminal]
     assert max(downloads) <= benchmark.DOWNLOAD_TARGET

@@ -125,10 +125,13 @@ class Database:
                 roots[page].append(file.root)
         for key in stale:
             self._sql("DELETE FROM files WHERE root = ? AND path = ?", key)
-        for (page,) in self._sql("SELECT id FROM pages").fetchall():
-            if page not in roots:
-                for table in ("pages", "texts", "words"):
-                    self._sql(f"DELETE FROM {table} WHERE rowid = ?", (page,))
+        gone = [page for (page,) in self._sql("SELECT id FROM pages") if page not in roots]
+        for page in gone:
+            for table in ("pages", "texts", "words"):
+                self._sql(f"DELETE FROM {table} WHERE rowid = ?", (page,))
+        if gone:
+            # FTS5 only marks a term as deleted, and keeps it until it merges its segments.
+            self._sql("INSERT INTO words (words) VALUES ('optimize')")
         return roots
 
     def _page(self, path: str, text: str) -> int:

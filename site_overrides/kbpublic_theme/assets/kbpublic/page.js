@@ -26,9 +26,12 @@
       import(searchCode).catch(() => {
         input.setCustomValidity(form.dataset.failed);
         input.reportValidity();
+        form.noValidate = true;
       });
     input.addEventListener("focus", load, { once: true });
     form.addEventListener("submit", async (event) => {
+      // A browser does not try a failed import again, so Enter then asks a fresh page.
+      if (form.noValidate) return;
       event.preventDefault();
       (await load())?.openResult();
     });

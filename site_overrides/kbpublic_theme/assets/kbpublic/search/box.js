@@ -26,19 +26,20 @@ function addStyles(name) {
 }
 
 const filters = element("div", { class: "kb-search-roots", role: "group" });
-const status = element("p", { class: "kb-search-status", role: "status" });
+const status = element("p", { class: "kb-search-status", "aria-hidden": "true" });
+// Outside the panel, since a screen reader misses what a region says as it is unhidden.
+const spoken = element("p", { class: "kb-search-spoken", role: "status" });
 const list = element("div", { id: "kb-results", role: "listbox", "aria-label": input.placeholder });
 const more = element("button", { class: "kb-search-more", type: "button", hidden: "" });
 const head = element("div", { class: "kb-search-head" }, status, filters);
 const panel = element("div", { class: "kb-search-panel", hidden: "", tabindex: "-1" }, head, list, more);
 const styled = Promise.all(["../decisions.css", "box.css"].map(addStyles));
-form.append(panel);
-for (const [name, value] of Object.entries({ role: "combobox", "aria-controls": list.id, "aria-expanded": false })) {
-  input.setAttribute(name, value);
-}
+form.append(panel, spoken);
+const combobox = { role: "combobox", "aria-autocomplete": "list", "aria-controls": list.id, "aria-expanded": false };
+for (const [name, value] of Object.entries(combobox)) input.setAttribute(name, value);
 
 let index;
-let root = new URLSearchParams(location.search).get("in") ?? "";
+let root = new URLSearchParams(location.search).get("in")?.toLowerCase() ?? "";
 let found = { pages: [] };
 let latest = 0;
 let timer;
@@ -47,6 +48,10 @@ let running;
 function show(open) {
   panel.hidden = !open;
   input.setAttribute("aria-expanded", open);
+}
+
+function tell(message) {
+  status.textContent = spoken.textContent = message;
 }
 
 function remember(query) {
@@ -70,8 +75,7 @@ async function load() {
   return opened;
 }
 
-async function result(page, place, { meanings, quote }) {
-  const opened = await index;
+async function result(page, place, { opened, meanings, quote }) {
   const { url, title, status: decision, sections } = await opened.text(page, bestPart(page, meanings));
   const { section, snippet } = quote.passage(sections);
   const below = section?.anchor && section.heading !== title;
@@ -103,7 +107,7 @@ async function answerTo(query) {
   const { pages, meanings } = await rank(opened, words);
   const kept = pages.filter((page) => !root || opened.rootsOf(page).includes(root));
   const message = kept.length ? strings.search_found.replace("{count}", kept.length) : strings.search_nothing;
-  return { pages: kept, meanings, quote: quoter(meanings), message };
+  return { opened, pages: kept, meanings, quote: quoter(meanings), message };
 }
 
 // An answer that a later keystroke has overtaken fetches no text and shows nothing.
@@ -118,14 +122,13 @@ async function run() {
     answer = await answerTo(query);
     if (turn === latest) shown = await results(0, answer);
   } catch {
-    // Perhaps the site was published again, so the next try starts afresh.
     index = undefined;
     answer = { pages: [], message: form.dataset.failed };
   }
   await styled;
   if (turn !== latest) return;
   found = answer;
-  status.textContent = answer.message;
+  tell(answer.message);
   list.replaceChildren(...shown);
   list.dataset.query = query;
   more.hidden = shown.length >= answer.pages.length;
@@ -141,7 +144,7 @@ async function showMore() {
   const [answer, from] = [found, list.children.length];
   const next = await results(from, answer).catch(() => []);
   if (answer !== found || from !== list.children.length) return;
-  if (!next.length) status.textContent = form.dataset.failed;
+  if (!next.length) tell(form.dataset.failed);
   list.append(...next);
   more.hidden = list.children.length >= answer.pages.length;
 }
@@ -150,7 +153,8 @@ const selected = () => [...list.children].findIndex((link) => link.getAttribute(
 
 function select(place) {
   [...list.children].forEach((link, at) => link.setAttribute("aria-selected", at === place));
-  input.setAttribute("aria-activedescendant", list.children[place]?.id ?? "");
+  if (list.children[place]) input.setAttribute("aria-activedescendant", list.children[place].id);
+  else input.removeAttribute("aria-activedescendant");
   list.children[place]?.scrollIntoView({ block: "nearest" });
 }
 
@@ -163,6 +167,10 @@ async function move(step) {
 function close() {
   latest++;
   timer = clearTimeout(timer);
+  // A tab may stay open while the site is published again, which renumbers the pages.
+  index = undefined;
+  spoken.textContent = "";
+  select(-1);
   show(false);
 }
 
@@ -190,7 +198,14 @@ filters.addEventListener("click", ({ target }) => {
   input.focus();
   search();
 });
-more.addEventListener("click", showMore);
+more.addEventListener("click", async () => {
+  const [first, byKeyboard] = [list.children.length, more.matches(":focus-visible")];
+  await showMore();
+  if (!byKeyboard || panel.hidden) return;
+  // The button may now be hidden, and the focus would go with it.
+  input.focus();
+  select(first);
+});
 list.addEventListener("click", (event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   close();
