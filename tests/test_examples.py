@@ -83,7 +83,7 @@ def test_no_withheld_file_is_in_the_slice(published):
         ("knowledge/temp/README.md", ["personal"]),
         ("knowledge/templates/work/project-card.md", ["personal"]),
         ("knowledge/work/projects/open/linkcheck.md", ["personal"]),
-        ("knowledge/adr/002-release-on-merge.md", ["org"]),
+        ("knowledge/handbook/adr/002-release-on-merge.md", ["org"]),
         ("knowledge/handbook/on-call.md", ["org"]),
         ("knowledge/glossary.md", ["personal", "org"]),
     ],
