@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from playwright.sync_api import Browser, Route, sync_playwright
+from playwright.sync_api import Browser, Page, Route, sync_playwright
 
 # Every request is answered from the folder, so nothing listens here.
 _HOME = "http://127.0.0.1/kb-public/"
@@ -25,21 +25,20 @@ class Found:
 
 
 class SearchBox:
-    def __init__(self, browser: Browser, site: Path) -> None:
-        self._browser = browser
+    def __init__(self, page: Page, site: Path) -> None:
+        self._page = page
         self._site = site
         self._sizes: list[int] = []
+        page.route("**/*", self._answer)
 
     def search(self, query: str) -> Found:
-        """As a first-time visitor, with nothing cached."""
-        with self._browser.new_context() as context:
-            context.route("**/*", self._answer)
-            page = context.new_page()
-            page.goto(_HOME)
-            self._sizes.clear()
-            page.fill(".kb-search input", query)
-            page.wait_for_function(_ANSWERED, arg=query)
-            links = page.eval_on_selector_all(".kb-result", "links => links.map(a => a.href)")
+        """As a first-time visitor: Playwright turns the cache off for a page with a route."""
+        page = self._page
+        page.goto(_HOME)
+        self._sizes.clear()
+        page.fill(".kb-search input", query)
+        page.wait_for_function(_ANSWERED, arg=query)
+        links = page.eval_on_selector_all(".kb-result", "links => links.map(a => a.href)")
         urls = [link.removeprefix(_HOME).partition("#")[0] for link in links]
         return Found(urls, sum(self._sizes))
 

@@ -63,8 +63,9 @@ def in_browser(
     """The paths that each query finds, and the bytes that it costs."""
     documents = json.loads((site / "search/documents.json").read_bytes())["documents"]
     paths = {document["url"]: document["path"] for document in documents}
-    box = SearchBox(browser, site)
-    found = [box.search(query.text) for query in queries]
+    with browser.new_page() as page:
+        box = SearchBox(page, site)
+        found = [box.search(query.text) for query in queries]
     return [[paths[url] for url in one.urls] for one in found], [one.download for one in found]
 
 
