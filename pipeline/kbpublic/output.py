@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -88,16 +88,19 @@ def _swap_in(staging: Path, out: Path, names: Collection[str]) -> None:
             _swap(staging / name, out / name, previous / name)
         _restore_previous(out)
         raise
-    previous.rename(staging / _PREVIOUS)
+    shutil.rmtree(previous, ignore_errors=True)
 
 
 def _swap(new: Path, current: Path, parked: Path) -> None:
     """Afterwards each path holds what the other held, so a second call undoes the first."""
     if _exchange(new, current):
         return
-    for source, target in ((current, parked), (new, current), (parked, new)):
-        if os.path.lexists(source):
-            source.rename(target)
+    with ExitStack() as undo:
+        for source, target in ((current, parked), (new, current), (parked, new)):
+            if os.path.lexists(source):
+                source.rename(target)
+                undo.callback(target.rename, source)
+        undo.pop_all()
 
 
 def _exchange(one: Path, other: Path) -> bool:

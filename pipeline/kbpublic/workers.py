@@ -12,6 +12,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from queue import SimpleQueue
 
 from kbpublic.interpreter import collect_garbage_rarely, switching_threads_often
 
@@ -111,8 +112,20 @@ def _run(function: Callable[..., object], batch: list[Job]) -> list[bytes]:
 
 def _serve() -> None:
     collect_garbage_rarely()
+    requests: SimpleQueue[tuple[Callable[..., object], list[Job]]] = SimpleQueue()
+
+    def listen() -> None:
+        """The input ends with the parent, and then so does a job that is under way."""
+        try:
+            with os.fdopen(sys.stdin.fileno(), "rb") as stream:
+                while True:
+                    requests.put(pickle.load(stream))
+        finally:
+            os._exit(1)
+
+    threading.Thread(target=listen, daemon=True).start()
     while True:
-        sys.stdout.buffer.write(pickle.dumps(_run(*pickle.load(sys.stdin.buffer))))
+        sys.stdout.buffer.write(pickle.dumps(_run(*requests.get())))
         sys.stdout.buffer.flush()
 
 
