@@ -1,6 +1,7 @@
 """Git's path patterns, relative to `knowledge/`, forgiving what people type."""
 
 import re
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -109,7 +110,9 @@ def _compile(pattern: str) -> _Reading | None:
     if body.endswith("/**"):
         body += "/*"
     try:
-        regex = GitIgnoreSpecPattern(f"/{body.lstrip('/')}{_END}").regex
+        # `[[a]].md` is a fine pattern, and Python would print a warning about its expression.
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            regex = GitIgnoreSpecPattern(f"/{body.lstrip('/')}{_END}").regex
     except (ValueError, re.error):
         return None
     return _Reading(regex, pattern.endswith("/")) if regex else None
