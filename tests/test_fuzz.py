@@ -252,3 +252,13 @@ def test_a_registry_line_is_read_whatever_surrounds_it(above, path, form, below)
 @given(LINES, WORD)
 def test_the_last_ignore_line_withholds_whatever_stands_above_it(above, name):
     assert PatternList(parse_patterns(f"{above}\n{name}/")).excluding(f"knowledge/{name}/a.md")
+
+
+@fuzz
+@given(
+    soup(*'ab/ .\\*#"', "knowledge/", "[a]", size=5), st.lists(one_of("ab"), min_size=1, max_size=3)
+)
+def test_the_index_of_an_ignore_file_loses_no_match(line, names):
+    path = "/".join(["knowledge", *names])
+    patterns = [pattern for pattern in parse_patterns(line) if not pattern.negated]
+    assert bool(PatternList(patterns).excluding(path)) == any(p.covers(path) for p in patterns)

@@ -198,6 +198,14 @@ def test_the_ignore_file_withholds_an_odd_name_as_typed(canon, name):
     assert canon.run("explain", f"x/{name}.md").json["rule"] == "ignore"
 
 
+@pytest.mark.parametrize("name", ["public-kb.ignore", SETTINGS])
+def test_control_files_that_differ_only_in_case_stop_the_build(canon, name):
+    canon.write({name: "# One\n", name.upper(): "# Other\n"})
+    if canon.file(name).samefile(canon.file(name.upper())):
+        pytest.skip("this file system ignores case")
+    assert "differ only in case" in canon.build(code=2).err
+
+
 def test_a_canon_and_its_cache_can_lie_in_any_folder(tmp_path, monkeypatch, clean):
     folder = tmp_path / nfd("мой #1 100% [a]?x={b}")
     monkeypatch.setenv("KBPUBLIC_CACHE_DIR", str(folder / "cache"))

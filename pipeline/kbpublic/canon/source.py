@@ -79,6 +79,12 @@ class Source(ABC):
             if any(fold(e.path).startswith(f"{fold(path)}/") for e in self.entries):
                 raise KbError(f"{path} in {self.label} is a folder. Make it a file.")
             return None
+        spellings = {e.name for e in self.entries if fold(e.path) == fold(path)}
+        if twins := sorted(spellings - {entry.name}):
+            raise KbError(
+                f"{entry.name} and {twins[0]} in {self.label} differ only in case, and only one "
+                "would count. Merge them."
+            )
         try:
             return decode(self.read(entry), legacy_encoding)
         except UnreadableError as problem:

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from kbpublic.paths import KNOWLEDGE, fold, nfc, parents
 # files that git keeps out. With this last segment on pattern and path, it matches one level only.
 _END = "/\x01"
 _PREFIX = re.compile(r"(?:\./|/)*knowledge/+|(?:\./)+")
+_NOT_LITERAL = re.compile(r"[*?\[\\]")
 _COMMENT = re.compile(r"\s#")
 _BACKSLASH_AS_SEPARATOR = re.compile(r"\\(?![ \[\]])|\\$")
 
@@ -26,11 +28,14 @@ class _Reading:
 
 @dataclass(frozen=True)
 class Pattern:
+    """`names`: what a match must be called, so that long lists stay quick. None with a wildcard."""
+
     typed: str
     line: int
     negated: bool
     repeats_zone: bool
     readings: tuple[_Reading, ...]
+    names: frozenset[str] | None
 
     def matches(self, name: str, is_folder: bool) -> bool:
         return any(
@@ -60,7 +65,9 @@ def parse_pattern(typed: str, line: int = 0, *, opens: bool = False) -> Pattern:
         literal = re.sub(r"([\[\]])", r"\\\1", whole.replace("\\", "/"))
         spellings |= {whole, _anchored(literal)}
     readings = tuple(filter(None, map(_compile, sorted(spellings))))
-    return Pattern(typed, line, negated, repeats_zone, readings)
+    names = frozenset(spelling.rstrip("/").rpartition("/")[2] for spelling in spellings)
+    is_literal = not any(map(_NOT_LITERAL.search, names))
+    return Pattern(typed, line, negated, repeats_zone, readings, names if is_literal else None)
 
 
 def parse_patterns(text: str, *, opens: bool = False) -> list[Pattern]:
@@ -77,15 +84,24 @@ class PatternList:
     def __init__(self, patterns: Iterable[Pattern]) -> None:
         self.patterns = list(patterns)
         self._decided: dict[tuple[str, bool], Pattern | None] = {}
+        self._by_name: dict[str | None, list[int]] = defaultdict(list)
+        for index, pattern in enumerate(self.patterns):
+            for name in pattern.names or (None,):
+                self._by_name[name].append(index)
 
     def excluding(self, path: str) -> Pattern | None:
         for level in _levels(path) if self.patterns else ():
             if level not in self._decided:
-                last = next((p for p in reversed(self.patterns) if p.matches(*level)), None)
+                last = self._last_match(*level)
                 self._decided[level] = last if last and not last.negated else None
             if pattern := self._decided[level]:
                 return pattern
         return None
+
+    def _last_match(self, path: str, is_folder: bool) -> Pattern | None:
+        named = self._by_name.get(path.rpartition("/")[2], [])
+        likely = (self.patterns[n] for n in sorted(named + self._by_name[None], reverse=True))
+        return next((pattern for pattern in likely if pattern.matches(path, is_folder)), None)
 
 
 def _levels(path: str) -> list[tuple[str, bool]]:

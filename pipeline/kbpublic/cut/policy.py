@@ -2,8 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE, Settings
@@ -70,8 +72,10 @@ def policy_findings(policies: Sequence[Policy]) -> Iterator[Finding]:
     for policy in policies:
         own = policy.ignore_files[-1]
         reach = policies if policy.root.is_primary else [policy]
-        paths = [(other, entry.path) for other in reach for entry in other.root.source.entries]
+        by_name = _paths_by_name(reach) if own.patterns.patterns else {}
         for pattern in own.patterns.patterns:
+            names = sorted(pattern.names) if pattern.names else [None]
+            paths = chain.from_iterable(by_name.get(name, ()) for name in names)
             if problem := _ignore_problem(pattern, own.patterns, paths):
                 message = f"`{pattern.typed}` {problem}"
                 yield warning("ignore", own.root, IGNORE_FILE, message, pattern.line)
@@ -82,6 +86,16 @@ def policy_findings(policies: Sequence[Policy]) -> Iterator[Finding]:
             if problem := _reopen_problem(pattern, policy):
                 message = f"`reopen` entry `{pattern.typed}` {problem}"
                 yield warning("reopen", policies[0].root.id, SETTINGS_FILE, message)
+
+
+def _paths_by_name(policies: Sequence[Policy]) -> dict[str | None, list[tuple[Policy, str]]]:
+    """Each path under the name of its file and of each of its folders, and all under None."""
+    by_name: dict[str | None, list[tuple[Policy, str]]] = defaultdict(list)
+    for policy in policies:
+        for entry in policy.root.source.entries:
+            for name in (None, *fold(entry.path).split("/")):
+                by_name[name].append((policy, entry.path))
+    return by_name
 
 
 def _ignore_file(root: Root, settings: Settings) -> IgnoreFile:
@@ -110,7 +124,7 @@ def _entries_for(root: Root, entries: tuple[str, ...], anchored: bool) -> Patter
 
 
 def _ignore_problem(
-    pattern: Pattern, file: PatternList, paths: list[tuple[Policy, str]]
+    pattern: Pattern, file: PatternList, paths: Iterable[tuple[Policy, str]]
 ) -> str | None:
     covered = ((policy, path) for policy, path in paths if pattern.covers(path))
     if not pattern.negated:

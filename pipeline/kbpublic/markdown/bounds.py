@@ -12,6 +12,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+from mdit_py_plugins.footnote.index import footnote_ref
 
 _MAX_NESTING = 64
 _MAX_BRACKETS = 16
@@ -21,6 +22,7 @@ _MARKS_IN_BLOCK = 50_000
 _MARKS = ("[", "*", "_", "~", "`", "<", "&", "\\", "@", "://", "www.")
 _TOKENS_IN_CELL = 3
 _SPARE = 10_000
+_FOOTNOTE_LABEL = re.compile(r"\[\^[^\] \n]{1,999}+\]")
 _OPENS_LABEL = re.compile(r"!?\[")
 
 
@@ -35,6 +37,7 @@ def bound_tokens(parser: MarkdownIt) -> None:
     """For a parser whose tokens are all kept."""
     parser.block.ruler.before("too_deep", "too_many", _rest_as_typed, {"alt": ["blockquote"]})
     parser.inline.ruler.before("link", "too_deep", _too_many_brackets)
+    parser.inline.ruler.at("footnote_ref", _closed_footnote_ref)
     parser.core.ruler.at("inline", _inline_within_bounds)
 
 
@@ -75,6 +78,11 @@ def _too_many_brackets(state: StateInline, silent: bool) -> bool:
         state.pos = state.posMax
         return True
     return False
+
+
+def _closed_footnote_ref(state: StateInline, silent: bool) -> bool:
+    """The plugin alone looks for the `]` to the end of the line, from each `[^`."""
+    return bool(_FOOTNOTE_LABEL.match(state.src, state.pos)) and footnote_ref(state, silent)
 
 
 def _inline_within_bounds(state: StateCore) -> None:
