@@ -131,10 +131,6 @@ class Repo:
             sizes[blob_id] = int(size)
         return sizes
 
-    def remote_urls(self) -> set[str]:
-        rows = self.run("config", "-z", "--get-regexp", r"^remote\..*\.(push)?url$", ok=(0, 1))
-        return {row.partition("\n")[2] for row in split_nul(rows)}
-
     def _missing(self, blob_id: str) -> GitError:
         return GitError(f"git cannot read object {blob_id} in {self.folder}. Run `git fsck`.")
 
