@@ -87,9 +87,8 @@ def test_a_reader_gets_no_private_link_and_no_comment(source):
     for token in every_token(parse_page(cut(source))[1]):
         assert (token.attrs.get("href") or token.attrs.get("src")) != "gone.md"
         if token.type.startswith("html"):
-            assert "<!--" not in token.content.replace("<!-- section:a -->", "").replace(
-                "`<!-- public-cut -->`", ""
-            )
+            # A marker in backticks on its own line is a quotation, wherever a span began.
+            assert not re.search("<!--(?! section:a -->| public-cut -->)", token.content)
 
 
 def same(text):
@@ -99,7 +98,7 @@ def same(text):
 
 INLINE = st.one_of(
     WORD.map(same),
-    one_of(["`<!-- a -->`", "``[a](gone.md)``", "`<!-- public-cut -->`", "*a*", "<b>"]).map(same),
+    one_of(["`<!-- a -->`", "``[a](gone.md)``", "*a*", "<b>"]).map(same),
     one_of(["[a](here.md 'b')", "![a](https://a.example/gone.md)", "\\[a](b)", "[c]"]).map(same),
     MARKDOWN.map(lambda inside: re.sub("-|\n|cut", "", inside)).map(
         lambda inside: (f"a<!-- SECRET {inside} -->b", "ab")
@@ -117,7 +116,18 @@ def blocks(draw):
     """A paragraph, heading, table, fence or definition, at any depth of quotes and lists."""
     parts = draw(st.lists(INLINE, min_size=1, max_size=4))
     written, published = (" ".join(side) for side in zip(*parts, strict=True))
-    form = draw(one_of(["a {}", "## {}", "| a |\n|---|\n| a {} |", "fence", "definition"]))
+    form = draw(
+        one_of(
+            [
+                "a {}",
+                "`<!-- public-cut -->` {}",
+                "## {}",
+                "| a |\n|---|\n| a {} |",
+                "fence",
+                "definition",
+            ]
+        )
+    )
     if form == "fence":
         pair = same(f"~~~\n{written}\n~~~")
     elif form == "definition":

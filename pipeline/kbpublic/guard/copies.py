@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from kbpublic.guard.fingerprints import Fingerprint
 from kbpublic.guard.suspect import Suspect
@@ -55,6 +55,18 @@ def find_copies(
     return [copy for suspect in matching for copy in index.copies(suspect, suspects[suspect])]
 
 
+def _worth_finding(suspects: Mapping[Suspect, Own], sources: Mapping[str, Fingerprint]) -> set[int]:
+    """Our shingles that could be copies. Only the smaller side is ever held as a set."""
+    theirs = [found.shingles for found in sources.values()]
+    ours = sum(len(suspect.fingerprint.shingles) for suspect in suspects)
+    pool = set(chain.from_iterable(theirs)) if sum(map(len, theirs)) < ours else None
+    wanted: set[int] = set()
+    for suspect, own in suspects.items():
+        shingles = suspect.fingerprint.shingles
+        wanted |= (set(shingles) if pool is None else pool.intersection(shingles)) - own.shingles
+    return wanted
+
+
 class _Index:
     def __init__(
         self,
@@ -62,9 +74,7 @@ class _Index:
         sources: Mapping[str, Fingerprint],
         is_old_version: Callable[[str], bool],
     ) -> None:
-        wanted: set[int] = set()
-        for suspect, own in suspects.items():
-            wanted |= set(suspect.fingerprint.shingles) - own.shingles
+        wanted = _worth_finding(suspects, sources)
         self._sources = sources
         self._by_digest: dict[str, str] = {}
         self._holders: dict[int, list[str]] = defaultdict(list)

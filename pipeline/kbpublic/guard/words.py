@@ -2,15 +2,18 @@
 
 import html
 import re
+import sys
 import unicodedata
 import zlib
 from array import array
 from functools import cache
+from itertools import islice
 
 from kbpublic.paths import nfc
 
 SHINGLE = 5
 
+_PIECE = 500_000
 _INVISIBLE = re.compile(
     "[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]"
 )
@@ -31,6 +34,19 @@ _WORD_OR_NOISE = re.compile(
 
 
 def words_of(text: str) -> list[str]:
+    if len(text) <= _PIECE:
+        return _words(text)
+    # A large table is millions of words, and most of them are repeats that can share one string.
+    words: list[str] = []
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _PIECE) + 1 or len(text)
+        words += map(sys.intern, _words(text[start:end]))
+        start = end
+    return words
+
+
+def _words(text: str) -> list[str]:
     text = _INVISIBLE.sub("", _ESCAPE.sub(_unescaped, text))
     text = nfc(text).replace(_STRESS_MARK, "").lower().replace("ё", "е")
     return [word for plain, other in _WORD_OR_NOISE.findall(text) if (word := plain or other)]
@@ -50,7 +66,8 @@ def _unescaped(escape: re.Match[str]) -> str:
 def shingles_of(words: list[str]) -> "array[int]":
     """A number for each run of five words. Numbers hash alike in every process, unlike text."""
     numbers = list(map(_number, words))
-    return array("q", map(hash, zip(*(numbers[n:] for n in range(SHINGLE)), strict=False)))
+    shifted = (islice(numbers, n, None) for n in range(SHINGLE))
+    return array("q", map(hash, zip(*shifted, strict=False)))
 
 
 @cache
