@@ -49,7 +49,7 @@ EXTREME = {
     "fence": "```python\n" + "a = 1; " * 30_000 + "\n```",
     "headings": "# a\n" * 3000,
     "footnotes": "".join(f"[^{n}]\n\n[^{n}]: a\n\n" for n in range(2000)),
-    "unclosed-footnotes": "[^a]: b\n\n" + "[^" * 30_000,
+    "unclosed-footnotes": "[^a]\n\n[^a]: b\n\n" + "[^" * 30_000,
     "tags": "<b>" * 60_000,
     "hosts": "www." * 40_000,
     "lazy-quotes": "> # a\nb\n" * 8000,
