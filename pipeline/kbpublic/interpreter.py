@@ -1,5 +1,6 @@
 """Settings of the Python interpreter that suit a short, busy process."""
 
+import atexit
 import gc
 import sys
 from collections.abc import Iterator
@@ -9,6 +10,8 @@ from contextlib import contextmanager
 def collect_garbage_rarely() -> None:
     """Parsing makes millions of objects and few cycles. Looking for cycles took an eighth of it."""
     gc.set_threshold(500_000)
+    # Nor is there any point in looking on the way out.
+    atexit.register(gc.freeze)
 
 
 @contextmanager
