@@ -192,10 +192,21 @@ def test_an_odd_name_is_one_page_in_every_command(canon, org):
     assert {finding["path"] for finding in blocked} == set(expected)
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_the_ignore_file_withholds_an_odd_name_as_typed(canon, name):
-    canon.write({f"x/{name}.md": "# Secret\n", "public-kb.ignore": f"x/{name}.md\n"})
-    assert canon.run("explain", f"x/{name}.md").json["rule"] == "ignore"
+@pytest.mark.parametrize("line", ["x/{}", "{}", "x/{}  # see #2", '"{}" # later'])
+def test_the_ignore_file_withholds_an_odd_name_as_typed(canon, line):
+    names = [f"{name}.md" for name in (*NAMES, "#inbox", "bug #12", "[draft] plan")]
+    lines = "\n".join(line.format(name) for name in names)
+    canon.write({f"x/{name}": "# Secret\n" for name in names} | {"public-kb.ignore": lines})
+    rules = {name: canon.run("explain", f"x/{name}").json["rule"] for name in names}
+    assert rules == dict.fromkeys(names, "ignore")
+
+
+def test_a_line_that_is_commented_out_withholds_nothing(canon):
+    comments = "#\n#a.md\n# a.md\n#*.md\n# drafts/ # later\n"
+    pages = dict.fromkeys(["a.md", "#b.md", "drafts/c.md"], "# Open\n")
+    canon.write(pages | {"public-kb.ignore": comments})
+    assert {canon.run("explain", page).json["verdict"] for page in pages} == {"publish"}
+    assert canon.run("cut", "--out", canon.path.parent / "out").findings("ignore") == []
 
 
 @pytest.mark.parametrize("name", ["public-kb.ignore", SETTINGS])

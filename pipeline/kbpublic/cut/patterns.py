@@ -5,6 +5,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
@@ -17,6 +18,7 @@ _END = "/\x01"
 _PREFIX = re.compile(r"(?:\./|/)*knowledge/+|(?:\./)+")
 _NOT_LITERAL = re.compile(r"[*?\[\\]")
 _COMMENT = re.compile(r"\s#")
+_MOST_COMMENT_STARTS = 8
 _BACKSLASH_AS_SEPARATOR = re.compile(r"\\(?![ \[\]])|\\$")
 
 
@@ -37,6 +39,10 @@ class Pattern:
     readings: tuple[_Reading, ...]
     names: frozenset[str] | None
 
+    @property
+    def may_be_comment(self) -> bool:
+        return self.typed.startswith("#")
+
     def matches(self, name: str, is_folder: bool) -> bool:
         return any(
             (is_folder or not reading.folders_only) and reading.regex.search(name + _END)
@@ -53,17 +59,16 @@ def parse_pattern(typed: str, line: int = 0, *, opens: bool = False) -> Pattern:
     typed = nfc(typed).strip().strip("\u200b\ufeff")
     negated = typed.startswith("!")
     whole = fold(typed.removeprefix("!")).strip()
-    bare = _COMMENT.split(whole, 1)[0].strip()
-    if len(bare) > 2 and bare[0] + bare[-1] in ('""', "''", "``", "«»", "“”"):
-        bare = bare[1:-1]
-    usual = _anchored(_BACKSLASH_AS_SEPARATOR.sub("/", re.sub(r"^\\(?=[#!])", "", bare)))
+    # A name can hold ` #` too, so any of them may be the one that starts the comment.
+    starts = islice(_COMMENT.finditer(whole), _MOST_COMMENT_STARTS)
+    bare = [_unquoted(text) for text in (*(whole[: start.start()] for start in starts), whole)]
+    usual = _forgiven(bare[0])
     repeats_zone = f"{usual.strip('/')}/" in HARD_ZONES + SOFT_ZONES
     if repeats_zone or (opens and usual.endswith("/")):
         usual = "/" + usual.lstrip("/")
     spellings = {usual}
     if not (negated or opens or repeats_zone):
-        literal = re.sub(r"([\[\]])", r"\\\1", whole.replace("\\", "/"))
-        spellings |= {whole, _anchored(literal)}
+        spellings |= {whole, *map(_forgiven, bare), *map(_literal, (whole, *bare))}
     readings = tuple(filter(None, map(_compile, sorted(spellings))))
     names = frozenset(spelling.rstrip("/").rpartition("/")[2] for spelling in spellings)
     is_literal = not any(map(_NOT_LITERAL.search, names))
@@ -71,10 +76,11 @@ def parse_pattern(typed: str, line: int = 0, *, opens: bool = False) -> Pattern:
 
 
 def parse_patterns(text: str, *, opens: bool = False) -> list[Pattern]:
+    """A comment that spells out a name, as `#inbox.md` does, withholds that file. It opens none."""
     return [
         parse_pattern(line, number, opens=opens)
         for number, line in enumerate(text.split("\n"), 1)
-        if line.strip() and not line.lstrip().startswith("#")
+        if line.strip() and not (line.lstrip().startswith("#") and (opens or set(line) & set("*?")))
     ]
 
 
@@ -109,6 +115,20 @@ def _levels(path: str) -> list[tuple[str, bool]]:
         return []
     name = fold(path.removeprefix(KNOWLEDGE))
     return [*((folder, True) for folder in parents(name)), (name, False)]
+
+
+def _unquoted(text: str) -> str:
+    text = text.strip()
+    is_quoted = len(text) > 2 and text[0] + text[-1] in ('""', "''", "``", "«»", "“”")
+    return text[1:-1] if is_quoted else text
+
+
+def _forgiven(text: str) -> str:
+    return _anchored(_BACKSLASH_AS_SEPARATOR.sub("/", re.sub(r"^\\(?=[#!])", "", text)))
+
+
+def _literal(text: str) -> str:
+    return _anchored(re.sub(r"([\[\]])", r"\\\1", text.replace("\\", "/")))
 
 
 def _anchored(pattern: str) -> str:

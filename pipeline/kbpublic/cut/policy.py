@@ -128,7 +128,7 @@ def _ignore_problem(
 ) -> str | None:
     covered = ((policy, path) for policy, path in paths if pattern.covers(path))
     if not pattern.negated:
-        if pattern.repeats_zone or next(covered, None):
+        if pattern.repeats_zone or pattern.may_be_comment or next(covered, None):
             return None
         return "matches no file. Correct the line, or remove it."
     problem = "matches no file. Correct the line, or remove it."
