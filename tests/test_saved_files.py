@@ -197,8 +197,10 @@ def test_the_ignore_file_withholds_an_odd_name_as_typed(canon, line):
     names = [f"{name}.md" for name in (*NAMES, "#inbox", "bug #12", "[draft] plan")]
     lines = "\n".join(line.format(name) for name in names)
     canon.write({f"x/{name}": "# Secret\n" for name in names} | {"public-kb.ignore": lines})
-    rules = {name: canon.run("explain", f"x/{name}").json["rule"] for name in names}
-    assert rules == dict.fromkeys(names, "ignore")
+    out = canon.path.parent / "out"
+    assert canon.run("cut", "--out", out).findings("ignore") == []
+    withheld = json.loads((out / "report.json").read_bytes())["withheld_files"]
+    assert sum(file["rule"] == "ignore" for file in withheld) == len(set(names))
 
 
 def test_a_line_that_is_commented_out_withholds_nothing(canon):
