@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from kbpublic.errors import KbError
+from kbpublic.paths import expand_home
 
 if TYPE_CHECKING:
     import git
@@ -143,5 +144,5 @@ def repository_key(address: str, start: Path) -> str:
     elif remote := _REMOTE_ADDRESS.fullmatch(address):
         name = f"{remote['host']}/{remote['path'].strip('/')}"
         return name.lower().removesuffix(".git")
-    folder = (start / os.path.expanduser(address)).resolve()  # noqa: PTH111 (Path's can raise)
+    folder = (start / expand_home(address)).resolve()
     return os.path.normcase(folder.parent if folder.name == ".git" else folder).removesuffix(".git")

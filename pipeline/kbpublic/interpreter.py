@@ -1,10 +1,12 @@
-"""Settings of the Python interpreter that suit a short, busy process."""
+"""This Python interpreter: settings that suit a short, busy process, and how scripts start it."""
 
 import atexit
 import gc
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 
 def collect_garbage_rarely() -> None:
@@ -23,3 +25,8 @@ def switching_threads_often() -> Iterator[None]:
         yield
     finally:
         sys.setswitchinterval(usual)
+
+
+def python_for_scripts() -> str:
+    """Quoted for sh. Not resolved: a virtual environment's is a link to one without kbpublic."""
+    return shlex.quote(Path(sys.executable).absolute().as_posix())

@@ -48,3 +48,8 @@ def disk_name(path: str) -> str:
 
 def on_disk(folder: Path, path: str) -> Path:
     return folder / disk_name(path)
+
+
+def expand_home(path: str) -> str:
+    """Unlike `Path.expanduser`, which raises where it knows no such home."""
+    return os.path.expanduser(path)  # noqa: PTH111

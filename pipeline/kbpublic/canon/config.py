@@ -1,7 +1,6 @@
 """The TOML that names the roots on one machine, shared with the agent-notes MCP server."""
 
 import difflib
-import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from kbpublic.canon.toml import Table
 from kbpublic.decoding import decode
 from kbpublic.errors import KbError, UnreadableError
-from kbpublic.paths import on_disk
+from kbpublic.paths import expand_home, on_disk
 
 VERSION = 1
 
@@ -87,7 +86,7 @@ def _folder(table: Table, key: str, file: Path, earlier: Path | None) -> Path:
         raise table.wrong(key, "is missing or empty; give the canon's folder")
     if not table.values[key].replace("\u00a0", " ").isprintable():
         raise table.wrong(key, "holds a backslash escape; write the path with `/`")
-    spelled = os.path.expanduser(value.replace("\\", "/"))  # noqa: PTH111 (Path's can raise)
+    spelled = expand_home(value.replace("\\", "/"))
     folder = on_disk(file.absolute().parent, spelled).resolve()
     if earlier not in (None, folder):
         raise table.wrong(key, f"gives one id a second folder, beside {earlier}; keep one")

@@ -1,7 +1,7 @@
 """Which canons a command reads. Every command gets its roots here."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kbpublic.canon.config import Config, read_config, root_id
@@ -9,7 +9,7 @@ from kbpublic.canon.settings import SETTINGS_FILE, Settings, read_settings
 from kbpublic.canon.source import Source
 from kbpublic.canon.worktree import WorkTree
 from kbpublic.errors import KbError
-from kbpublic.paths import HOT_FILE, KNOWLEDGE
+from kbpublic.paths import HOT_FILE, KNOWLEDGE, expand_home
 
 DEFAULT_PRIMARY_ID = "personal"
 PUBLIC_ID = "public"
@@ -74,6 +74,15 @@ class Canons:
         """The roots whose text is guarded."""
         return tuple(root for root in self.read_only if root.id != PUBLIC_ID)
 
+    @property
+    def mirror(self) -> Root | None:
+        """A clone of the public mirror, if one is mounted."""
+        return next((root for root in self.read_only if root.id == PUBLIC_ID), None)
+
+    def with_source(self, source: Source) -> "Canons":
+        """With the primary's files as another source holds them. The settings stay."""
+        return replace(self, roots=(replace(self.primary, source=source), *self.read_only))
+
     def get(self, name: str) -> Root | None:
         return next((root for root in self.roots if root.id == name.casefold()), None)
 
@@ -131,14 +140,20 @@ def read_only_mounts(request: Request) -> tuple[Config, dict[str, tuple[Path, st
     config, config_origin = _config(request)
     mounts = {name: (folder, config_origin) for name, folder in config.read_only.items()}
     for mount in request.roots:
-        name, _, folder = mount.partition("=")
-        if not folder:
-            raise KbError(f"--root takes ID=DIR, as in --root group=../team-kb; got {mount!r}.")
-        name, given = root_id(name, "--root"), (_folder(folder), "--root")
+        name, folder = split_mount(mount)
+        given = (_folder(folder), "--root")
         if name in mounts and mounts[name][1] == "--root" and mounts[name] != given:
             raise KbError(f"--root gives `{name}` two folders. Give each its own id.")
         mounts[name] = given
     return config, mounts
+
+
+def split_mount(mount: str) -> tuple[str, str]:
+    """The id, and the folder as it was typed."""
+    name, _, folder = mount.partition("=")
+    if not folder:
+        raise KbError(f"--root takes ID=DIR, as in --root group=../team-kb; got {mount!r}.")
+    return root_id(name, "--root"), folder
 
 
 def root_problem(root: Root) -> str | None:
@@ -200,7 +215,7 @@ def _named(value: str, flag: str) -> Path:
 
 
 def _folder(value: str) -> Path:
-    return Path(os.path.expanduser(value)).resolve()  # noqa: PTH111 (Path's can raise)
+    return Path(expand_home(value)).resolve()
 
 
 def _refuse_confusable_roots(canons: Canons) -> None:

@@ -82,7 +82,7 @@ class WorkTree(Source):
                 if kind is None:
                     if base != ".git" and _may_hold_candidates(name):
                         folders.append(f"{name}/")
-                elif _is_listed(path := canon_path(name)):
+                elif is_listed(path := canon_path(name)):
                     yield Entry(path, name, kind, status.st_size, _stamp(status))
 
     def _kind(self, name: str, status: os.stat_result) -> Kind | None:
@@ -135,5 +135,5 @@ def _may_hold_candidates(folder: str) -> bool:
     return fold(f"{folder}/").startswith(KNOWLEDGE) or fold(folder) in _WAY_TO_FRONT_FILES
 
 
-def _is_listed(path: str) -> bool:
+def is_listed(path: str) -> bool:
     return path.startswith(KNOWLEDGE) or path == HOT_FILE or path in FRONT_FILES

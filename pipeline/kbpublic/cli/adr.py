@@ -92,8 +92,8 @@ def _read_cut(request: Request) -> _Read:
         shipped = result.shipped[finding.path or ""]
         line = finding.line
         # The cut removes comments, so a line of the slice is not that of the source.
-        if line and isinstance(shipped.content, Text) and shipped.content.source_lines:
-            line = shipped.content.source_lines[line - 1]
+        if line and isinstance(shipped.content, Text):
+            line = shipped.content.source_line(line)
         findings.append(replace(finding, root=shipped.file.root, line=line))
     return decisions, findings, len(pages)
 

@@ -11,7 +11,13 @@ from kbpublic.canon.resolver import Canons, Request, resolve
 from kbpublic.cli import options
 from kbpublic.cli.annotations import annotate
 from kbpublic.cli.intercom import show_card
-from kbpublic.cli.summary import compared_with, not_published, print_counts, print_findings
+from kbpublic.cli.summary import (
+    blocked_by,
+    compared_with,
+    not_published,
+    print_counts,
+    print_findings,
+)
 from kbpublic.cli.terminal import counted, log, print_json, progress, say
 from kbpublic.cut.model import Cut
 from kbpublic.cut.run import cut as cut_canons
@@ -79,8 +85,7 @@ def _make(
         return int(blocked)
     print_findings(findings, verbose)
     if blocked:
-        cause = "errors" if blocks(findings) else "warnings (--strict)"
-        say(f"Blocked by the {cause} above. Nothing was written to {out}.", "red", bold=True)
+        say(f"{blocked_by(findings)} Nothing was written to {out}.", "red", bold=True)
         show_card(canons, result.public, findings)
         return 1
     pages = sum(map(is_markdown, result.public.files))

@@ -2,7 +2,7 @@
 
 import click
 
-from kbpublic.canon.resolver import PUBLIC_ID, Canons, Request, resolve
+from kbpublic.canon.resolver import Canons, Request, resolve
 from kbpublic.cli import options
 from kbpublic.cli.diff_report import Report, as_markdown, holders_of, print_report, warnings_of
 from kbpublic.cli.intercom import show_card
@@ -93,8 +93,8 @@ def _public_now(
                 return f"{mirror.label} ({mirror.name})", mirror.published(public)
         except KbError as problem:
             raise KbError(f"{remotes[0].label}: {problem}") from None
-    root = canons.get(PUBLIC_ID)
-    if root is None or root.is_primary:
+    root = canons.mirror
+    if root is None:
         raise KbError(
             f"No mirror is named. Pass --remote URL, put its URL in {PUSH_FILE}, or mount a clone "
             "of it with --root public=DIR."

@@ -1,13 +1,12 @@
 """`kbpublic init`."""
 
-import os
 from pathlib import Path
 
 import click
 
 from kbpublic.cli import options
 from kbpublic.cli.terminal import print_json, say
-from kbpublic.paths import from_disk
+from kbpublic.paths import expand_home, from_disk
 from kbpublic.starter.run import init_canon, init_mirror
 from kbpublic.starter.source import given_source, installed_source
 
@@ -31,7 +30,7 @@ def init(folder: str, mirror: bool, source: str | None, as_json: bool) -> int:
     """Start a canon in DIR, or add what an existing one lacks. It overwrites nothing."""
     if not folder.strip():
         raise click.UsageError("DIR is empty. Give a folder, or leave it out.")
-    path = Path(os.path.expanduser(folder))  # noqa: PTH111 (Path's can raise)
+    path = Path(expand_home(folder))
     source = installed_source() if source is None else given_source(source)
     done = (init_mirror if mirror else init_canon)(path, source)
     place = from_disk(str(path.resolve()))

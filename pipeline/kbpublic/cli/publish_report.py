@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from kbpublic.canon.resolver import Canons
 from kbpublic.cli.diff_report import HISTORY_REMINDER, Report, holders_of, print_report, warnings_of
-from kbpublic.cli.summary import compared_with, not_published, print_findings
+from kbpublic.cli.summary import blocked_by, compared_with, not_published, print_findings
 from kbpublic.cli.terminal import say
 from kbpublic.cut.model import Cut
 from kbpublic.findings import Finding, blocks
@@ -51,8 +51,7 @@ class Publication:
     def print(self, canons: Canons, verbose: bool) -> None:
         print_findings(self.findings, verbose)
         if blocks(self.findings, self.strict):
-            cause = "errors" if blocks(self.findings) else "warnings (--strict)"
-            say(f"Blocked by the {cause} above. Nothing was pushed.", "red", bold=True)
+            say(f"{blocked_by(self.findings)} Nothing was pushed.", "red", bold=True)
         elif self.cut:
             say(compared_with(canons))
             for root in canons.organisations:

@@ -11,7 +11,7 @@ import click
 
 from kbpublic.canon.resolver import Request, resolve
 from kbpublic.cli import options
-from kbpublic.cli.summary import compared_with, not_published, print_findings
+from kbpublic.cli.summary import blocked_by, compared_with, not_published, print_findings
 from kbpublic.cli.terminal import counted, log, print_json, say
 from kbpublic.cut.run import cut
 from kbpublic.errors import KbError
@@ -93,8 +93,7 @@ def _build(request: Request, stage: "Stage", strict: bool) -> tuple["BuiltSite |
     except (KbError, OSError) as problem:
         return None, _Outcome([], f"{' '.join(str(problem).splitlines())} {_NOTHING_SERVED}")
     if blocks(findings, strict):
-        cause = "errors" if blocks(findings) else "warnings (--strict)"
-        return None, _Outcome(findings, f"Blocked by the {cause} above. {_NOTHING_SERVED}")
+        return None, _Outcome(findings, f"{blocked_by(findings)} {_NOTHING_SERVED}")
     pages = counted(sum(map(is_markdown, result.public.files)), "page")
     withheld = counted(len(result.withheld), "file")
     return site, _Outcome(findings, f"Showing {pages}; {withheld} withheld.")

@@ -8,7 +8,7 @@ from kbpublic.canon.resolver import Canons
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.cli.terminal import counted, say
 from kbpublic.cut.model import Cut
-from kbpublic.findings import Finding
+from kbpublic.findings import Finding, blocks
 
 _SHOWN = {"error": 20, "warning": 2}
 
@@ -47,6 +47,10 @@ def print_counts(canons: Canons, result: Cut) -> None:
         line += f", {rules.total():,} withheld"
         by_rule = ", ".join(f"{rule} {count:,}" for rule, count in rules.most_common())
         say(f"{line}: {by_rule}" if by_rule else line)
+
+
+def blocked_by(findings: Sequence[Finding]) -> str:
+    return f"Blocked by the {'errors' if blocks(findings) else 'warnings (--strict)'} above."
 
 
 def not_published(root: str) -> str:

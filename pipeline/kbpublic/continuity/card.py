@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from kbpublic.canon.resolver import PUBLIC_ID, Canons
+from kbpublic.canon.resolver import Canons
 from kbpublic.continuity.events import Event
 from kbpublic.continuity.state import State
 from kbpublic.continuity.store import Store
@@ -129,8 +129,8 @@ def _standing(store: Store, state: State, pulse: Pulse) -> tuple[StateName, str]
 
 def _mounted(canons: Canons, public: Slice) -> dict[str, str]:
     """Before the first publish from this clone, a `public` root tells what is out."""
-    root = canons.get(PUBLIC_ID)
-    if root is None or root.is_primary:
+    root = canons.mirror
+    if root is None:
         return {}
     return {
         path: hashlib.sha256(as_the_cut_saves(path, data)).hexdigest()

@@ -65,6 +65,10 @@ class Candidate:
     def marker(self) -> int | None:
         return find_marker(self.text)
 
+    @property
+    def marker_line(self) -> int | None:
+        return None if self.marker is None else self.text.count("\n", 0, self.marker) + 1
+
     @cached_property
     def marks(self) -> Marks:
         """Text below a marker is withheld already, and must have no say in what is public."""

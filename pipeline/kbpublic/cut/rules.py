@@ -49,9 +49,8 @@ def mark(file: Candidate) -> Decision | None:
     if line := file.marks.line:
         return withhold("mark", "it is marked as not for publication", file.path, line)
     if not file.is_page and file.marker is not None:
-        line = file.text.count("\n", 0, file.marker) + 1
         reason = "it holds a public-cut marker, and only Markdown can be published in part"
-        return withhold("mark", reason, file.path, line)
+        return withhold("mark", reason, file.path, file.marker_line)
     return None
 
 

@@ -41,7 +41,9 @@ class Text:
 
     def line_at(self, offset: int) -> int:
         """The line in the source file, from 1."""
-        line = bisect_right(self._line_starts, offset)
+        return self.source_line(bisect_right(self._line_starts, offset))
+
+    def source_line(self, line: int) -> int:
         return self.source_lines[line - 1] if self.source_lines else line
 
     def edited(self, edits: Iterable[Edit]) -> "Text":

@@ -12,9 +12,8 @@ from kbpublic.paths import fold
 
 def as_page(file: Candidate) -> Decision:
     if file.marker is not None:
-        line = file.text.count("\n", 0, file.marker) + 1
         reason = "it is published up to its first <!-- public-cut --> marker"
-        return Decision("truncate", "public-cut", reason, file.path, line)
+        return Decision("truncate", "public-cut", reason, file.path, file.marker_line)
     if zone_of(file.path) and (pattern := file.policy.reopen.excluding(file.path)):
         return Decision("publish", "reopen", f"`reopen` names `{pattern.typed}`", SETTINGS_FILE)
     return Decision("publish", "default", "no rule withholds it")

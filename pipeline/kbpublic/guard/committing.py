@@ -93,14 +93,14 @@ class Repository:
         organisation = self._organisation_root()
         primary = Primary(self.folder, "this repository", source, organisation)
         after = resolve(self._request, primary)
-        before = _with_source(after, Snapshot.of_commit(self.repo, self._prefix, base))
+        before = after.with_source(Snapshot.of_commit(self.repo, self._prefix, base))
         with contextlib.suppress(KbError):  # This may be the commit that mends the settings.
             settings = read_settings(before.primary.source)
             by_flag = [name.casefold() for name in self._request.publish_roots]
             published = (before.primary.id, *settings.publish_roots, *by_flag)
             roots = tuple(replace(root, published=root.id in published) for root in before.roots)
             before = Canons(roots, settings, before.config)
-        on_disk = _with_source(after, WorkTree(self.folder))
+        on_disk = after.with_source(WorkTree(self.folder))
         in_organisation = organisation is not None or after.primary.id in _ORGANISATION_IDS
         return Change(self.repo, self._prefix, base, head, before, after, on_disk, in_organisation)
 
@@ -142,10 +142,6 @@ def _identities(repo: Repo | None, remotes: bool = True) -> set[str]:
     if remotes:
         addresses |= {repo.text("config", "remote.origin.url", ok=(0, 1))} - {""}
     return {repository_key(address, repo.folder) for address in addresses}
-
-
-def _with_source(canons: Canons, source: Source) -> Canons:
-    return replace(canons, roots=(replace(canons.primary, source=source), *canons.read_only))
 
 
 def _named_primary(request: Request) -> Path | None:

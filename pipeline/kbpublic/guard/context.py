@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from kbpublic.canon.maps import read_map
-from kbpublic.canon.resolver import PUBLIC_ID, Canons, Root
+from kbpublic.canon.resolver import Canons, Root
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.patterns import Pattern, PatternList, parse_pattern, parse_patterns
 from kbpublic.cut.policy import Policy
@@ -70,9 +70,8 @@ class Context:
         return is_old_version
 
     def already_public(self) -> Iterator[Fingerprint]:
-        for root in self.canons.read_only:
-            if root.id == PUBLIC_ID:
-                yield from self.fingerprints(root).values()
+        if mirror := self.canons.mirror:
+            yield from self.fingerprints(mirror).values()
 
     def note_unread(self, root: str, path: str, problem: str | None) -> None:
         if problem:

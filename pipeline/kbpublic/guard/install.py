@@ -3,17 +3,17 @@
 import os
 import re
 import shlex
-import sys
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
-from kbpublic.canon.config import read_config, root_id
-from kbpublic.canon.resolver import Request
+from kbpublic.canon.config import read_config
+from kbpublic.canon.resolver import Request, split_mount
 from kbpublic.errors import KbError
 from kbpublic.git import Repo, join_nul, top_of
-from kbpublic.paths import KNOWLEDGE
+from kbpublic.interpreter import python_for_scripts
+from kbpublic.paths import KNOWLEDGE, expand_home
 
 _HOOK = "pre-commit"
 _OURS = "# Written by `kbpublic hook install`."
@@ -105,7 +105,7 @@ def install_hook(request: Request) -> Installation:
 
 def with_the_hooks_roots(request: Request) -> Request:
     """A request that names no roots takes those that the installed hook remembers."""
-    folder = Path(os.path.expanduser(request.canon or ".")).resolve()  # noqa: PTH111
+    folder = Path(expand_home(request.canon or ".")).resolve()
     top = top_of(folder) if folder.is_dir() else None
     if top is None or request != Request(request.canon):
         return request
@@ -129,7 +129,7 @@ def _hooks_folder(repo: Repo) -> Path:
 
 
 def _existing(value: str, flag: str) -> Path:
-    path = Path(os.path.expanduser(value)).resolve()  # noqa: PTH111 (Path's can raise)
+    path = Path(expand_home(value)).resolve()
     if not value.strip() or not path.exists():
         raise KbError(f"{flag} names {value!r}, which does not exist. Correct the path.")
     return path
@@ -149,10 +149,8 @@ def _check_arguments(request: Request, folder: Path, top: Path) -> tuple[str, ..
         read_config(config)  # Better to hear of a mistake now than at the next commit.
         arguments += ["--config", config.as_posix()]
     for mount in request.roots:
-        name, _, path = mount.partition("=")
-        if not path:
-            raise KbError(f"--root takes ID=DIR, as in --root group=../team-kb; got {mount!r}.")
-        arguments += ["--root", f"{root_id(name, '--root')}={_existing(path, '--root').as_posix()}"]
+        name, path = split_mount(mount)
+        arguments += ["--root", f"{name}={_existing(path, '--root').as_posix()}"]
     for name in request.publish_roots:
         arguments += ["--publish-root", name]
     return tuple(arguments)
@@ -215,8 +213,7 @@ def _is_foreign(hook: Path) -> bool:
 
 
 def _script(arguments: tuple[str, ...]) -> bytes:
-    # Not resolved: a virtual environment's interpreter is a link to one without kbpublic.
-    python = shlex.quote(Path(sys.executable).absolute().as_posix())
+    python = python_for_scripts()
     return os.fsencode(_SCRIPT.format(ours=_OURS, python=python, arguments=shlex.join(arguments)))
 
 

@@ -60,7 +60,7 @@ class Suspect:
         if not isinstance(self.content, Text):
             return None
         index = bisect_right(self._words_up_to_line, word) if self.words else 0
-        return self.content.source_lines[index] if self.content.source_lines else index + 1
+        return self.content.source_line(index + 1)
 
     def name_passage(self, start: int, end: int) -> str:
         """Its length and its opening are in the name, so that it can be found again."""

@@ -3,7 +3,6 @@
 A request's path is only ever looked up in this list, and never reaches the file system.
 """
 
-import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,6 +17,7 @@ from kbpublic.mcp.errors import ToolError
 from kbpublic.paths import fold
 from kbpublic.reading import readable_text
 from kbpublic.search.answer import Collection, Source, file_source
+from kbpublic.search.database import text_digest
 from kbpublic.search.files import slice_collection
 from kbpublic.slice.manifest import TOP_FILES
 from kbpublic.slice.model import Slice
@@ -68,11 +68,11 @@ class Library:
 
     def source(self, file: File, text: str) -> Source:
         """With the revision that a search cites for the same text."""
-        return file_source(self.collection.system, file.root, file.path, _digest(text))
+        return file_source(self.collection.system, file.root, file.path, text_digest(text))
 
     def source_of_many(self, sources: Iterable[Source]) -> Source:
         cited = "\n".join(f"{source.url} {source.revision}" for source in sources)
-        return file_source(self.collection.system, self.home, "", _digest(cited))
+        return file_source(self.collection.system, self.home, "", text_digest(cited))
 
 
 def find(shelf: Shelf, path: str) -> File | None:
@@ -122,7 +122,3 @@ def _primary_first(roots: Sequence[str], public: Slice) -> tuple[str, ...]:
 
 def _shelf(files: Iterable[File]) -> Shelf:
     return {file.path: file for file in files}
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()

@@ -9,8 +9,8 @@ from pathlib import Path
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE, read_settings
 from kbpublic.canon.snapshot import Snapshot
-from kbpublic.canon.source import FRONT_FILES, Entry, Source
-from kbpublic.canon.worktree import git_ignored
+from kbpublic.canon.source import Entry, Source
+from kbpublic.canon.worktree import git_ignored, is_listed
 from kbpublic.cut.model import Cut
 from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.run import cut_around
@@ -18,7 +18,7 @@ from kbpublic.errors import KbError
 from kbpublic.git import Repo, split_nul
 from kbpublic.guard.accepted import ACCEPTED_FILE
 from kbpublic.guard.context import EXPORT_LIST, IMPORT_LIST
-from kbpublic.paths import HOT_FILE, KNOWLEDGE, fold, on_disk, parents
+from kbpublic.paths import fold, on_disk, parents
 from kbpublic.publish.stops import ALLOW_DIRTY, Stop
 
 # These let text past the guard, and leave no trace in the slice.
@@ -66,8 +66,7 @@ class _Committed(Source):
         return {
             entry
             for entry in self._head.entries
-            if entry.path.startswith(KNOWLEDGE) or entry.path in (HOT_FILE, *FRONT_FILES)
-            if self.is_dirty(entry.path)
+            if is_listed(entry.path) and self.is_dirty(entry.path)
         }
 
     def _bytes(self, entry: Entry) -> bytes:

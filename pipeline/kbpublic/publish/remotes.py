@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from kbpublic.errors import KbError
 from kbpublic.git import repository_key, without_credentials
-from kbpublic.paths import from_disk, on_disk
+from kbpublic.paths import expand_home, from_disk, on_disk
 
 _SCHEMES = ("https", "http", "ssh", "git", "git+ssh", "ssh+git")
 _SCHEME = re.compile(r"([A-Za-z][\w+.-]*)://")
@@ -98,7 +98,7 @@ def parse_branch(typed: str) -> str:
 
 
 def _local(path: str, start: Path, name: str | None) -> Remote:
-    spelled = os.path.expanduser(path.replace("\\", "/"))  # noqa: PTH111 (Path's can raise)
+    spelled = expand_home(path.replace("\\", "/"))
     folder = Path(os.path.realpath(on_disk(start, spelled)))
     return Remote(str(folder), from_disk(str(folder)), folder, name)
 

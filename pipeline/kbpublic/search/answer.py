@@ -84,6 +84,7 @@ class Answer:
 
 def file_source(system: str, root: str, path: str, digest: str, anchor: str = "") -> Source:
     """The revision is the text's hash, which is also true of a file that is not committed."""
+    anchor = anchor if len(anchor) <= LABEL_CHARACTERS else ""
     url = f"kb://{quote(root)}/{quote(path)}" + (f"#{quote(anchor)}" if anchor else "")
     return Source(system, url, f"sha256:{digest}", now())
 
@@ -130,7 +131,6 @@ def _answer(collection: Collection, query: Query, index: Database) -> Answer:
     for hit in hits[shown.start : shown.end]:
         page = index.pages[hit.page]
         section, snippet = best_passage(index.sections(hit.page), meanings, length)
-        anchor = section.anchor if len(section.anchor) <= LABEL_CHARACTERS else ""
         result = Result(
             page.path,
             page.roots,
@@ -138,7 +138,9 @@ def _answer(collection: Collection, query: Query, index: Database) -> Answer:
             clipped(section.heading, LABEL_CHARACTERS),
             snippet,
             round(hit.coverage, 4),
-            file_source(collection.system, root or page.roots[0], page.path, page.digest, anchor),
+            file_source(
+                collection.system, root or page.roots[0], page.path, page.digest, section.anchor
+            ),
         )
         results.append(result)
     return Answer(results, shown, meanings, len(index.pages), index.unread)

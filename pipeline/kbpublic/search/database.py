@@ -135,7 +135,7 @@ class Database:
         return roots
 
     def _page(self, path: str, text: str) -> int:
-        digest = hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()
+        digest = text_digest(text)
         query = "SELECT id FROM pages WHERE path = ? AND digest = ?"
         if found := self._sql(query, (path, digest)).fetchone():
             return int(found[0])
@@ -152,6 +152,10 @@ class Database:
             (page, *map(" ".join, (labels.name, labels.headings, body))),
         )
         return page
+
+
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()
 
 
 def with_database(

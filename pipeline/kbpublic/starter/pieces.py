@@ -2,15 +2,13 @@
 
 import os
 import re
-import shlex
-import sys
 from dataclasses import dataclass
 from importlib import resources
-from pathlib import Path
 
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.source import FRONT_FOLDER
 from kbpublic.cut.policy import IGNORE_FILE
+from kbpublic.interpreter import python_for_scripts
 from kbpublic.paths import HOT_FILE
 
 WORKFLOWS = ".github/workflows"
@@ -74,8 +72,7 @@ def mirror_set_up(source: str | None) -> list[Piece]:
 
 def launcher() -> list[Piece]:
     """It names this machine's Python, so its folder keeps itself out of git."""
-    # Not resolved: a virtual environment's interpreter is a link to one without kbpublic.
-    python = shlex.quote(Path(sys.executable).absolute().as_posix())
+    python = python_for_scripts()
     script = os.fsencode(f'#!/bin/sh\nexec {python} -P -m kbpublic "$@"\n')
     return [
         Piece(f"{LAUNCHER_FOLDER}/.gitignore", b"*\n"),

@@ -164,9 +164,8 @@ def _decisions(canons: Canons, paths: Sequence[str], at: Change | None) -> dict[
     """What the cut says of each path after a change, by that commit's rules, or else today."""
     try:
         if at:
-            primary = replace(canons.primary, source=at.snapshot())
-            settings = read_settings(primary.source)
-            canons = replace(canons, roots=(primary, *canons.read_only), settings=settings)
+            source = at.snapshot()
+            canons = replace(canons.with_source(source), settings=read_settings(source))
         decisions = cut_around(canons, paths).decisions
     except GitError:
         raise

@@ -126,7 +126,6 @@ def _block(
         span = find_section(text, section.anchor) if is_markdown(page.path) else slice(None)
         whole = text[span].strip() if span else ""
     fits = 0 < len(whole) <= size
-    anchor = section.anchor if len(section.anchor) <= LABEL_CHARACTERS else ""
     return Block(
         root=found.root,
         path=page.path,
@@ -134,7 +133,9 @@ def _block(
         heading=clipped(section.heading, LABEL_CHARACTERS),
         text=whole if fits else stretch,
         excerpt=not fits,
-        source=file_source(library.collection.system, found.root, page.path, page.digest, anchor),
+        source=file_source(
+            library.collection.system, found.root, page.path, page.digest, section.anchor
+        ),
     )
 
 
