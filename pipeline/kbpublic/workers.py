@@ -32,11 +32,9 @@ def pickled_results(function: Callable[..., object], jobs: Sequence[Job]) -> lis
     waiting = deque(_batches(sizes))
 
     def work(run: Callable[[list[Job]], list[bytes]]) -> None:
-        with contextlib.suppress(_NothingLeftError):
-            while True:
-                batch = _next(waiting)
-                for number, result in zip(batch, run([jobs[n] for n in batch]), strict=True):
-                    results[number] = result
+        for batch in _taken_from(waiting):
+            for number, result in zip(batch, run([jobs[n] for n in batch]), strict=True):
+                results[number] = result
 
     def through_worker() -> None:
         with contextlib.suppress(OSError, EOFError, pickle.PickleError), _worker(function) as run:
@@ -56,15 +54,11 @@ def pickled_results(function: Callable[..., object], jobs: Sequence[Job]) -> lis
     return [result or _run(function, [job])[0] for result, job in zip(results, jobs, strict=True)]
 
 
-class _NothingLeftError(Exception):
-    pass
-
-
-def _next(waiting: deque[_Batch]) -> _Batch:
-    try:
-        return waiting.popleft()
-    except IndexError:
-        raise _NothingLeftError from None
+def _taken_from(waiting: deque[_Batch]) -> Iterator[_Batch]:
+    """Another thread may take the last one between a test and a pop."""
+    with contextlib.suppress(IndexError):
+        while True:
+            yield waiting.popleft()
 
 
 def _batches(sizes: list[int]) -> Iterator[_Batch]:

@@ -127,11 +127,10 @@ def _ignore_problem(
     pattern: Pattern, file: PatternList, paths: Iterable[tuple[Policy, str]]
 ) -> str | None:
     covered = ((policy, path) for policy, path in paths if pattern.covers(path))
-    if not pattern.negated:
-        if pattern.repeats_zone or pattern.may_be_comment or next(covered, None):
-            return None
-        return "matches no file. Correct the line, or remove it."
     problem = "matches no file. Correct the line, or remove it."
+    if not pattern.negated:
+        is_fine = pattern.repeats_zone or pattern.may_be_comment or next(covered, None)
+        return None if is_fine else problem
     if zone_of(KNOWLEDGE + pattern.typed.lstrip("!/")):
         problem = "cannot reopen a zone."
     for policy, path in covered:

@@ -71,7 +71,7 @@ def _llms_text(
     markdown: Mapping[str, str],
 ) -> str:
     """The format of llmstxt.org: a title, a summary, then a list of links for each folder."""
-    top = settings.url.rstrip("/") + "/" if settings.url else ""
+    top = settings.url
     folders: dict[str, list[str]] = {}
     for path, node in pages.items():
         link = f"- [{_as_text(node.title)}]({top}{quote(markdown[path])})"
