@@ -1,6 +1,5 @@
 """kbpublic and its peers, each set up on the same pages in a folder of its own."""
 
-import os
 import random
 import re
 import shutil
@@ -10,15 +9,12 @@ import zlib
 from collections.abc import Mapping
 from pathlib import Path
 
+from benchmarks.canons import clean_environment, write_tree
 from benchmarks.timing import Run, measure
 
 Files = Mapping[str, bytes]
 
-_ENV = {
-    name: value
-    for name, value in os.environ.items()
-    if not name.startswith(("AGENT_NOTES_", "GIT_", "GITHUB_"))
-} | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "NO_MKDOCS_2_WARNING": "1"}
+_ENV = clean_environment() | {"NO_MKDOCS_2_WARNING": "1"}
 _PLAIN_WORD = re.compile(r"(?<= )(?:[a-z]{4,}|[а-я]{4,})(?=[ ,])")
 _CONSONANTS = ("bcdfghklmnprstvw", "бвгдзклмнпрстфх")
 
@@ -28,7 +24,7 @@ class Peer:
 
     def __init__(self, folder: Path, files: Files, program: str, prune: bool) -> None:
         self._folder, self._program = folder, program
-        _write(folder / "docs", files)
+        write_tree(folder / "docs", files)
         features = "[navigation.prune]" if prune else "[]"
         config = f"site_name: Peer\ntheme:\n  name: material\n  features: {features}\n"
         if program == "zensical":
@@ -57,7 +53,7 @@ class Kbpublic:
         self._roots = ["--canon", str(self._canon), "--root", f"org={folder / 'team'}"]
         self.site = self._out / "site"
         for canon in (self._canon, folder / "team"):
-            _write(canon, files)
+            write_tree(canon, files)
             _git(canon, "init", "-q")
             _commit(canon)
 
@@ -106,12 +102,6 @@ def _respelled(text: str, copy: int, cipher: Mapping[int, int]) -> str:
     # Headings stay, so that links to them still land.
     lines = (ln if ln.startswith("#") else _PLAIN_WORD.sub(respell, ln) for ln in text.split("\n"))
     return "\n".join(lines) + f"\nCopy number {copy}.\n"
-
-
-def _write(folder: Path, files: Files) -> None:
-    for path, content in files.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(content)
 
 
 def _append(file: Path, text: str) -> None:

@@ -7,16 +7,15 @@ is judged by the errors that `kbpublic check --staged` reports in its own files.
 
 import argparse
 import json
-import os
 import random
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import guard_samples as samples
+from benchmarks.canons import clean_environment, read_tree, write_tree
 from benchmarks.corpora import shared
 from benchmarks.guard_samples import PROJECT, Pages, Sample
 
@@ -51,16 +50,12 @@ class SetUp:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._mine, self._team = folder / "mine", folder / "team"
-        self._env = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith(("AGENT_NOTES_", "GIT_", "GITHUB_"))
-        } | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        self._env = clean_environment()
         self._env.setdefault("KBPUBLIC_CACHE_DIR", str(folder / "cache"))
-        corpus = _files(shared("corpora/kb-public"))
-        records = _files(shared("corpora/adr/cascade-ide"), PROJECT)
-        _write(self._mine, corpus)
-        _write(self._team, corpus | records)
+        corpus = read_tree(shared("corpora/kb-public"))
+        records = read_tree(shared("corpora/adr/cascade-ide"), PROJECT)
+        write_tree(self._mine, corpus)
+        write_tree(self._team, corpus | records)
         self.own_pages, self.their_pages = _pages(corpus), _pages(records)
         self._git("init", "-q")
         self._git("add", "-A")
@@ -71,7 +66,7 @@ class SetUp:
 
     def score(self, kind: str, drawn: samples.Draw, target: float | None) -> Score:
         for sample in drawn.samples:
-            _write(self._mine, {path: _encoded(text) for path, text in sample.files.items()})
+            write_tree(self._mine, {path: _encoded(text) for path, text in sample.files.items()})
         self._git("add", "-A")
         errors = self._errors("check", "--staged")
         self._git("reset", "-q", "--hard")
@@ -147,14 +142,6 @@ def main() -> int:
     return int(bool(errors) or not all(score.is_met for score in scores))
 
 
-def _files(folder: Path, prefix: str = "") -> dict[str, bytes]:
-    return {
-        prefix + file.relative_to(folder).as_posix(): file.read_bytes()
-        for file in sorted(folder.rglob("*"))
-        if file.is_file()
-    }
-
-
 def _pages(files: dict[str, bytes]) -> Pages:
     return {
         path: content.decode("utf-8-sig").replace("\r\n", "\n")
@@ -165,15 +152,6 @@ def _pages(files: dict[str, bytes]) -> Pages:
 
 def _encoded(text: str | None) -> bytes | None:
     return None if text is None else text.encode()
-
-
-def _write(folder: Path, files: Mapping[str, bytes | None]) -> None:
-    for path, content in files.items():
-        if content is None:
-            (folder / path).unlink()
-        else:
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(content)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ import kbpublic
 import kbpublic_mkdocs
 from benchmarks.browser import chromium
 from benchmarks.builders import Files, Kbpublic, Peer, multiplied
+from benchmarks.canons import read_tree
 from benchmarks.corpora import shared
 from benchmarks.search import in_browser, read_queries
 from benchmarks.timing import Run, median
@@ -83,12 +84,7 @@ def main() -> int:
     # pip compiles the peers, but not an editable install.
     for package in (kbpublic, kbpublic_mkdocs):
         compileall.compile_dir(package.__path__[0], quiet=1)
-    corpus = shared("corpora/kb-public")
-    files = {
-        file.relative_to(corpus).as_posix(): file.read_bytes()
-        for file in sorted(corpus.rglob("*"))
-        if file.is_file()
-    }
+    files = read_tree(shared("corpora/kb-public"))
     with tempfile.TemporaryDirectory() as scratch:
         runs, download = _measure(Path(scratch), files, rounds)
 

@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from browser import chromium
+from mirrors import Mirror
 from support import Canon
 
 
@@ -30,3 +32,15 @@ def canon(tmp_path):
 @pytest.fixture
 def org(tmp_path):
     return Canon(tmp_path / "team", {"handbook.md": "# Handbook\n\nHow the team works.\n"})
+
+
+@pytest.fixture
+def mirror(tmp_path, canon):
+    canon.commit()
+    return Mirror(tmp_path / "mirror.git")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running

@@ -6,7 +6,7 @@ import statistics
 
 import pytest
 
-from browser import PHONE, Tab, chromium, serve
+from browser import PHONE, Tab, serve
 from site_checks import ParsedPage, dead_links, part
 from support import Canon, copy_tree, run, shared, tree
 
@@ -46,12 +46,6 @@ def site(tmp_path_factory):
     mine, team = Canon(folder / "mine", MINE), Canon(folder / "team", THEIRS)
     mine.build("--root", f"org={team.path}", "--publish-root", "org")
     return mine.out / "site"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 def adr(site, name, opening, closing):

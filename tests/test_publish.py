@@ -20,12 +20,6 @@ OWN = {
 }
 
 
-@pytest.fixture
-def mirror(tmp_path, canon):
-    canon.commit()
-    return Mirror(tmp_path / "mirror.git")
-
-
 def test_a_dry_run_then_one_commit_then_none(canon, mirror):
     canon.write({'worlds/заметка "1".md': "# Да\n", "personal/a.md": "Private\n"}).commit()
     dry = canon.run("publish", "--remote", mirror.path)

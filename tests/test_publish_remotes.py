@@ -15,12 +15,6 @@ PAGE = "knowledge/index-page.md"
 
 
 @pytest.fixture
-def mirror(tmp_path, canon):
-    canon.commit()
-    return Mirror(tmp_path / "mirror.git")
-
-
-@pytest.fixture
 def user_config(tmp_path, monkeypatch):
     def configure(text):
         identity = "[user]\nname = Private Name\nemail = private@example.com\n"

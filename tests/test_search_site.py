@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 import pytest
 from benchmarks import search as benchmark
 
-from browser import PHONE, Tab, chromium, serve
+from browser import PHONE, Tab, serve
 from kbpublic.search.forms import noun_terms
 from kbpublic.search.terms import WORD, query_words, word_terms
 from kbpublic.search.typos import near_terms
@@ -38,12 +38,6 @@ def built(tmp_path_factory):
     )
     mine.build("--root", f"org={org.path}", "--publish-root", "org")
     return mine.out
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from browser import PHONE, Tab, chromium, serve
+from browser import PHONE, Tab, serve
 from kbpublic.slice.model import DEFAULT_MERMAID_URL
 from site_checks import ParsedPage, dead_links
 from support import KBPUBLIC, PROJECT, Canon, copy_tree, run, spawn, tree
@@ -74,12 +74,6 @@ def built(tmp_path_factory):
 @pytest.fixture(scope="module")
 def site(built):
     return built[0].out / "site"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture(scope="module")

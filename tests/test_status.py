@@ -5,14 +5,8 @@ import pytest
 
 from kbpublic.canon.resolver import Request, resolve
 from kbpublic.continuity.card import read_card
-from mirrors import Mirror, publish, stops
+from mirrors import publish, stops
 from support import run, tree
-
-
-@pytest.fixture
-def mirror(tmp_path, canon):
-    canon.commit()
-    return Mirror(tmp_path / "mirror.git")
 
 
 def status(canon, *args):
