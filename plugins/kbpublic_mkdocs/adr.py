@@ -14,8 +14,8 @@ from mkdocs.structure.pages import Page
 
 from kbpublic.adr.log import DecisionLog
 from kbpublic.adr.read import read_record
-from kbpublic.decoding import decode
-from kbpublic.errors import UnreadableError
+from kbpublic.base.decoding import decode
+from kbpublic.base.errors import UnreadableError
 from kbpublic.site.decisions.log_page import log_page
 from kbpublic.site.decisions.panel import record_panel
 from kbpublic.site.decisions.view import INDEX_NAME, DecisionView

@@ -6,7 +6,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
-from kbpublic.paths import on_disk
+from kbpublic.base.paths import on_disk
 from kbpublic.site.addresses import INDEX_FILE
 from kbpublic.site.assemble import Site
 from kbpublic.site.tree import Node

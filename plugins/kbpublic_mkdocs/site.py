@@ -12,8 +12,8 @@ from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 from mkdocs.utils import get_theme_dir
 
-from kbpublic.errors import KbError
-from kbpublic.files import write_files
+from kbpublic.base.errors import KbError
+from kbpublic.base.files import write_files
 from kbpublic.site.addresses import INDEX_FILE
 from kbpublic.site.assemble import Site, assemble_site
 from kbpublic.site.finished_pages import FinishedPages

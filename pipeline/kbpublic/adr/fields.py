@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from kbpublic import limits
 from kbpublic.adr.labels import (
     DOUBT,
     KIND_OF,
@@ -19,7 +18,8 @@ from kbpublic.adr.labels import (
     says_more,
 )
 from kbpublic.adr.lines import BULLET, cells, heading
-from kbpublic.errors import UnreadableError
+from kbpublic.base import limits
+from kbpublic.base.errors import UnreadableError
 from kbpublic.markdown.front_matter import find_block, read_front_matter
 
 _HEADER_LINES = 60

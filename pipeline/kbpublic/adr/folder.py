@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from kbpublic import limits
 from kbpublic.adr.log import DecisionLog
 from kbpublic.adr.names import read_name
 from kbpublic.adr.read import read_mentions, read_record
-from kbpublic.decoding import decode
-from kbpublic.errors import KbError, UnreadableError
-from kbpublic.findings import Finding, error
-from kbpublic.paths import from_disk, is_markdown, nfc
+from kbpublic.base import limits
+from kbpublic.base.decoding import decode
+from kbpublic.base.errors import KbError, UnreadableError
+from kbpublic.base.findings import Finding, error
+from kbpublic.base.paths import from_disk, is_markdown, nfc
 
 _OTHER_PEOPLES = ("node_modules", "site-packages")
 

@@ -6,8 +6,8 @@ This reads far less than markdown-it does, and takes a small share of its time.
 import html
 import re
 
+from kbpublic.base.paths import nfc
 from kbpublic.markdown.front_matter import find_block
-from kbpublic.paths import nfc
 
 _FENCE = re.compile(r"[\s>]*+(?:[-*+] |\d+[.)] )?(`{3,}+(?!.*`)|~{3,}+)")
 _COMMENT_OR_CODE = re.compile(r"`[^`]*+`|<!--")

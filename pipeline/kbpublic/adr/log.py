@@ -9,7 +9,7 @@ from kbpublic.adr.declared import Declared, Reference
 from kbpublic.adr.lookup import Lookup
 from kbpublic.adr.model import INVERSE, KINDS, NOT_IN_EFFECT, Kind, Record, Relation
 from kbpublic.adr.succession import chain_ends, components
-from kbpublic.findings import Finding, in_reading_order, warning
+from kbpublic.base.findings import Finding, in_reading_order, warning
 
 _NAMED_IN_A_MESSAGE = 5
 

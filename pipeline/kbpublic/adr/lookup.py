@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from kbpublic.adr.declared import Declared, Reference
 from kbpublic.adr.names import is_log_folder, read_name, stem
+from kbpublic.base.paths import KNOWLEDGE, fold, parents
 from kbpublic.markdown.targets import PathSet, local_target
-from kbpublic.paths import KNOWLEDGE, fold, parents
 
 
 class Lookup:

@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kbpublic.base.decoding import decode
+from kbpublic.base.errors import KbError, UnreadableError
+from kbpublic.base.paths import expand_home, on_disk
 from kbpublic.canon.toml import Table
-from kbpublic.decoding import decode
-from kbpublic.errors import KbError, UnreadableError
-from kbpublic.paths import expand_home, on_disk
 
 VERSION = 1
 

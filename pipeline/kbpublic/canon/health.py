@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from kbpublic.base.findings import Finding, error, warning
 from kbpublic.canon.maps import REGISTRY_FILE, read_map, registry_hints
 from kbpublic.canon.resolver import Canons, root_problem
 from kbpublic.canon.settings import SETTINGS_FILE
-from kbpublic.findings import Finding, error, warning
 
 
 def root_findings(canons: Canons) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from kbpublic.paths import fold, parents
+from kbpublic.base.paths import fold, parents
 
 _BACKUP = re.compile(
     r"(?:~\d*~?|\.(?:bak\d*|backup|bkp?|orig|rej|old|save|sw[a-p]|te?mp))$|^#.*#$|^~\$"

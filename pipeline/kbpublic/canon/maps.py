@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from kbpublic.base.decoding import decode
+from kbpublic.base.errors import UnreadableError
+from kbpublic.base.findings import Finding, warning
+from kbpublic.base.paths import KNOWLEDGE, fold, nfc
 from kbpublic.canon.resolver import Canons
-from kbpublic.decoding import decode
-from kbpublic.errors import UnreadableError
-from kbpublic.findings import Finding, warning
-from kbpublic.paths import KNOWLEDGE, fold, nfc
 
 REGISTRY_FILE = "knowledge/work/local/knowledge-roots-index-v1.md"
 

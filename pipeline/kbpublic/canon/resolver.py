@@ -4,12 +4,12 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from kbpublic.base.errors import KbError
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, expand_home
 from kbpublic.canon.config import Config, read_config, root_id
 from kbpublic.canon.settings import SETTINGS_FILE, Settings, read_settings
 from kbpublic.canon.source import Source
 from kbpublic.canon.worktree import WorkTree
-from kbpublic.errors import KbError
-from kbpublic.paths import HOT_FILE, KNOWLEDGE, expand_home
 
 DEFAULT_PRIMARY_ID = "personal"
 PUBLIC_ID = "public"

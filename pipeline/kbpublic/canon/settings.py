@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field, fields
 
+from kbpublic.base.errors import UnreadableError
 from kbpublic.canon.source import Source
 from kbpublic.canon.toml import Table
-from kbpublic.errors import UnreadableError
 from kbpublic.slice.model import SiteSettings
 
 SETTINGS_FILE = "knowledge/public-kb.toml"

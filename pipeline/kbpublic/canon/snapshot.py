@@ -4,10 +4,10 @@ import posixpath
 from functools import cached_property
 from pathlib import Path
 
+from kbpublic.base.errors import KbError
+from kbpublic.base.git import Repo, split_nul
+from kbpublic.base.paths import KNOWLEDGE, from_disk
 from kbpublic.canon.source import Entry, Source, canon_path
-from kbpublic.errors import KbError
-from kbpublic.git import Repo, split_nul
-from kbpublic.paths import KNOWLEDGE, from_disk
 
 _FILE, _SYMLINK, _SUBMODULE = "100", "120000", "160000"
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from kbpublic import limits
-from kbpublic.decoding import decode
-from kbpublic.errors import KbError, UnreadableError
-from kbpublic.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown, nfc
+from kbpublic.base import limits
+from kbpublic.base.decoding import decode
+from kbpublic.base.errors import KbError, UnreadableError
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown, nfc
 
 FRONT_FOLDER = "scripts/kb-public-root/"
 FRONT_FILES = (f"{FRONT_FOLDER}README.md", f"{FRONT_FOLDER}LICENSE")

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from kbpublic.errors import KbError
+from kbpublic.base.errors import KbError
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from kbpublic.base.errors import KbError, UnreadableError
+from kbpublic.base.git import Repo, join_nul, split_nul
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, from_disk, on_disk
 from kbpublic.canon.source import FRONT_FILES, Entry, Kind, Source, canon_path
-from kbpublic.errors import KbError, UnreadableError
-from kbpublic.git import Repo, join_nul, split_nul
-from kbpublic.paths import HOT_FILE, KNOWLEDGE, fold, from_disk, on_disk
 
 _CLOCK_TICK_NS = 2_000_000_000
 _JUNCTION = 0xA0000003

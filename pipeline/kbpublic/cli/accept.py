@@ -7,20 +7,20 @@ from pathlib import Path
 
 import click
 
+from kbpublic.base.errors import KbError
+from kbpublic.base.files import write_atomically
+from kbpublic.base.findings import Finding
+from kbpublic.base.git import Repo
+from kbpublic.base.paths import KNOWLEDGE, fold, from_disk, on_disk
 from kbpublic.canon.resolver import Canons, Request, resolve
 from kbpublic.cli import options
 from kbpublic.cli.terminal import counted, print_json, say
 from kbpublic.cut.run import cut, cut_around
-from kbpublic.errors import KbError
-from kbpublic.files import write_atomically
-from kbpublic.findings import Finding
-from kbpublic.git import Repo
 from kbpublic.guard.accepted import ACCEPTED_FILE, RULES, Accepted, entry_for
 from kbpublic.guard.change import guard_change
-from kbpublic.guard.committing import Repository
-from kbpublic.guard.install import with_the_hooks_roots
+from kbpublic.guard.commits.repository import Repository
 from kbpublic.guard.whole import guard
-from kbpublic.paths import KNOWLEDGE, fold, from_disk, on_disk
+from kbpublic.starter.hook import with_the_hooks_roots
 
 
 @click.command()

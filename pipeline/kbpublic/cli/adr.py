@@ -11,15 +11,15 @@ import click
 from kbpublic.adr.folder import log_of, read_folder
 from kbpublic.adr.log import DecisionLog
 from kbpublic.adr.model import STATUSES, Record
+from kbpublic.base.errors import KbError
+from kbpublic.base.findings import Finding, blocks, in_reading_order
+from kbpublic.base.paths import from_disk, is_markdown
 from kbpublic.canon.resolver import Request, resolve
 from kbpublic.cli import options
 from kbpublic.cli.summary import print_findings
 from kbpublic.cli.terminal import counted, log, print_json, printable, say
 from kbpublic.cut.run import cut
 from kbpublic.cut.text import Text
-from kbpublic.errors import KbError
-from kbpublic.findings import Finding, blocks, in_reading_order
-from kbpublic.paths import from_disk, is_markdown
 
 _COLOURS = {"accepted": "green", "proposed": "blue", "rejected": "red", "deferred": "yellow"}
 _COLOURS |= {"superseded": "magenta", "deprecated": "magenta", "draft": "cyan"}

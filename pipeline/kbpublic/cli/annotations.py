@@ -5,10 +5,10 @@ import posixpath
 from collections.abc import Iterable
 from pathlib import Path
 
+from kbpublic.base.findings import Finding
+from kbpublic.base.git import top_of
 from kbpublic.canon.resolver import Canons
 from kbpublic.cli.terminal import log
-from kbpublic.findings import Finding
-from kbpublic.git import top_of
 
 # GitHub shows ten of each severity for a step, and the summary has the rest.
 _SHOWN = 10

@@ -6,7 +6,10 @@ from pathlib import Path
 
 import click
 
-from kbpublic import output
+from kbpublic.base import output
+from kbpublic.base.errors import KbError
+from kbpublic.base.findings import Finding, blocks, in_reading_order
+from kbpublic.base.paths import KNOWLEDGE, is_markdown
 from kbpublic.canon.resolver import Canons, Request, resolve
 from kbpublic.cli import options
 from kbpublic.cli.annotations import annotate
@@ -21,11 +24,8 @@ from kbpublic.cli.summary import (
 from kbpublic.cli.terminal import counted, log, print_json, progress, say
 from kbpublic.cut.model import Cut
 from kbpublic.cut.run import cut as cut_canons
-from kbpublic.errors import KbError
-from kbpublic.findings import Finding, blocks, in_reading_order
-from kbpublic.guard.secrets import warm_up
+from kbpublic.guard.detectors.secrets import warm_up
 from kbpublic.guard.whole import guard
-from kbpublic.paths import KNOWLEDGE, is_markdown
 from kbpublic.slice.store import write_slice, write_zip
 
 

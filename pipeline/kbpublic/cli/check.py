@@ -2,16 +2,16 @@
 
 import click
 
+from kbpublic.base.findings import blocks
 from kbpublic.canon.resolver import Canons, Request, resolve
 from kbpublic.cli import options
 from kbpublic.cli.annotations import annotate
 from kbpublic.cli.summary import compared_with, print_findings
 from kbpublic.cli.terminal import counted, log, print_json, say
 from kbpublic.cut.run import cut
-from kbpublic.findings import blocks
 from kbpublic.guard.change import guard_change
-from kbpublic.guard.committing import Repository
-from kbpublic.guard.secrets import warm_up
+from kbpublic.guard.commits.repository import Repository
+from kbpublic.guard.detectors.secrets import warm_up
 from kbpublic.guard.whole import guard
 
 

@@ -2,6 +2,7 @@
 
 import click
 
+from kbpublic.base.errors import KbError
 from kbpublic.canon.resolver import Canons, Request, resolve
 from kbpublic.cli import options
 from kbpublic.cli.diff_report import Report, as_markdown, holders_of, print_report, warnings_of
@@ -9,15 +10,14 @@ from kbpublic.cli.intercom import show_card
 from kbpublic.cli.summary import print_findings
 from kbpublic.cli.terminal import counted, log, print_json, say
 from kbpublic.cut.run import cut
-from kbpublic.errors import KbError
-from kbpublic.guard.secrets import warm_up
+from kbpublic.guard.detectors.secrets import warm_up
 from kbpublic.guard.whole import guard
-from kbpublic.preflight.private_remotes import PrivateRemotes
-from kbpublic.preflight.targets import PUSH_FILE, access_settings, choose_remotes
 from kbpublic.publish.difference import added_lines, compare
 from kbpublic.publish.mirror import FolderMirror
 from kbpublic.publish.remotes import parse_branch
 from kbpublic.publish.scratch import scratch_for
+from kbpublic.publishing.preflight.private_remotes import PrivateRemotes
+from kbpublic.publishing.preflight.targets import PUSH_FILE, access_settings, choose_remotes
 from kbpublic.slice.model import Slice
 
 

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
+from kbpublic.base.findings import Finding
+from kbpublic.base.paths import KNOWLEDGE
 from kbpublic.canon.resolver import Canons
 from kbpublic.cli.terminal import printable, say
 from kbpublic.cut.model import Cut
-from kbpublic.findings import Finding
-from kbpublic.paths import KNOWLEDGE
 from kbpublic.publish.difference import Difference
 
 HISTORY_REMINDER = (

@@ -4,11 +4,11 @@ import shlex
 
 import click
 
+from kbpublic.base.paths import from_disk
 from kbpublic.canon.resolver import Request
 from kbpublic.cli import options
 from kbpublic.cli.terminal import print_json, say
-from kbpublic.guard.install import install_hook
-from kbpublic.paths import from_disk
+from kbpublic.starter.hook import install_hook
 
 
 @click.group()

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
+from kbpublic.base.paths import expand_home, from_disk
 from kbpublic.cli import options
 from kbpublic.cli.terminal import print_json, say
-from kbpublic.paths import expand_home, from_disk
 from kbpublic.starter.run import init_canon, init_mirror
 from kbpublic.starter.source import given_source, installed_source
 

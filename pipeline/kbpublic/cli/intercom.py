@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from kbpublic.base.errors import KbError
+from kbpublic.base.findings import Finding
 from kbpublic.canon.resolver import Canons
 from kbpublic.cli.terminal import log, say
-from kbpublic.continuity.card import card_for
-from kbpublic.continuity.store import Store
-from kbpublic.errors import KbError
-from kbpublic.findings import Finding
+from kbpublic.publishing.continuity.card import card_for
+from kbpublic.publishing.continuity.store import Store
 from kbpublic.slice.model import Slice
 
 

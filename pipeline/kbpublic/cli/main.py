@@ -8,8 +8,8 @@ from typing import NoReturn
 
 import click
 
-from kbpublic.errors import KbError
-from kbpublic.interpreter import collect_garbage_rarely
+from kbpublic.base.errors import KbError
+from kbpublic.base.interpreter import collect_garbage_rarely
 
 # Each command's module loads on use, so that the hook never pays for MkDocs.
 _COMMANDS = {

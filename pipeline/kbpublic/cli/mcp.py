@@ -5,19 +5,19 @@ from pathlib import Path
 
 import click
 
+from kbpublic.base.errors import KbError
+from kbpublic.base.paths import from_disk
 from kbpublic.canon.resolver import PUBLIC_ID, Request, resolve
 from kbpublic.cli import options
 from kbpublic.cli.terminal import log
-from kbpublic.errors import KbError
-from kbpublic.paths import from_disk
-from kbpublic.slice.store import read_slice
-from kbpublic.tracker.settings import (
+from kbpublic.mcp.tracker.settings import (
     DEFAULT_TIMEOUT,
     TOKEN_VARIABLES,
     Flags,
     Kind,
     tracker_settings,
 )
+from kbpublic.slice.store import read_slice
 
 _EXTRA = ("mcp", "httpx2", "pydantic")
 
@@ -76,7 +76,7 @@ def mcp(
 
     from kbpublic.mcp.scope import Scope
     from kbpublic.mcp.server import serve
-    from kbpublic.tracker.issues import Tracker
+    from kbpublic.mcp.tracker.issues import Tracker
 
     serve(Scope(project, slice_folder or request, Tracker(settings) if settings else None))
     return 0

@@ -2,25 +2,25 @@
 
 import click
 
+from kbpublic.base.errors import KbError
+from kbpublic.base.findings import blocks
 from kbpublic.canon.resolver import Canons, Request, resolve
 from kbpublic.cli import options
 from kbpublic.cli.annotations import annotate
 from kbpublic.cli.intercom import show_card
 from kbpublic.cli.publish_report import Publication
 from kbpublic.cli.terminal import log, print_json
-from kbpublic.continuity.journal import Journal, mirror_id
-from kbpublic.continuity.store import Store
 from kbpublic.cut.run import cut
-from kbpublic.errors import KbError
-from kbpublic.findings import blocks
-from kbpublic.guard.secrets import warm_up
+from kbpublic.guard.detectors.secrets import warm_up
 from kbpublic.guard.whole import guard
-from kbpublic.preflight.private_remotes import PrivateRemotes
-from kbpublic.preflight.targets import PUSH_FILE, access_settings, choose_remotes
-from kbpublic.preflight.uncommitted import outside_git, uncommitted_stop
 from kbpublic.publish.remotes import Remote, parse_branch
 from kbpublic.publish.run import Job, publish_to
 from kbpublic.publish.stops import ALLOW_DIRTY, ALLOW_REMOVALS, OVERWRITE, Stop
+from kbpublic.publishing.continuity.journal import Journal, mirror_id
+from kbpublic.publishing.continuity.store import Store
+from kbpublic.publishing.preflight.private_remotes import PrivateRemotes
+from kbpublic.publishing.preflight.targets import PUSH_FILE, access_settings, choose_remotes
+from kbpublic.publishing.preflight.uncommitted import outside_git, uncommitted_stop
 
 _PARKED = Stop("parked", "Publishing is parked. `kbpublic status --resume` allows it.", [], None)
 

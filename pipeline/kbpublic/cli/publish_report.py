@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from kbpublic.base.findings import Finding, blocks
 from kbpublic.canon.resolver import Canons
 from kbpublic.cli.diff_report import HISTORY_REMINDER, Report, holders_of, print_report, warnings_of
 from kbpublic.cli.summary import blocked_by, compared_with, not_published, print_findings
 from kbpublic.cli.terminal import say
 from kbpublic.cut.model import Cut
-from kbpublic.findings import Finding, blocks
 from kbpublic.publish.run import Outcome
 from kbpublic.publish.stops import Stop
 

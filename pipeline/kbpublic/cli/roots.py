@@ -4,14 +4,14 @@ from pathlib import Path, PureWindowsPath
 
 import click
 
+from kbpublic.base.findings import blocks, in_reading_order
+from kbpublic.base.paths import from_disk
 from kbpublic.canon.health import map_findings, root_findings
 from kbpublic.canon.maps import scope_of
 from kbpublic.canon.resolver import Request, locate
 from kbpublic.cli import options
 from kbpublic.cli.summary import print_findings
 from kbpublic.cli.terminal import log, print_json, say
-from kbpublic.findings import blocks, in_reading_order
-from kbpublic.paths import from_disk
 
 
 @click.command()

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from kbpublic.canon.library import owner_collection
+from kbpublic.base.paging import Detail
+from kbpublic.base.paths import from_disk
 from kbpublic.canon.resolver import Request, resolve
 from kbpublic.cli import options
 from kbpublic.cli.terminal import counted, log, print_json, printable, say
-from kbpublic.paging import Detail
-from kbpublic.paths import from_disk
+from kbpublic.library.collection import owner_collection
 from kbpublic.search.answer import BOUNDS, Answer, Query, check_query
 from kbpublic.search.answer import search as search_in
 from kbpublic.search.files import slice_collection

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 
 import click
 
+from kbpublic.base.errors import KbError
+from kbpublic.base.findings import Finding, blocks, in_reading_order
+from kbpublic.base.paths import is_markdown
 from kbpublic.canon.resolver import Request, resolve
 from kbpublic.cli import options
 from kbpublic.cli.summary import blocked_by, compared_with, not_published, print_findings
 from kbpublic.cli.terminal import counted, log, print_json, say
 from kbpublic.cut.run import cut
-from kbpublic.errors import KbError
-from kbpublic.findings import Finding, blocks, in_reading_order
-from kbpublic.guard.secrets import warm_up
+from kbpublic.guard.detectors.secrets import warm_up
 from kbpublic.guard.whole import guard
-from kbpublic.paths import is_markdown
 from kbpublic.preview.stopping import Stop
 from kbpublic.preview.watch import changes
 

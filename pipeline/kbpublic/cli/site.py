@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from kbpublic import output
+from kbpublic.base import output
+from kbpublic.base.errors import KbError
+from kbpublic.base.findings import in_reading_order
+from kbpublic.base.paths import KNOWLEDGE
 from kbpublic.cli import options
 from kbpublic.cli.summary import print_findings
 from kbpublic.cli.terminal import print_json, progress, say
-from kbpublic.errors import KbError
-from kbpublic.findings import in_reading_order
-from kbpublic.paths import KNOWLEDGE
 
 
 @click.command()

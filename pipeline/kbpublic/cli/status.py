@@ -2,15 +2,15 @@
 
 import click
 
+from kbpublic.base.errors import KbError
+from kbpublic.base.git import without_credentials
 from kbpublic.canon.resolver import Request, locate, resolve
 from kbpublic.cli import options
 from kbpublic.cli.terminal import print_json, say
-from kbpublic.continuity.card import read_card
-from kbpublic.continuity.state import INTERCOM, NOTE, PARK, RESUME
-from kbpublic.continuity.store import Store, draft
-from kbpublic.errors import KbError
-from kbpublic.git import without_credentials
-from kbpublic.guard.secrets import warm_up
+from kbpublic.guard.detectors.secrets import warm_up
+from kbpublic.publishing.continuity.card import read_card
+from kbpublic.publishing.continuity.state import INTERCOM, NOTE, PARK, RESUME
+from kbpublic.publishing.continuity.store import Store, draft
 
 
 @click.command()

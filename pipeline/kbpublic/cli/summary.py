@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+from kbpublic.base.findings import Finding, blocks
 from kbpublic.canon.resolver import Canons
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.cli.terminal import counted, say
 from kbpublic.cut.model import Cut
-from kbpublic.findings import Finding, blocks
 
 _SHOWN = {"error": 20, "warning": 2}
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from kbpublic import limits
+from kbpublic.base import limits
+from kbpublic.base.errors import UnreadableError
+from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, nfc
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.source import FRONT_FILES
 from kbpublic.cut.candidate import Candidate, Decision
 from kbpublic.cut.overlay import Overlay
 from kbpublic.cut.text import Text
-from kbpublic.errors import UnreadableError
 from kbpublic.markdown.targets import local_target
-from kbpublic.paths import KNOWLEDGE, fold, is_markdown, nfc
 
 
 @dataclass(frozen=True)

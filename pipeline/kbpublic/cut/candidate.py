@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from kbpublic.base.decoding import decode_file
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, is_markdown
 from kbpublic.canon.source import FRONT_FILES, Entry
 from kbpublic.cut.mark import Marks, find_marks
 from kbpublic.cut.marker import find_marker
 from kbpublic.cut.policy import Policy
-from kbpublic.decoding import decode_file
-from kbpublic.paths import HOT_FILE, KNOWLEDGE, is_markdown
 
 
 @dataclass(frozen=True)

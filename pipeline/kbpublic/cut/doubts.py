@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from kbpublic.base.findings import Finding, warning
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.marker import MARKER, MARKER_NAME
 from kbpublic.cut.text import Text
-from kbpublic.findings import Finding, warning
 
 _MARKER_NAME = re.compile(MARKER_NAME, re.IGNORECASE)
 

@@ -5,13 +5,13 @@ import posixpath
 from dataclasses import dataclass
 from pathlib import Path
 
+from kbpublic.base.errors import KbError
+from kbpublic.base.paths import KNOWLEDGE, from_disk, on_disk
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.source import canon_path
 from kbpublic.cut.candidate import Decision, withhold
 from kbpublic.cut.model import Cut
-from kbpublic.errors import KbError
-from kbpublic.paths import KNOWLEDGE, from_disk, on_disk
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from kbpublic.errors import UnreadableError
+from kbpublic.base.errors import UnreadableError
 
 _ORIENTATION = 0x0112
 _EXIF = b"Exif\0\0"

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
+from kbpublic.base.findings import Finding, warning
+from kbpublic.base.paths import fold, parents
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.text import Text
-from kbpublic.findings import Finding, warning
 from kbpublic.markdown.dialect import parse_inline
 from kbpublic.markdown.slugs import Slugger, plain_text
 from kbpublic.markdown.targets import PathSet, Target, local_target
-from kbpublic.paths import fold, parents
 
 
 class LinkJudge:

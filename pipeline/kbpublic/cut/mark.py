@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from kbpublic.base.paths import nfc
 from kbpublic.cut.marker import code_spans_of_line
 from kbpublic.markdown.front_matter import find_block
-from kbpublic.paths import nfc
 
 LINES_AFTER_FIRST = 10
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from kbpublic.base.findings import Finding
 from kbpublic.cut.candidate import Candidate, Decision
 from kbpublic.cut.text import Text
-from kbpublic.findings import Finding
 from kbpublic.slice.model import Slice
 
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from kbpublic.base.paths import fold
 from kbpublic.cut.candidate import Candidate, Decision, withhold
 from kbpublic.cut.rules import RULES_FOR_ALL_ROOTS, first_withholding
-from kbpublic.paths import fold
 
 
 class Overlay:

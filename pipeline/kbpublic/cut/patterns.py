@@ -9,8 +9,8 @@ from itertools import islice
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
+from kbpublic.base.paths import KNOWLEDGE, fold, nfc, parents
 from kbpublic.cut.zones import HARD_ZONES, SOFT_ZONES
-from kbpublic.paths import KNOWLEDGE, fold, nfc, parents
 
 # pathspec lets a pattern match everything below a folder, so that `!folder/` would bring back
 # files that git keeps out. With this last segment on pattern and path, it matches one level only.

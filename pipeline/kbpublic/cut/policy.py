@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from kbpublic.base.findings import Finding, warning
+from kbpublic.base.paths import KNOWLEDGE, fold
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE, Settings
 from kbpublic.cut.patterns import Pattern, PatternList, parse_pattern, parse_patterns
 from kbpublic.cut.zones import HARD_ZONES, zone_of
-from kbpublic.findings import Finding, warning
-from kbpublic.paths import KNOWLEDGE, fold
 
 IGNORE_FILE = "knowledge/public-kb.ignore"
 

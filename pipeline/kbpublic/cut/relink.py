@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from kbpublic.base.paths import fold
 from kbpublic.cut.hidden import hidden_edits
 from kbpublic.cut.text import Edit, Text
 from kbpublic.cut.zones import zone_of
 from kbpublic.markdown.scan import Link, scan
 from kbpublic.markdown.targets import Target, local_target
-from kbpublic.paths import fold
 
 NOT_PUBLISHED = "[not published]"
 

@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left, bisect_right
 from urllib.parse import unquote
 
+from kbpublic.base.paths import fold
 from kbpublic.cut.text import Edit, Text
 from kbpublic.cut.zones import zone_of
 from kbpublic.markdown.targets import PathSet
-from kbpublic.paths import fold
 
 _ROUTER = re.compile(r"knowledge/index-knowledge-router[^/]*\.md")
 _SEGMENT = r"[^\s`'\"«»()\[\]<>{}*|…]"

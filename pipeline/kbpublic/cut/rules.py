@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable
 
+from kbpublic.base.errors import UnreadableError
+from kbpublic.base.paths import HOT_FILE
 from kbpublic.canon.housekeeping import housekeeping_kind
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.cut.candidate import Candidate, Decision, withhold
 from kbpublic.cut.flags import withholding_flag
 from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.zones import HARD_ZONES, zone_of
-from kbpublic.errors import UnreadableError
-from kbpublic.paths import HOT_FILE
 from kbpublic.slice.manifest import is_slice_path
 
 Rule = Callable[[Candidate], Decision | None]

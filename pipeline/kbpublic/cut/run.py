@@ -4,6 +4,9 @@ import posixpath
 from collections.abc import Callable, Collection, Iterator
 from urllib.parse import unquote
 
+from kbpublic.base.errors import UnreadableError
+from kbpublic.base.findings import warning
+from kbpublic.base.paths import fold, suffix
 from kbpublic.canon.resolver import Canons
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.cut import attachments
@@ -21,10 +24,7 @@ from kbpublic.cut.router import is_router, router_edits
 from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, first_withholding, unreadable
 from kbpublic.cut.text import Edit, Text
 from kbpublic.cut.verdicts import as_page, case_clashes, decision_findings, overridden
-from kbpublic.errors import UnreadableError
-from kbpublic.findings import warning
 from kbpublic.markdown.targets import PathSet
-from kbpublic.paths import fold, suffix
 from kbpublic.slice.model import PublicFile, Slice
 
 _NAMES_WORTH_SEARCHING = 50

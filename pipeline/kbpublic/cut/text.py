@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from kbpublic.errors import UnreadableError
+from kbpublic.base.errors import UnreadableError
+from kbpublic.base.memo import remembered
 from kbpublic.markdown.scan import Scan, Span, line_starts, scan
-from kbpublic.memo import remembered
 
 MAX_PASSES = 30
 

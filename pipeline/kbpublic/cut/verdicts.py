@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
+from kbpublic.base.findings import Finding, error, warning
+from kbpublic.base.paths import fold
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.cut.candidate import Candidate, Decision, withhold
 from kbpublic.cut.model import Shipped
 from kbpublic.cut.zones import zone_of
-from kbpublic.findings import Finding, error, warning
-from kbpublic.paths import fold
 
 
 def as_page(file: Candidate) -> Decision:

@@ -1,6 +1,6 @@
 """The folders under `knowledge/` that are private by default."""
 
-from kbpublic.paths import KNOWLEDGE, fold
+from kbpublic.base.paths import KNOWLEDGE, fold
 
 ORGANISATION_ZONES = ("organization/", "organisation/", "work/organization/", "work/organisation/")
 HARD_ZONES = ("personal/", "work/local/", *ORGANISATION_ZONES)

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from kbpublic.base.findings import Finding
+from kbpublic.base.paths import fold
 from kbpublic.canon.resolver import Canons
 from kbpublic.canon.toml import Table
-from kbpublic.findings import Finding
-from kbpublic.guard.copies import Own
-from kbpublic.guard.suspect import Suspect, passage_hash
-from kbpublic.guard.words import SHINGLE
-from kbpublic.paths import fold
+from kbpublic.guard.checked import Suspect, passage_hash
+from kbpublic.guard.copies.matching import Own
+from kbpublic.guard.copies.words import SHINGLE
 
 ACCEPTED_FILE = "knowledge/public-kb.accepted"
 VERSION = 1

@@ -5,6 +5,10 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
+from kbpublic.base.errors import KbError, UnreadableError
+from kbpublic.base.findings import Finding, blocks, in_reading_order, warning
+from kbpublic.base.git import GitError
+from kbpublic.base.paths import fold
 from kbpublic.canon.resolver import Canons
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.snapshot import Snapshot
@@ -12,11 +16,10 @@ from kbpublic.canon.source import Entry
 from kbpublic.cut.model import Cut
 from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.run import cut_around
-from kbpublic.errors import KbError, UnreadableError
-from kbpublic.findings import Finding, blocks, in_reading_order, warning
-from kbpublic.git import GitError
 from kbpublic.guard.accepted import Accepted
-from kbpublic.guard.committing import Change
+from kbpublic.guard.checked import Suspect
+from kbpublic.guard.commits.history import left_in_history
+from kbpublic.guard.commits.repository import Change
 from kbpublic.guard.content import (
     ContentRule,
     changed_sightings,
@@ -25,17 +28,14 @@ from kbpublic.guard.content import (
     sightings,
 )
 from kbpublic.guard.context import Context
-from kbpublic.guard.copies import Own
+from kbpublic.guard.copies.fingerprints import Fingerprint, root_fingerprints
+from kbpublic.guard.copies.matching import Own
+from kbpublic.guard.copies.org import copies_in_added_text, copies_in_public_text
+from kbpublic.guard.copies.private import private_copies
+from kbpublic.guard.copies.renames import Earlier, earlier_paths
+from kbpublic.guard.detectors.redaction import without_secrets
 from kbpublic.guard.files import read_suspect
-from kbpublic.guard.fingerprints import Fingerprint, root_fingerprints
-from kbpublic.guard.history import left_in_history
-from kbpublic.guard.org_copy import copies_in_added_text, copies_in_public_text
-from kbpublic.guard.private_copy import private_copies
-from kbpublic.guard.redaction import without_secrets
-from kbpublic.guard.renames import Earlier, earlier_paths
-from kbpublic.guard.suspect import Suspect
 from kbpublic.guard.whole import denied_in_manifest
-from kbpublic.paths import fold
 
 _BLOCKS_BUILD = "blocks-build"
 

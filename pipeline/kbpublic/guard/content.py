@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from kbpublic.base.findings import Finding, Severity
 from kbpublic.cut.model import Cut
-from kbpublic.findings import Finding, Severity
+from kbpublic.guard.checked import Suspect, passage_hash
 from kbpublic.guard.context import Context
-from kbpublic.guard.copy_findings import accept_hint
-from kbpublic.guard.hit import Hit
-from kbpublic.guard.references import WithheldNames
-from kbpublic.guard.secrets import find_secrets
-from kbpublic.guard.suspect import Suspect, passage_hash
+from kbpublic.guard.copies.findings import accept_hint
+from kbpublic.guard.detectors.hit import Hit
+from kbpublic.guard.detectors.references import WithheldNames
+from kbpublic.guard.detectors.secrets import find_secrets
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from kbpublic.base.documents import is_document
+from kbpublic.base.findings import Finding, warning
 from kbpublic.canon.maps import read_map
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.cut.candidate import Candidate
@@ -12,12 +14,10 @@ from kbpublic.cut.patterns import Pattern, PatternList, parse_pattern, parse_pat
 from kbpublic.cut.policy import Policy
 from kbpublic.cut.rules import housekeeping
 from kbpublic.cut.zones import zone_of
-from kbpublic.documents import is_document
-from kbpublic.findings import Finding, warning
 from kbpublic.guard.accepted import Accepted
-from kbpublic.guard.deny_terms import DenyTerms
-from kbpublic.guard.fingerprints import Fingerprint, root_fingerprints
-from kbpublic.guard.machine_paths import MachinePaths
+from kbpublic.guard.copies.fingerprints import Fingerprint, root_fingerprints
+from kbpublic.guard.detectors.deny_terms import DenyTerms
+from kbpublic.guard.detectors.machine_paths import MachinePaths
 
 IMPORT_LIST = "knowledge/work/local/group-kb.import"
 EXPORT_LIST = "knowledge/work/local/group-kb.export"

@@ -1,11 +1,11 @@
 """Any file of a root as a suspect, whole and however it was saved."""
 
+from kbpublic.base.errors import UnreadableError
+from kbpublic.base.reading import readable_text
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.source import Entry
 from kbpublic.cut.text import Text
-from kbpublic.errors import UnreadableError
-from kbpublic.guard.suspect import Suspect
-from kbpublic.reading import readable_text
+from kbpublic.guard.checked import Suspect
 
 
 def read_suspect(canons: Canons, root: Root, entry: Entry) -> Suspect | None:

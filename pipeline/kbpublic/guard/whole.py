@@ -4,24 +4,24 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 
+from kbpublic.base.errors import KbError
+from kbpublic.base.findings import Finding, Severity, error, in_reading_order, warning
+from kbpublic.base.git import Repo, top_of
 from kbpublic.canon.health import map_findings
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.snapshot import Snapshot, prefix_of
 from kbpublic.canon.worktree import WorkTree
 from kbpublic.cut.model import Cut
-from kbpublic.errors import KbError
-from kbpublic.findings import Finding, Severity, error, in_reading_order, warning
-from kbpublic.git import Repo, top_of
 from kbpublic.guard.accepted import ACCEPTED_FILE, COPY_RULES, Accepted, Entry
+from kbpublic.guard.checked import Suspect
 from kbpublic.guard.content import repository_rules, shipping_rules, sightings
 from kbpublic.guard.context import Context
+from kbpublic.guard.copies.org import copies_in_public_text
+from kbpublic.guard.copies.private import private_copies
+from kbpublic.guard.copies.renames import earlier_paths
+from kbpublic.guard.detectors.redaction import without_secrets
 from kbpublic.guard.files import read_suspect
-from kbpublic.guard.org_copy import copies_in_public_text
-from kbpublic.guard.private_copy import private_copies
-from kbpublic.guard.redaction import without_secrets
-from kbpublic.guard.renames import earlier_paths
-from kbpublic.guard.suspect import Suspect
 from kbpublic.guard.zones import in_organisation_zone
 
 

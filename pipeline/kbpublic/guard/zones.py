@@ -2,10 +2,10 @@
 
 import posixpath
 
+from kbpublic.base.findings import Finding, error
+from kbpublic.base.paths import fold
 from kbpublic.canon.resolver import Canons
 from kbpublic.cut.zones import ORGANISATION_ZONES, zone_of
-from kbpublic.findings import Finding, error
-from kbpublic.paths import fold
 
 
 def in_organisation_zone(canons: Canons, path: str) -> Finding | None:

@@ -9,7 +9,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
-from kbpublic.errors import UnreadableError
+from kbpublic.base.errors import UnreadableError
 from kbpublic.markdown.bounds import bound_tokens
 from kbpublic.markdown.front_matter import FrontMatter, read_front_matter
 from kbpublic.markdown.html_tags import ALLOWED_TAGS

@@ -8,8 +8,8 @@ import frontmatter
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
-from kbpublic import limits
-from kbpublic.errors import UnreadableError
+from kbpublic.base import limits
+from kbpublic.base.errors import UnreadableError
 
 PRIVACY_KEYS = (
     "contour",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from markdown_it.token import Token
 
-from kbpublic.paths import nfc
+from kbpublic.base.paths import nfc
 
 
 def plain_text(inline: Iterable[Token]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from kbpublic.paths import fold, is_markdown, nfc, parents
+from kbpublic.base.paths import fold, is_markdown, nfc, parents
 
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:|//")
 _FILE_AND_LINE = re.compile(r"[\w-]++(?:\.[\w-]++)++:\d+(?::\d+)?$")

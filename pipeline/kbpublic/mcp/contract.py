@@ -6,7 +6,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from kbpublic import limits
+from kbpublic.base import limits
 from kbpublic.mcp.errors import ToolError
 from kbpublic.mcp.scope import Scope
 from kbpublic.search.answer import Source

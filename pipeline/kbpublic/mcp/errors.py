@@ -4,8 +4,8 @@ import logging
 import traceback
 from typing import Literal
 
-from kbpublic.errors import InputError, KbError
-from kbpublic.tracker.errors import Failure, TrackerError
+from kbpublic.base.errors import InputError, KbError
+from kbpublic.mcp.tracker.errors import Failure, TrackerError
 
 Code = Literal[Failure, "INVALID_INPUT", "UNREADABLE", "NOT_CONFIGURED", "UNAVAILABLE", "INTERNAL"]
 

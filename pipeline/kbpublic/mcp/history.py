@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from kbpublic import limits
+from kbpublic.base import limits
+from kbpublic.base.git import GitError, Repo, split_nul, top_of
+from kbpublic.base.paths import is_markdown
+from kbpublic.base.reading import readable_text
 from kbpublic.canon.housekeeping import housekeeping_kind
-from kbpublic.canon.library import as_text
 from kbpublic.canon.resolver import Canons
 from kbpublic.canon.snapshot import Snapshot, prefix_of
 from kbpublic.canon.source import canon_path
-from kbpublic.git import GitError, Repo, split_nul, top_of
+from kbpublic.library.collection import as_text
 from kbpublic.mcp.errors import ToolError
-from kbpublic.paths import is_markdown
-from kbpublic.reading import readable_text
 
 Status = Literal["added", "modified", "deleted", "renamed"]
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from kbpublic.canon.library import as_text, knowledge_entries, owner_collection
+from kbpublic.base.documents import document_text, is_document
+from kbpublic.base.errors import UnreadableError
+from kbpublic.base.paths import fold
+from kbpublic.base.reading import readable_text
 from kbpublic.canon.maps import Hint, registry_hints
 from kbpublic.canon.resolver import DEFAULT_PRIMARY_ID, PUBLIC_ID, Canons
-from kbpublic.documents import document_text, is_document
-from kbpublic.errors import UnreadableError
+from kbpublic.library.collection import as_text, knowledge_entries, owner_collection
 from kbpublic.mcp.errors import ToolError
-from kbpublic.paths import fold
-from kbpublic.reading import readable_text
 from kbpublic.search.answer import Collection, Source, file_source
 from kbpublic.search.database import text_digest
 from kbpublic.search.files import slice_collection

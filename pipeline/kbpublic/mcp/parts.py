@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kbpublic.paging import Window, window
+from kbpublic.base.paging import Window, window
 
 
 def part_end(text: str, start: int, size: int) -> int:

@@ -4,9 +4,9 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from kbpublic.base.paths import KNOWLEDGE, fold
 from kbpublic.canon.maps import Hint
 from kbpublic.mcp.library import File, Library
-from kbpublic.paths import KNOWLEDGE, fold
 from kbpublic.search.database import Database, StoredPage
 from kbpublic.search.ranking import Hit
 from kbpublic.search.terms import terms

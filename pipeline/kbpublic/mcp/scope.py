@@ -6,7 +6,7 @@ from pathlib import Path
 from kbpublic.canon.resolver import Canons, Request, resolve
 from kbpublic.mcp.errors import ToolError
 from kbpublic.mcp.library import Library, canon_library, slice_library
-from kbpublic.tracker.issues import Tracker
+from kbpublic.mcp.tracker.issues import Tracker
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from urllib.parse import quote, unquote
 
-from kbpublic.paths import MARKDOWN_SUFFIXES, suffix
+from kbpublic.base.paths import MARKDOWN_SUFFIXES, suffix
 from kbpublic.preview.stage import BuiltSite
 
 # No file of a site starts with a dot.

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 
-from kbpublic.errors import KbError
+from kbpublic.base.errors import KbError
 from kbpublic.preview.answers import Answer, answer
 from kbpublic.preview.stage import Stage
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from kbpublic.findings import Finding
-from kbpublic.paths import from_disk
+from kbpublic.base.findings import Finding
+from kbpublic.base.paths import from_disk
 from kbpublic.site.build import build_site
 from kbpublic.slice.model import Slice
 from kbpublic.slice.store import write_slice

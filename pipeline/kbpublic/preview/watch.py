@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from kbpublic.base.errors import KbError
 from kbpublic.canon.resolver import Request, primary_folder, read_only_mounts
 from kbpublic.canon.worktree import WorkTree
-from kbpublic.errors import KbError
 
 _SHORTEST_PAUSE = 0.3
 _LONGEST_PAUSE = 5.0

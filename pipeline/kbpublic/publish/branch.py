@@ -5,8 +5,8 @@ import time
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
-from kbpublic.errors import KbError
-from kbpublic.git import GitError, split_nul
+from kbpublic.base.errors import KbError
+from kbpublic.base.git import GitError, split_nul
 from kbpublic.publish.mirror import Kind, Mirror
 from kbpublic.publish.scratch import Scratch
 from kbpublic.slice.manifest import MANIFEST, Manifest, parse_manifest

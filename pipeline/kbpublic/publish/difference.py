@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from kbpublic.decoding import decode_file
-from kbpublic.errors import UnreadableError
-from kbpublic.reading import readable_text
+from kbpublic.base.decoding import decode_file
+from kbpublic.base.errors import UnreadableError
+from kbpublic.base.reading import readable_text
 from kbpublic.slice.model import Slice
 
 

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from kbpublic.errors import KbError
-from kbpublic.paths import HOT_FILE, KNOWLEDGE, from_disk, nfc
+from kbpublic.base.errors import KbError
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, from_disk, nfc
 from kbpublic.slice.manifest import MANIFEST, Manifest, is_slice_path, parse_manifest
 from kbpublic.slice.model import Slice
 

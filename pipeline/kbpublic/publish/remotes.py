@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from kbpublic.errors import KbError
-from kbpublic.git import repository_key, without_credentials
-from kbpublic.paths import expand_home, from_disk, on_disk
+from kbpublic.base.errors import KbError
+from kbpublic.base.git import repository_key, without_credentials
+from kbpublic.base.paths import expand_home, from_disk, on_disk
 
 _SCHEMES = ("https", "http", "ssh", "git", "git+ssh", "ssh+git")
 _SCHEME = re.compile(r"([A-Za-z][\w+.-]*)://")

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from kbpublic.errors import KbError
-from kbpublic.git import GitError
-from kbpublic.paths import KNOWLEDGE
+from kbpublic.base.errors import KbError
+from kbpublic.base.git import GitError
+from kbpublic.base.paths import KNOWLEDGE
 from kbpublic.publish.branch import Branch
 from kbpublic.publish.difference import Difference, compare
 from kbpublic.publish.remotes import Remote

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from kbpublic.git import GitError
+from kbpublic.base.git import GitError
 from kbpublic.publish.remotes import Remote
 
 Settings = Sequence[tuple[str, str]]

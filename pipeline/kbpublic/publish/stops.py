@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 
-from kbpublic.paths import fold, is_markdown, parents
+from kbpublic.base.paths import fold, is_markdown, parents
 from kbpublic.publish.difference import Difference, as_the_cut_saves
 from kbpublic.publish.mirror import Mirror
 from kbpublic.slice.manifest import MANIFEST, Manifest

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from urllib.parse import quote
 
-from kbpublic import limits
-from kbpublic.errors import InputError
-from kbpublic.paging import Detail, Window, window
+from kbpublic.base import limits
+from kbpublic.base.errors import InputError
+from kbpublic.base.paging import Detail, Window, window
 from kbpublic.search.database import Database, SearchFile, Unread, with_database
 from kbpublic.search.ranking import Hit, Meaning, rank
 from kbpublic.search.snippets import LABEL_CHARACTERS, best_passage, clipped

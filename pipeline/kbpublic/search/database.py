@@ -12,8 +12,8 @@ from typing import TypeVar
 
 from filelock import FileLock
 
-from kbpublic import cache
-from kbpublic.errors import KbError, UnreadableError
+from kbpublic.base import cache
+from kbpublic.base.errors import KbError, UnreadableError
 from kbpublic.search.outline import Section, read_outline
 from kbpublic.search.ranking import COMPLETIONS_SEEN
 from kbpublic.search.terms import terms

@@ -3,10 +3,10 @@
 from functools import partial
 from pathlib import Path
 
-from kbpublic import cache
-from kbpublic.documents import document_text, is_document
-from kbpublic.paths import is_markdown, suffix
-from kbpublic.reading import readable_text
+from kbpublic.base import cache
+from kbpublic.base.documents import document_text, is_document
+from kbpublic.base.paths import is_markdown, suffix
+from kbpublic.base.reading import readable_text
 from kbpublic.search.answer import Collection
 from kbpublic.search.database import SearchFile
 from kbpublic.slice.model import Slice

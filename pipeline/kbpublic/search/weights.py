@@ -3,7 +3,7 @@
 import posixpath
 from dataclasses import dataclass
 
-from kbpublic.paths import KNOWLEDGE
+from kbpublic.base.paths import KNOWLEDGE
 from kbpublic.search.outline import Outline
 from kbpublic.search.terms import terms
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 
-from kbpublic.findings import Finding, warning
-from kbpublic.paths import fold, is_markdown, parents
+from kbpublic.base.findings import Finding, warning
+from kbpublic.base.paths import fold, is_markdown, parents
 from kbpublic.slice.model import PublicFile
 
 INDEX_FILE = "index.html"

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from kbpublic.adr.log import DecisionLog
-from kbpublic.findings import Finding
-from kbpublic.memo import remembered
-from kbpublic.paths import is_markdown
+from kbpublic.base.findings import Finding
+from kbpublic.base.memo import remembered
+from kbpublic.base.paths import is_markdown
 from kbpublic.site.addresses import assign_addresses
 from kbpublic.site.attachments import disarm
 from kbpublic.site.backlinks import Backlinks

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kbpublic.paths import suffix
+from kbpublic.base.paths import suffix
 from kbpublic.site.svg import as_picture
 from kbpublic.slice.model import PublicFile
 

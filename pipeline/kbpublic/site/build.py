@@ -12,8 +12,8 @@ from mkdocs.exceptions import MkDocsException
 
 import kbpublic_mkdocs
 import kbpublic_theme
-from kbpublic.errors import KbError
-from kbpublic.findings import Finding
+from kbpublic.base.errors import KbError
+from kbpublic.base.findings import Finding
 from kbpublic.site.assemble import assemble_site
 from kbpublic.site.finished_pages import FinishedPages
 from kbpublic.slice.store import read_slice

@@ -7,7 +7,7 @@ parts. Whoever makes a template show something else adds it here; `test_cache.py
 from pathlib import Path
 
 import kbpublic_theme
-from kbpublic.memo import Shelf, key_of
+from kbpublic.base.memo import Shelf, key_of
 from kbpublic.site.assemble import Site
 from kbpublic.site.tree import Node
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from urllib.parse import quote
 
 from kbpublic.adr.model import Record
-from kbpublic.paths import fold, parents
+from kbpublic.base.paths import fold, parents
 from kbpublic.search.static_index import FOLDER, IndexedPage, index_files
 from kbpublic.site.tree import Node, Tree
 from kbpublic.slice.model import SiteSettings, Slice

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 
+from kbpublic.base.paths import nfc
 from kbpublic.markdown.html_tags import ALLOWED_TAGS, VOID_TAGS, Tag, split_html
-from kbpublic.paths import nfc
 from kbpublic.site.document import Image, LinkEnd, LinkStart, Piece
 from kbpublic.site.raw_html import ALLOWED_ATTRIBUTES, escape, sanitize
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from kbpublic.adr.log import DecisionLog
+from kbpublic.base.paths import fold, suffix
 from kbpublic.markdown.targets import PathSet, local_target
-from kbpublic.paths import fold, suffix
 from kbpublic.site.attachments import IMAGE_SUFFIXES
 from kbpublic.site.document import (
     CodeSpan,

@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections import defaultdict
 
+from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, nfc
 from kbpublic.markdown.targets import PathSet
-from kbpublic.paths import KNOWLEDGE, fold, is_markdown, nfc
 from kbpublic.site.tree import Node, Tree
 
 _LINE_NUMBERS = re.compile(r":\d{1,7}(?:[-:]\d{1,7})?$")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from kbpublic.paths import KNOWLEDGE
+from kbpublic.base.paths import KNOWLEDGE
 from kbpublic.site.raw_html import escape
 from kbpublic.site.tree import Node, Tree
 

@@ -6,13 +6,13 @@ from urllib.parse import quote
 from markdown_it.token import Token
 
 from kbpublic.adr.read import read_record
+from kbpublic.base.paths import fold
 from kbpublic.markdown.dialect import parse_page
 from kbpublic.markdown.front_matter import FrontMatter
 from kbpublic.markdown.html_tags import Tag, split_html
 from kbpublic.markdown.scan import without_comments
 from kbpublic.markdown.slugs import Slugger, plain_text
 from kbpublic.markdown.titles import has_top_heading, page_title
-from kbpublic.paths import fold
 from kbpublic.search.outline import outline_of
 from kbpublic.search.page_index import index_page
 from kbpublic.site.document import (

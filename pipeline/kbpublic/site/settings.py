@@ -4,8 +4,8 @@ import re
 import string
 from dataclasses import replace
 
-from kbpublic.findings import Finding, warning
-from kbpublic.paths import is_markdown
+from kbpublic.base.findings import Finding, warning
+from kbpublic.base.paths import is_markdown
 from kbpublic.slice.model import DEFAULT_MERMAID_URL, SiteSettings, Slice
 
 _WEB_URL = r"https?://[^\s/?#\[\]<>\"]+(?:/[^\s<>\"]*)?"

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 
-from kbpublic.paths import fold
+from kbpublic.base.paths import fold
 from kbpublic.site.tree import Node, Tree
 
 TAGS_PLACE = "tags/"

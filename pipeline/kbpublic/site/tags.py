@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from kbpublic.base.paths import nfc
 from kbpublic.markdown.front_matter import FrontMatter
-from kbpublic.paths import nfc
 
 LABELS = ("tags", "теги", "тэги", "метки")
 

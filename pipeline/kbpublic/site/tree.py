@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import quote
 
-from kbpublic.paths import fold
+from kbpublic.base.paths import fold
 from kbpublic.site.addresses import Addresses
 from kbpublic.site.document import Document
 from kbpublic.slice.model import PublicFile

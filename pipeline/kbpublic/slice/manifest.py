@@ -5,9 +5,9 @@ import json
 import re
 from dataclasses import asdict, dataclass, fields
 
-from kbpublic.decoding import decode
-from kbpublic.errors import KbError, UnreadableError
-from kbpublic.paths import HOT_FILE, KNOWLEDGE
+from kbpublic.base.decoding import decode
+from kbpublic.base.errors import KbError, UnreadableError
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE
 from kbpublic.slice.model import SiteSettings, Slice
 
 MANIFEST = "kb-public.json"

@@ -4,10 +4,10 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from kbpublic import limits
-from kbpublic.errors import KbError
-from kbpublic.files import write_files
-from kbpublic.paths import is_markdown, on_disk, parents
+from kbpublic.base import limits
+from kbpublic.base.errors import KbError
+from kbpublic.base.files import write_files
+from kbpublic.base.paths import is_markdown, on_disk, parents
 from kbpublic.slice.manifest import MANIFEST, ManifestEntry, dump_manifest, parse_manifest
 from kbpublic.slice.model import PublicFile, Slice
 

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from kbpublic.paths import fold
+from kbpublic.base.paths import fold
 
 
 class Folder:

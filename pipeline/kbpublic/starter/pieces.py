@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass
 from importlib import resources
 
+from kbpublic.base.interpreter import python_for_scripts
+from kbpublic.base.paths import HOT_FILE
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.source import FRONT_FOLDER
 from kbpublic.cut.policy import IGNORE_FILE
-from kbpublic.interpreter import python_for_scripts
-from kbpublic.paths import HOT_FILE
 
 WORKFLOWS = ".github/workflows"
 LAUNCHER_FOLDER = ".kbpublic-bin"

@@ -4,12 +4,12 @@ import shutil
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from kbpublic.base.errors import KbError
+from kbpublic.base.git import top_of
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, from_disk
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.worktree import WorkTree
 from kbpublic.cut.policy import IGNORE_FILE
-from kbpublic.errors import KbError
-from kbpublic.git import top_of
-from kbpublic.paths import HOT_FILE, KNOWLEDGE, fold, from_disk
 from kbpublic.slice.manifest import MANIFEST
 from kbpublic.starter import pieces
 from kbpublic.starter.folder import Folder

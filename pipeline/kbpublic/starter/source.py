@@ -7,8 +7,8 @@ import json
 import re
 from importlib import metadata
 
-from kbpublic.errors import KbError
-from kbpublic.git import without_credentials
+from kbpublic.base.errors import KbError
+from kbpublic.base.git import without_credentials
 
 # No user name, query or quote: it is committed, inside a workflow expression.
 _PUBLIC_URL = re.compile(

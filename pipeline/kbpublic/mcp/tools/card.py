@@ -4,12 +4,12 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from kbpublic.cache import name_for
+from kbpublic.base.cache import name_for
 from kbpublic.canon.resolver import Canons
-from kbpublic.continuity.card import StateName, read_card
 from kbpublic.mcp.contract import Answer, Arguments, Cursor, Json, Tool
 from kbpublic.mcp.parts import page_of, split_text
 from kbpublic.mcp.scope import Scope
+from kbpublic.publishing.continuity.card import StateName, read_card
 from kbpublic.search.answer import Source, now
 
 _NOTE_CHARACTERS = 8000

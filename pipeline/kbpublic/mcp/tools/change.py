@@ -9,19 +9,19 @@ from pydantic import BaseModel, Field, field_validator
 
 from kbpublic.adr.model import Status as RecordStatus
 from kbpublic.adr.read import read_record
-from kbpublic.canon.library import as_text
+from kbpublic.base.errors import KbError
+from kbpublic.base.git import GitError
+from kbpublic.base.paging import Detail
+from kbpublic.base.paths import is_markdown
 from kbpublic.canon.resolver import Canons
 from kbpublic.canon.settings import read_settings
 from kbpublic.cut.candidate import Decision, withhold
 from kbpublic.cut.run import cut_around
-from kbpublic.errors import KbError
-from kbpublic.git import GitError
+from kbpublic.library.collection import as_text
 from kbpublic.mcp.contract import Answer, Cursor, Json, ProjectArguments, Tool
 from kbpublic.mcp.history import Change, ChangedFile, Status
 from kbpublic.mcp.parts import page_of, split_text
 from kbpublic.mcp.scope import Scope
-from kbpublic.paging import Detail
-from kbpublic.paths import is_markdown
 from kbpublic.search.answer import Source, now
 from kbpublic.search.snippets import LABEL_CHARACTERS, clipped
 

@@ -6,14 +6,14 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, field_validator
 
-from kbpublic.cache import name_for
+from kbpublic.base.cache import name_for
+from kbpublic.base.paging import Detail
 from kbpublic.mcp.contract import Answer, Cursor, Json, ProjectArguments, Tool
 from kbpublic.mcp.errors import ToolError
 from kbpublic.mcp.parts import page_of, split_text
 from kbpublic.mcp.scope import Scope
-from kbpublic.paging import Detail
+from kbpublic.mcp.tracker.issues import Tracker
 from kbpublic.search.answer import Source, now
-from kbpublic.tracker.issues import Tracker
 
 # Comments on a page, and characters in them together. The first page has as many for the body.
 _BOUNDS: dict[Detail, tuple[int, int]] = {

@@ -9,14 +9,14 @@ from urllib.parse import unquote
 
 from pydantic import Field
 
+from kbpublic.base.paging import window
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown
 from kbpublic.mcp.contract import Answer, Arguments, Cursor, Json, Tool
 from kbpublic.mcp.errors import ToolError
 from kbpublic.mcp.library import File, Library, Shelf, find
 from kbpublic.mcp.parts import part_end
 from kbpublic.mcp.scope import Scope
 from kbpublic.mcp.sections import find_section
-from kbpublic.paging import window
-from kbpublic.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown
 
 _PAGE_CHARACTERS = 20_000
 _MOST_SUGGESTIONS = 10

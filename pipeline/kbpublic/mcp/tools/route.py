@@ -7,6 +7,8 @@ from itertools import islice
 
 from pydantic import BaseModel, Field
 
+from kbpublic.base.paging import window
+from kbpublic.base.paths import is_markdown
 from kbpublic.mcp.contract import Answer, Arguments, Cursor, Json, QueryText, Tool
 from kbpublic.mcp.errors import ToolError
 from kbpublic.mcp.library import Library
@@ -18,8 +20,6 @@ from kbpublic.mcp.routing import (
 )
 from kbpublic.mcp.scope import Scope
 from kbpublic.mcp.sections import find_section
-from kbpublic.paging import window
-from kbpublic.paths import is_markdown
 from kbpublic.search.answer import Source, file_source
 from kbpublic.search.database import Database, Unread, with_database
 from kbpublic.search.ranking import Meaning, rank

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
+from kbpublic.base.paging import Detail
 from kbpublic.mcp.contract import Answer, Cursor, Json, ProjectArguments, QueryText, Tool
 from kbpublic.mcp.library import Library
 from kbpublic.mcp.scope import Scope
-from kbpublic.paging import Detail
 from kbpublic.search.answer import BOUNDS, Query, Result, search
 from kbpublic.search.database import Unread
 

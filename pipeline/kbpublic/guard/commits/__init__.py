@@ -1,0 +1,1 @@
+"""Reads a change out of git: what is staged, or a range of commits."""

@@ -1,0 +1,155 @@
+"""Which repository a change belongs to, and its state before and after."""
+
+import contextlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from kbpublic.base.errors import KbError
+from kbpublic.base.findings import Finding
+from kbpublic.base.git import Repo, repository_key
+from kbpublic.canon.resolver import (
+    PUBLIC_ID,
+    Canons,
+    Primary,
+    Request,
+    primary_folder,
+    read_only_mounts,
+    resolve,
+)
+from kbpublic.canon.settings import read_settings
+from kbpublic.canon.snapshot import Snapshot, prefix_of
+from kbpublic.canon.source import Source
+from kbpublic.canon.worktree import WorkTree
+from kbpublic.cut.zones import zone_of
+from kbpublic.guard.commits.locating import locate_repository
+from kbpublic.guard.zones import in_organisation_zone, in_personal_zone
+
+# The ids that people give the organisation's canon when it is their primary.
+_ORGANISATION_IDS = ("group", "org")
+_ORIGIN = "refs/remotes/origin/"
+
+
+@dataclass(frozen=True)
+class Change:
+    """`base` is None before a first commit, and `head` for what is not committed yet."""
+
+    repo: Repo
+    prefix: str
+    base: str | None
+    head: str | None
+    before: Canons
+    after: Canons
+    on_disk: Canons
+    in_organisation: bool
+
+    def in_closed_zone(self, path: str) -> Finding | None:
+        rule = in_personal_zone if self.in_organisation else in_organisation_zone
+        return rule(self.after, path)
+
+
+class Repository:
+    """The repository being committed to, whatever the config calls primary."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._named = _named_primary(request)
+        self.repo, self.folder = locate_repository(self._named, request.canon is not None)
+        self._prefix = prefix_of(self.folder, self.repo.folder)
+
+    def staged(self) -> Change:
+        return self._change(self.repo.commit_id("HEAD"), Snapshot.of_index(self.repo, self._prefix))
+
+    def uncommitted(self) -> Change:
+        return self._change(self.repo.commit_id("HEAD"), WorkTree(self.folder))
+
+    def since(self, revision: str) -> Change:
+        head = self._commit("HEAD")
+        after = Snapshot.of_commit(self.repo, self._prefix, head)
+        is_new_branch = len(revision) >= 40 and not revision.strip("0")  # As GitHub says it.
+        start = self._default_branch(head) if is_new_branch else self._commit(revision)
+        base = start and (self.repo.text("merge-base", start, head, ok=(0, 1)) or start)
+        return self._change(base, after, head)
+
+    def _default_branch(self, head: str) -> str | None:
+        """Its last commit, or None if it may itself be the new branch."""
+        ours = self.repo.text("branch", "--show-current")
+        named = self.repo.text("symbolic-ref", "-q", f"{_ORIGIN}HEAD", ok=(0, 1))
+        for branch in (named,) if named else (f"{_ORIGIN}main", f"{_ORIGIN}master"):
+            if commit := self.repo.commit_id(branch):
+                is_ours = branch == _ORIGIN + ours if ours else commit == head
+                return None if is_ours else commit
+        return None
+
+    def _commit(self, revision: str) -> str:
+        commit = self.repo.commit_id(revision) if revision.strip() else None
+        if commit is None:
+            raise KbError(
+                f"{self.repo.folder} has no commit `{revision}`. In CI, check out the whole "
+                "history (fetch-depth: 0)."
+            )
+        return commit
+
+    def _change(self, base: str | None, source: Source, head: str | None = None) -> Change:
+        organisation = self._organisation_root()
+        primary = Primary(self.folder, "this repository", source, organisation)
+        after = resolve(self._request, primary)
+        before = after.with_source(Snapshot.of_commit(self.repo, self._prefix, base))
+        with contextlib.suppress(KbError):  # This may be the commit that mends the settings.
+            settings = read_settings(before.primary.source)
+            by_flag = [name.casefold() for name in self._request.publish_roots]
+            published = (before.primary.id, *settings.publish_roots, *by_flag)
+            roots = tuple(replace(root, published=root.id in published) for root in before.roots)
+            before = Canons(roots, settings, before.config)
+        on_disk = after.with_source(WorkTree(self.folder))
+        in_organisation = organisation is not None or after.primary.id in _ORGANISATION_IDS
+        return Change(self.repo, self._prefix, base, head, before, after, on_disk, in_organisation)
+
+    def _organisation_root(self) -> Path | None:
+        """The read-only root that this repository is, or is a clone or a worktree of."""
+        _, mounts = read_only_mounts(self._request)
+        folders = [folder for name, (folder, _) in mounts.items() if name != PUBLIC_ID]
+        if self.folder in folders:
+            return self.folder
+        if not folders or self._named == self.folder:
+            return None
+        ours = _identities(self.repo)
+        if self._named is None:
+            return self._cloned_root(folders, ours)
+        if ours & _identities(Repo.holding(self._named), remotes=False):
+            return None
+        return next(
+            (folder for folder in folders if ours & _identities(Repo.holding(folder))), None
+        )
+
+    def _cloned_root(self, folders: list[Path], ours: set[str]) -> Path | None:
+        """With no primary named. A canon that was seeded by cloning looks much like a clone."""
+        committed = Snapshot.of_commit(self.repo, self._prefix, self.repo.commit_id("HEAD"))
+        is_personal = any(zone_of(entry.path, ("personal/",)) for entry in committed.entries)
+        itself = _identities(self.repo, remotes=False)
+        for folder in folders:
+            theirs = Repo.holding(folder)
+            if itself == _identities(theirs, remotes=False):
+                return folder
+            if not is_personal and (ours - itself) & _identities(theirs):
+                return folder
+        return None
+
+
+def _identities(repo: Repo | None, remotes: bool = True) -> set[str]:
+    if repo is None:
+        return set()
+    addresses = {repo.text("rev-parse", "--git-common-dir")}
+    if remotes:
+        addresses |= {repo.text("config", "remote.origin.url", ok=(0, 1))} - {""}
+    return {repository_key(address, repo.folder) for address in addresses}
+
+
+def _named_primary(request: Request) -> Path | None:
+    """None if nothing names one. The working folder may be anybody's clone."""
+    try:
+        folder, origin = primary_folder(request)
+    except KbError:
+        if request.canon is not None:
+            raise
+        return None
+    return None if origin == "working folder" else folder

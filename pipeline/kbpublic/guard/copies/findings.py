@@ -1,0 +1,39 @@
+"""How a copy is told to its author: where, from where, how much, and the ways out."""
+
+from kbpublic.base.findings import Finding, Match, Severity
+from kbpublic.guard.copies.matching import BOILERPLATE_FILES, Copy
+
+
+def accept_hint(path: str, rule: str) -> str:
+    """Quotes that every shell takes. A name that they cannot hold safely is left to its owner."""
+    plain = not any(char in path for char in '"$`\\!%')
+    return f'run: kbpublic accept "{path if plain else "PATH"}" --rule {rule} --reason "…"'
+
+
+def copy_finding(rule: str, severity: Severity, root: str, copy: Copy, ways_out: str) -> Finding:
+    suspect = copy.suspect
+    first, last = suspect.line_of(copy.start), suspect.line_of(max(copy.end - 1, 0))
+    source = f"{root}:{copy.source}"
+    if copy.whole_file:
+        found = f"The whole file equals {source}."
+    elif first is None:
+        found = f"{copy.matched} words of its text match {source}."
+    else:
+        lines = f"line {first}" if first == last else f"lines {first}-{last}"
+        found = f"{copy.matched} words on {lines} match {source}."
+    if copy.boilerplate:
+        severity = "warning"
+        advice = f"They are in {BOILERPLATE_FILES} or more of its files, so likely boilerplate."
+    else:
+        advice = f"{ways_out} {accept_hint(suspect.path, rule)}"
+    return Finding(
+        rule,
+        severity,
+        suspect.root,
+        suspect.path,
+        first,
+        f"{found} {advice}",
+        end_line=last,
+        passage=suspect.name_passage(copy.start, copy.end),
+        match=Match(root, copy.source, copy.matched),
+    )

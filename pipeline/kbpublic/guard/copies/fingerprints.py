@@ -1,0 +1,89 @@
+"""What the copy rules need to know of a file, cached until the file changes."""
+
+import hashlib
+from array import array
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from kbpublic.base import cache
+from kbpublic.base.errors import UnreadableError
+from kbpublic.base.reading import Extracted, extract_text, readable_text
+from kbpublic.canon.resolver import Root
+from kbpublic.canon.source import Entry
+from kbpublic.guard.copies.words import SHINGLE, shingles_of, words_of
+
+# Below this, equal files are equal by chance: an empty file, a bare title.
+_TELLING_SIZE = 30
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """`digest` is the same for equal files, and None for a trivial one."""
+
+    digest: str | None
+    shingles: "array[int]"
+    problem: str | None = None
+
+
+NOTHING = Fingerprint(None, array("q"))
+
+Extract = Callable[[Entry, bytes], Fingerprint]
+
+
+def file_fingerprint(path: str, content: str | bytes) -> Fingerprint:
+    if isinstance(content, str):
+        return fingerprint(content)
+    return binary_fingerprint(content, extract_text(path, content))
+
+
+def binary_fingerprint(data: bytes, inside: Extracted) -> Fingerprint:
+    """Equal by its bytes: a scan has no text, and another machine may lack the readers."""
+    digest = _digest(data) if len(data) >= SHINGLE else None
+    return Fingerprint(digest, shingles_of(words_of(inside.text)), inside.problem)
+
+
+def fingerprint(content: str, words: list[str] | None = None) -> Fingerprint:
+    words = words_of(content) if words is None else words
+    if len(words) >= SHINGLE:
+        return Fingerprint(_digest(" ".join(words).encode("utf-8", "replace")), shingles_of(words))
+    squeezed = "".join(content.split())
+    telling = len(squeezed) >= _TELLING_SIZE
+    return Fingerprint(
+        _digest(squeezed.encode("utf-8", "replace")) if telling else None, array("q")
+    )
+
+
+def root_fingerprints(root: Root, legacy_encoding: str | None) -> dict[str, Fingerprint]:
+    def whole_file(entry: Entry, data: bytes) -> Fingerprint:
+        text = readable_text(entry.path, data, legacy_encoding)
+        return file_fingerprint(entry.path, data if text is None else text)
+
+    return cached_fingerprints(root, root.source.entries, whole_file, ("whole", legacy_encoding))
+
+
+def cached_fingerprints(
+    root: Root, entries: Iterable[Entry], extract: Extract, purpose: object
+) -> dict[str, Fingerprint]:
+    name = cache.name_for(str(root.path), type(root.source).__name__, purpose)
+    known = cache.load("fingerprints", name)
+    current: dict[tuple[str, str], Fingerprint] = {}
+    unread: dict[str, Fingerprint] = {}
+    for entry in entries:
+        key = (entry.path, entry.stamp)
+        if entry.kind == "symlink":
+            continue
+        try:
+            found = known.get(key) or extract(entry, root.source.read(entry))
+        except UnreadableError as problem:
+            found = Fingerprint(None, array("q"), str(problem))
+        if found.problem:  # Never cached: it may be mended with no change to the file.
+            unread[entry.path] = found
+        else:
+            current[key] = found
+    if current.keys() != known.keys():
+        cache.store("fingerprints", name, current)
+    return {path: found for (path, _), found in current.items()} | unread
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]

@@ -1,0 +1,184 @@
+"""Finding the passages of our files in a root's files."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
+
+from kbpublic.guard.checked import Suspect
+from kbpublic.guard.copies.fingerprints import Fingerprint
+from kbpublic.guard.copies.words import SHINGLE
+
+RUN_WORDS = 25
+MATCHED_IN_RUN = 20
+GAP_WORDS = 8
+HALF_FILE_WORDS = 15
+BOILERPLATE_FILES = 3
+
+
+@dataclass
+class Own:
+    """What one suspect holds by right."""
+
+    shingles: set[int] = field(default_factory=set)
+    digests: set[str | None] = field(default_factory=set)
+
+    def add(self, found: Fingerprint) -> None:
+        self.shingles.update(found.shingles)
+        self.digests.add(found.digest)
+
+
+@dataclass(frozen=True)
+class Copy:
+    """Words `start` to `end` of the suspect, of which `matched` are in the file `source`."""
+
+    suspect: Suspect
+    source: str
+    start: int
+    end: int
+    matched: int
+    whole_file: bool = False
+    boilerplate: bool = False
+
+
+def find_copies(
+    suspects: Mapping[Suspect, Own],
+    sources: Mapping[str, Fingerprint],
+    is_old_version: Callable[[str], bool],
+    innocent: Callable[[], Iterable[Fingerprint]],
+) -> list[Copy]:
+    """`innocent` gives text that is never a copy. It is costly, so it is asked only on a match."""
+    index = _Index(suspects, sources, is_old_version)
+    matching = [suspect for suspect, own in suspects.items() if index.copies(suspect, own)]
+    for found in innocent() if matching else ():
+        index.forget(found)
+    return [copy for suspect in matching for copy in index.copies(suspect, suspects[suspect])]
+
+
+def _worth_finding(suspects: Mapping[Suspect, Own], sources: Mapping[str, Fingerprint]) -> set[int]:
+    """Our shingles that could be copies. Only the smaller side is ever held as a set."""
+    theirs = [found.shingles for found in sources.values()]
+    ours = sum(len(suspect.fingerprint.shingles) for suspect in suspects)
+    pool = set(chain.from_iterable(theirs)) if sum(map(len, theirs)) < ours else None
+    wanted: set[int] = set()
+    for suspect, own in suspects.items():
+        shingles = suspect.fingerprint.shingles
+        wanted |= (set(shingles) if pool is None else pool.intersection(shingles)) - own.shingles
+    return wanted
+
+
+class _Index:
+    def __init__(
+        self,
+        suspects: Mapping[Suspect, Own],
+        sources: Mapping[str, Fingerprint],
+        is_old_version: Callable[[str], bool],
+    ) -> None:
+        wanted = _worth_finding(suspects, sources)
+        self._sources = sources
+        self._by_digest: dict[str, str] = {}
+        self._holders: dict[int, list[str]] = defaultdict(list)
+        self._common: set[int] = set()
+        digests = {suspect.fingerprint.digest for suspect in suspects}
+        related = [
+            (is_old_version(path), path)
+            for path, found in sources.items()
+            if found.digest in digests or not wanted.isdisjoint(found.shingles)
+        ]
+        for is_old, path in sorted(related):
+            digest = sources[path].digest
+            if digest and self._by_digest.setdefault(digest, path) == path:
+                self._add(path, wanted.intersection(sources[path].shingles), counts=not is_old)
+
+    def _add(self, path: str, shingles: set[int], counts: bool) -> None:
+        for shingle in shingles - self._common:
+            holders = self._holders[shingle]
+            holders.append(path)
+            if counts and len(holders) == BOILERPLATE_FILES:
+                self._common.add(shingle)
+
+    def forget(self, innocent: Fingerprint) -> None:
+        self._by_digest.pop(innocent.digest or "", None)
+        for shingle in self._holders.keys() & innocent.shingles:
+            del self._holders[shingle]
+
+    def copies(self, suspect: Suspect, own: Own) -> list[Copy]:
+        shingles, size = suspect.fingerprint.shingles, len(suspect.words)
+        shared = (self._holders.keys() & shingles) - own.shingles
+        positions = (
+            [at for at, shingle in enumerate(shingles) if shingle in shared] if shared else []
+        )
+        digest = suspect.fingerprint.digest
+        equal = self._by_digest.get(digest or "") if digest not in own.digests else None
+        if equal and (suspect.is_binary or 2 * len(positions) >= len(shingles)):
+            return [Copy(suspect, equal, 0, size, size, whole_file=True)]
+
+        common = [at for at in positions if shingles[at] in self._common]
+        rare: dict[str, list[int]] = defaultdict(list)
+        for at in positions:
+            if shingles[at] not in self._common:
+                for path in self._holders[shingles[at]]:
+                    rare[path].append(at)
+        found = [
+            copy
+            for path, telling in rare.items()
+            if _covered(telling) > 2 * SHINGLE
+            for copy in self._from_one_file(suspect, path, telling, common)
+        ]
+        found += (
+            _copy(suspect, self._holders[shingles[run[0]]][0], run, boilerplate=True)
+            for run in _long_runs(common)
+        )
+        return _without_overlaps(found)
+
+    def _from_one_file(
+        self, suspect: Suspect, path: str, telling: list[int], common: list[int]
+    ) -> Iterator[Copy]:
+        theirs, ours = self._sources[path].shingles, suspect.fingerprint.shingles
+        held = set(theirs) if common else set()
+        positions = sorted([*telling, *(at for at in common if ours[at] in held)])
+        runs = _long_runs(positions)
+        shorter_file = min(len(ours), len(theirs)) + SHINGLE - 1
+        distinct = sorted({ours[at]: at for at in positions}.values())
+        if not runs and _covered(distinct) >= max(HALF_FILE_WORDS, shorter_file / 2):
+            runs = [positions]
+        for run in runs:
+            own_words = _covered([at for at in run if ours[at] not in self._common])
+            boilerplate = own_words < min(RUN_WORDS, _covered(run) / 2)
+            yield _copy(suspect, path, run, boilerplate)
+
+
+def _copy(suspect: Suspect, path: str, run: list[int], boilerplate: bool) -> Copy:
+    return Copy(suspect, path, run[0], run[-1] + SHINGLE, _covered(run), boilerplate=boilerplate)
+
+
+def _covered(positions: Sequence[int]) -> int:
+    """How many words the shingles at these sorted positions cover."""
+    steps = (min(SHINGLE, b - a) for a, b in pairwise(positions))
+    return SHINGLE + sum(steps) if positions else 0
+
+
+def _long_runs(positions: list[int]) -> list[list[int]]:
+    runs: list[list[int]] = []
+    for at in positions:
+        if runs and at - (runs[-1][-1] + SHINGLE) <= GAP_WORDS:
+            runs[-1].append(at)
+        else:
+            runs.append([at])
+    return [
+        run
+        for run in runs
+        if run[-1] + SHINGLE - run[0] >= RUN_WORDS and _covered(run) >= MATCHED_IN_RUN
+    ]
+
+
+def _without_overlaps(copies: list[Copy]) -> list[Copy]:
+    """One passage that several files hold is one finding."""
+    kept: list[Copy] = []
+    claimed: set[int] = set()
+    for copy in sorted(copies, key=lambda copy: (copy.boilerplate, -copy.matched, copy.source)):
+        words = range(copy.start, copy.end)
+        if len(words) - len(claimed.intersection(words)) >= min(HALF_FILE_WORDS, len(words)):
+            kept.append(copy)
+            claimed.update(words)
+    return kept

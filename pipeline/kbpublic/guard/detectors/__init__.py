@@ -1,0 +1,1 @@
+"""Finds secrets, machine paths, denied terms and withheld names in a text."""

@@ -1,0 +1,60 @@
+"""`private-reference`: public text that names a withheld file."""
+
+import posixpath
+import re
+from collections import defaultdict
+
+from kbpublic.base.paths import KNOWLEDGE, fold
+from kbpublic.canon.resolver import Canons
+from kbpublic.cut.model import Cut
+from kbpublic.guard.detectors.hit import Hit
+
+_SUFFIX = re.compile(r"\.[^\W_]{1,8}(?![\w-])")
+_CONTINUES_A_PATH = re.compile(r"[\w-]/?$")
+_LONGEST_PATH = 300
+_TAIL = len("a.md")
+
+
+class WithheldNames:
+    """A bare name counts only where no public file has that name too."""
+
+    def __init__(self, canons: Canons, result: Cut) -> None:
+        public = {fold(path) for path in result.public_paths}
+        public_names = {posixpath.basename(path) for path in public}
+        withheld = [
+            file.path for file in result.withheld if result.decisions[file].rule != "housekeeping"
+        ]
+        withheld += [
+            entry.path
+            for root in canons.organisations
+            if not root.published
+            for entry in root.source.entries
+            if "/." not in entry.path and "/public-kb." not in entry.path
+        ]
+        self._paths: dict[str, str] = {}
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+        for path in withheld:
+            folded = fold(path)
+            if folded in public or not folded.startswith(KNOWLEDGE):
+                continue
+            name, inner = posixpath.basename(folded), folded.removeprefix(KNOWLEDGE)
+            for spelling in (folded, inner, name):
+                if spelling not in public_names:
+                    self._paths.setdefault(spelling, path)
+                    self._lengths[name[-_TAIL:]].add(len(spelling))
+
+    def find(self, text: str) -> list[Hit]:
+        hits = []
+        for suffix in _SUFFIX.finditer(text) if self._paths else ():
+            end = suffix.end()
+            before = fold(text[max(0, end - _LONGEST_PATH) : end]).replace("\\", "/")
+            if path := self._named_at_end(before):
+                hits.append(Hit(suffix.start(), end, path, f"the withheld file {path}"))
+        return hits
+
+    def _named_at_end(self, text: str) -> str | None:
+        for length in sorted(self._lengths.get(text[-_TAIL:], ()), reverse=True):
+            path, rest = self._paths.get(text[-length:]), text[:-length]
+            if path and not _CONTINUES_A_PATH.search(rest[-3:]):
+                return path
+        return None

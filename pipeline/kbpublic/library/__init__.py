@@ -1,0 +1,1 @@
+"""Lets the owner read and search every root, withheld pages included."""

@@ -1,0 +1,1 @@
+"""Takes an approved slice to the mirrors, and keeps the record of it. Sees both sides."""

@@ -1,0 +1,136 @@
+"""A build from the cache, or on several cores, equals a cold one byte for byte."""
+
+import os
+import random
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from kbpublic.base import memo, workers
+from support import KBPUBLIC, Canon, prose, spawn, tree
+
+SEEDS = int(os.environ.get("KBPUBLIC_CACHE_SEEDS", "2"))
+NAMES = ("adr/001-one.md", "adr/002-two.md", "a/README.md", "a/three.md", "b/four.md", "five.md")
+
+
+def page(chance):
+    other = chance.choice(NAMES)
+    return (
+        f"# {prose(chance.random(), 2)}\n\nStatus: {chance.choice(['Accepted', 'Proposed'])}\n"
+        f"Supersedes: ADR {chance.randint(1, 2)}\nTags: #{chance.choice('xyz')}tag\n\n"
+        f"{prose(chance.random(), 30)} [next](/knowledge/{other}) `{chance.choice(NAMES)}`\n\n"
+        f"## Part {chance.randint(1, 9)}\n\n[data](/knowledge/data.csv)\n"
+    )
+
+
+def changes(chance, canon):
+    """One of each kind, in a random order."""
+
+    def name():
+        return chance.choice([name for name in NAMES if canon.file(name).exists()])
+
+    def wrap(before, after):
+        file = canon.file(name())
+        file.write_bytes(before.encode() + file.read_bytes() + after.encode())
+
+    kinds = {
+        "a paragraph is added": lambda: wrap("", f"\n{prose(chance.random(), 9)}\n"),
+        "a link is added": lambda: wrap("", f"\n[see](/knowledge/{name()})\n"),
+        "a page is rewritten": lambda: canon.write({name(): page(chance)}),
+        "a page turns private": lambda: wrap("DO NOT PUBLISH\n", ""),
+        "a page gets a marker": lambda: wrap("# Short\n\n<!-- public-cut -->\n", ""),
+        "a page is renamed": lambda: canon.file(name()).rename(canon.file("moved.md")),
+        "a page is ignored": lambda: canon.write({"public-kb.ignore": name()}),
+        "the settings change": lambda: canon.write({"public-kb.toml": '[site]\nlanguage = "en"'}),
+        "a commit dates the pages": canon.commit,
+    }
+    for kind in chance.sample(sorted(kinds), len(kinds)):
+        kinds[kind]()
+        yield kind
+
+
+def output_of(canon, cache, monkeypatch):
+    """Of its own for each cache, and with the report. The secret rules stay loaded."""
+    monkeypatch.setenv("KBPUBLIC_CACHE_DIR", str(cache))
+    canon.out = cache.with_name(f"{cache.name}-dist")
+    canon.build()
+    return tree(canon.out)
+
+
+@pytest.fixture
+def pages(canon):
+    chance = random.Random(0)
+    canon.write({name: page(chance) for name in NAMES} | {"data.csv": "a,b\n"}).build()
+    return canon
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_a_cached_build_equals_a_cold_one(pages, tmp_path, monkeypatch, seed):
+    before = output_of(pages, tmp_path / "warm", monkeypatch)
+    changed = 0
+    for step, kind in enumerate(changes(random.Random(seed), pages)):
+        cached = output_of(pages, tmp_path / "warm", monkeypatch)
+        assert cached == output_of(pages, tmp_path / f"cold{step}", monkeypatch), kind
+        changed += cached != before
+        before = cached
+    assert changed > 5
+
+
+def test_a_rebuild_parses_only_what_changed(pages, monkeypatch):
+    computed = []
+
+    def counting(function, jobs):
+        computed.extend(jobs)
+        return workers.pickled_results(function, jobs)
+
+    monkeypatch.setattr(memo, "pickled_results", counting)
+    pages.write({"five.md": f"# Five\n\n{prose(os.urandom(9), 9)}\n"}).build()
+    text = pages.file("five.md").read_text("utf-8")
+    assert {job[-1] for job in computed} == {text}
+
+
+def test_new_code_makes_its_own_results(pages, tmp_path):
+    changed = tmp_path / "code/kbpublic"
+    shutil.copytree(Path(memo.__file__).parents[1], changed)
+    render = changed / "site/render.py"
+    render.write_bytes(render.read_bytes().replace(b"headerlink", b"changedlink"))
+    command = [*KBPUBLIC, "build", "--canon", pages.path, "--out", pages.out]
+    assert spawn(*command).code == 0
+    assert spawn(*command, env={"PYTHONPATH": str(changed.parent)}).code == 0
+    assert b"changedlink" in (pages.out / "site/knowledge/five/index.html").read_bytes()
+
+
+@pytest.mark.parametrize("damage", ["emptied", "halved", "flipped", "a file"])
+def test_a_damaged_cache_costs_only_time(pages, tmp_path, monkeypatch, damage):
+    cache = tmp_path / "cache"
+    expected = output_of(pages, cache, monkeypatch)
+    files = list(cache.glob("results/*.sqlite"))
+    assert files
+    for file in files:
+        data = file.read_bytes()
+        flipped = data.replace(b"Part", b"Pbrt").replace(b"knowledge", b"knowlfdge")
+        file.write_bytes({"halved": data[: len(data) // 2], "flipped": flipped}.get(damage, b""))
+    if damage == "a file":
+        shutil.rmtree(cache)
+        cache.touch()
+    assert output_of(pages, cache, monkeypatch) == expected
+
+
+@pytest.mark.parametrize("program", [sys.executable, "absent", shutil.which("git")])
+def test_workers_change_nothing_even_when_they_fail(tmp_path, monkeypatch, program):
+    chance = random.Random(1)
+    canon = Canon(tmp_path / "mine", {f"{n}.md": page(chance) * 30 for n in range(20)})
+    canon.build()
+    alone = output_of(canon, tmp_path / "alone", monkeypatch)
+    monkeypatch.setattr(workers, "_CHARACTERS_PER_WORKER", 1)
+    monkeypatch.setattr(workers, "_CHARACTERS_PER_BATCH", 1)
+    monkeypatch.setattr(workers, "_cores", lambda: 3)
+    monkeypatch.setattr(sys, "executable", program)
+    assert output_of(canon, tmp_path / "together", monkeypatch) == alone
+
+
+def test_a_worker_answers_as_the_parent_does():
+    with workers._worker(str.upper) as run:
+        assert run([("ёж",), ("b",)]) == workers._run(str.upper, [("ёж",), ("b",)])

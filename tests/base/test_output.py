@@ -1,0 +1,117 @@
+"""The output folder, and what the terminal shows."""
+
+import zipfile
+
+import pytest
+
+from kbpublic.base import output
+from support import KBPUBLIC, run, spawn, tree
+
+PAGE = "# Page\n\nText.\n"
+
+
+def test_a_rebuild_leaves_nothing_stale(canon):
+    canon.write({"walrus.md": "# Walrus\n\n[data](tusk.csv)\n", "tusk.csv": "a\n"})
+    canon.write({"heron.md": PAGE}).build()
+    words = (b"walrus", b"Walrus", b"tusk", b"heron")
+    assert all(word in canon.public_bytes() for word in words)
+    canon.write({"walrus.md": "DO NOT PUBLISH\n# Walrus\n\n[data](tusk.csv)\n"})
+    canon.file("heron.md").rename(canon.file("stork.md"))
+    canon.build()
+    assert not any(word in canon.public_bytes() for word in words)
+    canon.cut()
+    assert not (canon.out / "site").exists()
+
+
+@pytest.mark.parametrize("atomic", [True, False])
+def test_a_failed_build_leaves_the_previous_output(canon, monkeypatch, atomic):
+    if not atomic:
+        monkeypatch.setattr(output, "_exchange", lambda one, other: False)
+    canon.cut("--zip")
+    canon.write({"a.md": PAGE}).cut()
+    before = tree(canon.out)
+    assert "public-kb/knowledge/a.md" in before
+    assert "public-kb.zip" not in before
+    canon.write({"b.md": "[a](gone.md)\n"}).cut("--strict", code=1)
+    canon.write({"b.md": b"\xff"}).cut(code=1)
+    assert tree(canon.out) == before
+
+
+def test_a_folder_that_is_not_ours_is_refused(canon, org):
+    canon.out.mkdir()
+    (canon.out / "CNAME").write_text("notes.example.com")
+    canon.cut(code=2)
+    assert list(tree(canon.out)) == ["CNAME"]
+    for out in (canon.file("out"), org.file("/out")):
+        canon.out = out
+        canon.cut("--root", f"org={org.path}", code=2)
+        assert not canon.out.exists()
+
+
+def test_no_site_is_written_under_a_canon(canon):
+    canon.cut()
+    assert run("site", canon.out / "public-kb", "--out", canon.file("web")).code == 2
+    assert not canon.file("web").exists()
+
+
+def test_a_canon_in_the_output_folder_is_refused(canon):
+    canon.cut()
+    canon.path = canon.out / "public-kb"
+    assert "output folder" in canon.cut(code=2).err
+
+
+def test_an_empty_slice_and_an_entry_for_no_root_warn(canon):
+    canon.write({"public-kb.ignore": "*", "public-kb.toml": 'reopen = ["grop:work/"]'})
+    assert {finding["rule"] for finding in canon.cut().json["findings"]} == {
+        "empty-slice",
+        "settings",
+    }
+
+
+def test_the_zip_is_the_slice_and_is_reproducible(canon):
+    canon.write({"заметка.md": PAGE}).cut("--zip")
+    first = (canon.out / "public-kb.zip").read_bytes()
+    with zipfile.ZipFile(canon.out / "public-kb.zip") as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    assert files == tree(canon.out / "public-kb")
+    canon.cut("--zip")
+    assert (canon.out / "public-kb.zip").read_bytes() == first
+
+
+def test_site_checks_the_slice_against_its_manifest(canon, tmp_path):
+    canon.cut()
+    folder = canon.out / "public-kb"
+    page = folder / "knowledge/index-page.md"
+    (folder / "knowledge/stray.md").write_text(PAGE)
+    page.write_bytes(page.read_bytes().replace(b"\n", b"\r\n"))
+    assert run("site", folder, "--out", tmp_path / "web").code == 0
+    assert not [name for name in tree(tmp_path / "web") if "stray" in name]
+    for damage in (lambda: page.write_text("Edited."), page.unlink):
+        damage()
+        result = run("site", folder, "--out", tmp_path / "web")
+        assert result.code == 2
+        assert "knowledge/index-page.md" in result.err
+
+
+def test_many_warnings_make_a_short_summary(canon):
+    canon.write({f"p{n}.md": "[a](gone.md)\n" for n in range(50)} | {"personal/a.md": PAGE})
+    result = run("cut", "--canon", canon.path, "--out", canon.out)
+    assert "broken-link: 50 warnings" in result.out
+    assert "51 published, 1 withheld: hard-zone 1" in result.out
+    assert len(result.out.splitlines()) < 20
+
+
+def test_explain_names_the_line_that_set_the_rule(canon):
+    canon.write({"public-kb.ignore": "# Not yet\ndrafts/\n", "drafts/a.md": PAGE})
+    assert "public-kb.ignore:2" in canon.run("explain", canon.file("drafts/a.md")).json["reason"]
+    assert canon.run("explain", "absent.md").code == 2
+
+
+def test_an_ascii_locale_gives_the_same_output(canon):
+    canon.write({"папка/заметка №1.md": "[ещё](нет.md)\n"}).commit().build()
+    expected = canon.public_bytes()
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    result = spawn(*KBPUBLIC, "build", "--canon", canon.path, "--out", canon.out, env=ascii_only)
+    assert result.code == 0, result.text
+    assert "заметка №1.md" in result.out
+    assert canon.public_bytes() == expected
