@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from kbpublic.base.errors import UnreadableError
+from kbpublic.base.errors import NotUnicodeError, UnreadableError
 from kbpublic.base.paths import is_markdown
 
 # UTF-32 first: its little-endian mark starts with that of UTF-16.
@@ -54,7 +54,7 @@ def decode(data: bytes, legacy_encoding: str | None = None) -> str:
 
 def _decode_legacy(data: bytes, encoding: str | None, line: int) -> str:
     if encoding is None:
-        raise UnreadableError(
+        raise NotUnicodeError(
             "it is not UTF-8; save it as UTF-8, or name its encoding in "
             'knowledge/public-kb.toml (legacy_encoding = "cp1251")',
             line,

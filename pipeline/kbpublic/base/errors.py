@@ -13,5 +13,9 @@ class UnreadableError(Exception):
         self.line = line
 
 
+class NotUnicodeError(UnreadableError):
+    """A file is not Unicode, and no other encoding is named for it."""
+
+
 class InputError(KbError):
     """A query or a cursor is wrong. The message names no file, so any caller may see it."""

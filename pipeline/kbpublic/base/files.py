@@ -1,10 +1,41 @@
-"""Writing files."""
+"""Lists and writes files."""
 
 import os
-from collections.abc import Iterable
+import stat
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Literal
 
-from kbpublic.base.paths import disk_name
+from kbpublic.base.paths import disk_name, from_disk, on_disk
+
+Kind = Literal["file", "symlink", "special"]
+_JUNCTION = 0xA0000003
+
+
+def walk(top: Path, enter: Callable[[str], bool]) -> Iterator[tuple[str, Kind, os.stat_result]]:
+    """Lists the files under `top` by POSIX name, in the folders that `enter` allows.
+
+    It follows no symlink. A folder that cannot be listed is a `special` file.
+    """
+    folders = [("", top.stat())]
+    while folders:
+        folder, own_status = folders.pop()
+        try:
+            with os.scandir(on_disk(top, folder)) as listing:
+                found = [(item.name, item.stat(follow_symlinks=False)) for item in listing]
+        except OSError:
+            if not folder:
+                raise
+            yield folder[:-1], "special", own_status
+            continue
+        for base, status in found:
+            name = folder + from_disk(base)
+            if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION:
+                yield name, "symlink", status
+            elif not stat.S_ISDIR(status.st_mode):
+                yield name, "file" if stat.S_ISREG(status.st_mode) else "special", status
+            elif base != ".git" and enter(name):
+                folders.append((f"{name}/", status))
 
 
 def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:

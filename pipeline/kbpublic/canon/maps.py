@@ -66,7 +66,7 @@ def read_map(canons: Canons, path: str) -> MapFile:
     if entry is None:
         return MapFile(path)
     try:
-        text = decode(primary.source.read(entry), canons.settings.legacy_encoding)
+        text = decode(primary.source.read(entry), primary.encoding)
     except UnreadableError as problem:
         skipped = warning(
             "unreadable", primary.id, entry.path, f"Skipped: {problem}.", problem.line

@@ -1,14 +1,17 @@
 """Which canons a command reads. Every command gets its roots here."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from kbpublic.base.decoding import decode_file
 from kbpublic.base.errors import KbError
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, expand_home
+from kbpublic.base.reading import readable_text
 from kbpublic.canon.config import Config, read_config, root_id
 from kbpublic.canon.settings import SETTINGS_FILE, Settings, read_settings
-from kbpublic.canon.source import Source
+from kbpublic.canon.source import Entry, Source
 from kbpublic.canon.worktree import WorkTree
 
 DEFAULT_PRIMARY_ID = "personal"
@@ -43,10 +46,22 @@ class Root:
     published: bool
     origin: str
     source: Source
+    encoding: str | None = None
 
     @property
     def role(self) -> str:
         return "primary" if self.is_primary else "read-only"
+
+    def content(self, entry: Entry) -> str | bytes:
+        """A text file as text, any other as it is. Damaged text is an error."""
+        return decode_file(entry.path, self.source.read(entry), self.encoding)
+
+    def readable_text(self, path: str, data: bytes) -> str | None:
+        """For comparing and searching, where badly saved text is better read than skipped."""
+        return readable_text(path, data, self.encoding)
+
+    def control_text(self, path: str) -> str | None:
+        return self.source.control_text(path, self.encoding)
 
 
 @dataclass(frozen=True)
@@ -82,6 +97,15 @@ class Canons:
     def with_source(self, source: Source) -> "Canons":
         """With the primary's files as another source holds them. The settings stay."""
         return replace(self, roots=(replace(self.primary, source=source), *self.read_only))
+
+    def with_settings(self, settings: Settings, also_published: Iterable[str] = ()) -> "Canons":
+        """With the roots published and read as these settings say."""
+        published = {self.primary.id, *settings.publish_roots, *map(str.casefold, also_published)}
+        roots = tuple(
+            replace(root, published=root.id in published, encoding=settings.legacy_encoding)
+            for root in self.roots
+        )
+        return Canons(roots, settings, self.config)
 
     def get(self, name: str) -> Root | None:
         return next((root for root in self.roots if root.id == name.casefold()), None)
@@ -122,13 +146,13 @@ def locate(request: Request, given: Primary | None = None) -> Canons:
         raise KbError(problem)
 
     settings = read_settings(primary.source)
-    published = {*settings.publish_roots, *(name.casefold() for name in request.publish_roots)}
     read_only = [
-        Root(name, folder, False, name in published, named_by, WorkTree(folder))
+        Root(name, folder, False, False, named_by, WorkTree(folder))
         for name, (folder, named_by) in mounts.items()
         if folder not in itself
     ]
     canons = Canons((primary, *read_only), settings, config)
+    canons = canons.with_settings(settings, request.publish_roots)
     _refuse_confusable_roots(canons)
     for name in request.publish_roots:
         canons.named(name, "--publish-root")

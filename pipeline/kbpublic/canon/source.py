@@ -70,7 +70,7 @@ class Source(ABC):
     def find(self, path: str) -> Entry | None:
         return self._by_path.get(path) or self._by_path.get(fold(path))
 
-    def control_text(self, path: str, legacy_encoding: str | None = None) -> str | None:
+    def control_text(self, path: str, encoding: str | None = None) -> str | None:
         """A file that steers the tool. To go on without one that exists could leak."""
         entry = self.find(path)
         if entry is None:
@@ -86,7 +86,7 @@ class Source(ABC):
                 "would count. Merge them."
             )
         try:
-            return decode(self.read(entry), legacy_encoding)
+            return decode(self.read(entry), encoding)
         except UnreadableError as problem:
             raise KbError(f"Cannot read {entry.path} in {self.label}: {problem}.") from None
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from kbpublic.base.decoding import decode_file
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, is_markdown
 from kbpublic.canon.source import FRONT_FILES, Entry
 from kbpublic.cut.mark import Marks, find_marks
@@ -53,8 +52,7 @@ class Candidate:
 
     @cached_property
     def content(self) -> str | bytes:
-        data = self.policy.root.source.read(self.entry)
-        return decode_file(self.path, data, self.policy.settings.legacy_encoding)
+        return self.policy.root.content(self.entry)
 
     @property
     def text(self) -> str:

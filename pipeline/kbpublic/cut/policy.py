@@ -49,7 +49,7 @@ class Policy:
 def read_policies(canons: Canons) -> list[Policy]:
     """One for each published root, the primary's first."""
     settings = canons.settings
-    files = [_ignore_file(root, settings) for root in canons.published]
+    files = [_ignore_file(root) for root in canons.published]
     return [
         Policy(
             root,
@@ -98,8 +98,8 @@ def _paths_by_name(policies: Sequence[Policy]) -> dict[str | None, list[tuple[Po
     return by_name
 
 
-def _ignore_file(root: Root, settings: Settings) -> IgnoreFile:
-    text = root.source.control_text(IGNORE_FILE, settings.legacy_encoding)
+def _ignore_file(root: Root) -> IgnoreFile:
+    text = root.control_text(IGNORE_FILE)
     return IgnoreFile(root.id, PatternList(parse_patterns(text or "")))
 
 

@@ -38,7 +38,7 @@ class Accepted:
     @classmethod
     def read(cls, canons: Canons) -> "Accepted":
         source = canons.primary.source
-        text = source.control_text(ACCEPTED_FILE, canons.settings.legacy_encoding) or ""
+        text = canons.primary.control_text(ACCEPTED_FILE) or ""
         table = Table.parse(text, f"{ACCEPTED_FILE} in {source.label}")
         table.require_version(VERSION)
         entries: dict[tuple[str, str], list[Entry]] = {}

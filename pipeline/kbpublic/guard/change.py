@@ -120,7 +120,7 @@ class _Judge:
                 self.context.note_unread(after.primary.id, entry.path, "it is over the size limit")
 
         def had_before() -> Iterable[Fingerprint]:
-            return root_fingerprints(before.primary, after.settings.legacy_encoding).values()
+            return root_fingerprints(before.primary).values()
 
         yield from (finding for _, finding in copies_in_added_text(self.context, added, had_before))
         if self.change.in_organisation:

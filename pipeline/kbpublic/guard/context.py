@@ -50,7 +50,7 @@ class Context:
 
     def fingerprints(self, root: Root) -> dict[str, Fingerprint]:
         if root.id not in self._fingerprints:
-            found = root_fingerprints(root, self.canons.settings.legacy_encoding)
+            found = root_fingerprints(root)
             self._fingerprints[root.id] = found
             for path, file in found.items():
                 self.note_unread(root.id, path, file.problem)
@@ -89,7 +89,7 @@ class Context:
             source, disk = self.canons.primary.source, self.on_disk.primary.source
             if source.find(path) is None and disk.find(path) and path in disk.ignored:
                 source = disk
-            text = source.control_text(path, self.canons.settings.legacy_encoding) or ""
+            text = source.control_text(path, self.canons.primary.encoding) or ""
             lists.append(PatternList(map(_from_the_top, parse_patterns(text, opens=True))))
         return lists
 

@@ -1,7 +1,6 @@
 """Any file of a root as a suspect, whole and however it was saved."""
 
 from kbpublic.base.errors import UnreadableError
-from kbpublic.base.reading import readable_text
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.source import Entry
 from kbpublic.cut.text import Text
@@ -14,5 +13,5 @@ def read_suspect(canons: Canons, root: Root, entry: Entry) -> Suspect | None:
         data = root.source.read(entry)
     except UnreadableError:
         return None
-    text = readable_text(entry.path, data, canons.settings.legacy_encoding)
+    text = root.readable_text(entry.path, data)
     return Suspect(root.id, entry.path, data if text is None else Text(text))

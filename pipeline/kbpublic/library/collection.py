@@ -26,7 +26,7 @@ def knowledge_entries(root: Root) -> list[Entry]:
 
 
 def owner_collection(canons: Canons) -> Collection:
-    encoding = canons.settings.legacy_encoding
+    encoding = canons.primary.encoding
     hints = registry_hints(canons)
 
     def read(root: Root, entry: Entry) -> str:

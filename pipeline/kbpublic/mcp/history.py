@@ -57,7 +57,7 @@ class Change:
         if repo is None or top is None:
             raise ToolError("NOT_FOUND", "The primary root is not in git, so it has no commits.")
         self._repo, self._top, self._prefix = repo, Repo(top), prefix_of(folder, top)
-        self._encoding = canons.settings.legacy_encoding
+        self._encoding = canons.primary.encoding
         *start, end = re.split(r"\.{2,3}", change_id, maxsplit=1)
         self.head = self._commit_id(end)
         if start:

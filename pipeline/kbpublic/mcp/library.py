@@ -45,7 +45,7 @@ class Library:
     home: str
     shelves: Mapping[str, Shelf]
     hints: Sequence[Hint] = ()
-    legacy_encoding: str | None = None
+    encoding: str | None = None
 
     def shelf(self, root: str) -> Shelf:
         """An empty name is the primary's."""
@@ -59,7 +59,7 @@ class Library:
         try:
             if is_document(file.path):
                 return document_text(file.path, file.read())
-            text = readable_text(file.path, file.read(), self.legacy_encoding)
+            text = readable_text(file.path, file.read(), self.encoding)
         except UnreadableError as problem:
             raise ToolError("UNREADABLE", f"Cannot read {file.path}: {problem}.") from None
         if text is None:
@@ -89,7 +89,7 @@ def canon_library(canons: Canons) -> Library:
         )
         for root in canons.roots
     }
-    hints, encoding = registry_hints(canons), canons.settings.legacy_encoding
+    hints, encoding = registry_hints(canons), canons.primary.encoding
     return Library(owner_collection(canons), canons.primary.id, shelves, hints, encoding)
 
 

@@ -20,10 +20,10 @@ def is_searchable(path: str) -> bool:
     return is_markdown(path) or is_document(path) or suffix(path) in _TEXT_SUFFIXES
 
 
-def file_text(path: str, data: bytes, legacy_encoding: str | None = None) -> str:
+def file_text(path: str, data: bytes, encoding: str | None = None) -> str:
     if is_document(path):
         return document_text(path, data)
-    return readable_text(path, data, legacy_encoding) or ""
+    return readable_text(path, data, encoding) or ""
 
 
 def slice_collection(folder: Path, public: Slice) -> Collection:

@@ -51,8 +51,7 @@ def _leaks(
 
     @cache
     def text_at_an_end() -> list[Fingerprint]:
-        encoding = canons.settings.legacy_encoding
-        return [found for end in ends for found in root_fingerprints(end, encoding).values()]
+        return [found for end in ends for found in root_fingerprints(end).values()]
 
     @cache
     def secrets_at_an_end(path: str) -> set[str]:

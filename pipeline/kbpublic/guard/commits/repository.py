@@ -1,7 +1,7 @@
 """Which repository a change belongs to, and its state before and after."""
 
 import contextlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from kbpublic.base.errors import KbError
@@ -96,10 +96,7 @@ class Repository:
         before = after.with_source(Snapshot.of_commit(self.repo, self._prefix, base))
         with contextlib.suppress(KbError):  # This may be the commit that mends the settings.
             settings = read_settings(before.primary.source)
-            by_flag = [name.casefold() for name in self._request.publish_roots]
-            published = (before.primary.id, *settings.publish_roots, *by_flag)
-            roots = tuple(replace(root, published=root.id in published) for root in before.roots)
-            before = Canons(roots, settings, before.config)
+            before = before.with_settings(settings, self._request.publish_roots)
         on_disk = after.with_source(WorkTree(self.folder))
         in_organisation = organisation is not None or after.primary.id in _ORGANISATION_IDS
         return Change(self.repo, self._prefix, base, head, before, after, on_disk, in_organisation)

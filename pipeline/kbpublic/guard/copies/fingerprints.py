@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from kbpublic.base import cache
 from kbpublic.base.errors import UnreadableError
-from kbpublic.base.reading import Extracted, extract_text, readable_text
+from kbpublic.base.reading import Extracted, extract_text
 from kbpublic.canon.resolver import Root
 from kbpublic.canon.source import Entry
 from kbpublic.guard.copies.words import SHINGLE, shingles_of, words_of
@@ -53,18 +53,18 @@ def fingerprint(content: str, words: list[str] | None = None) -> Fingerprint:
     )
 
 
-def root_fingerprints(root: Root, legacy_encoding: str | None) -> dict[str, Fingerprint]:
+def root_fingerprints(root: Root) -> dict[str, Fingerprint]:
     def whole_file(entry: Entry, data: bytes) -> Fingerprint:
-        text = readable_text(entry.path, data, legacy_encoding)
+        text = root.readable_text(entry.path, data)
         return file_fingerprint(entry.path, data if text is None else text)
 
-    return cached_fingerprints(root, root.source.entries, whole_file, ("whole", legacy_encoding))
+    return cached_fingerprints(root, root.source.entries, whole_file, "whole")
 
 
 def cached_fingerprints(
     root: Root, entries: Iterable[Entry], extract: Extract, purpose: object
 ) -> dict[str, Fingerprint]:
-    name = cache.name_for(str(root.path), type(root.source).__name__, purpose)
+    name = cache.name_for(str(root.path), type(root.source).__name__, root.encoding, purpose)
     known = cache.load("fingerprints", name)
     current: dict[tuple[str, str], Fingerprint] = {}
     unread: dict[str, Fingerprint] = {}

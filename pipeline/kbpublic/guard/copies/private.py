@@ -6,7 +6,6 @@ from kbpublic.base.documents import is_document
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.findings import Finding, Severity
 from kbpublic.base.paths import fold, is_markdown
-from kbpublic.base.reading import readable_text
 from kbpublic.canon.resolver import Root
 from kbpublic.canon.source import Entry
 from kbpublic.cut.flags import withholding_flag
@@ -54,10 +53,9 @@ def private_copies(
 
 
 def _private_text(context: Context, root: Root, result: Cut) -> dict[str, Fingerprint]:
-    encoding = context.canons.settings.legacy_encoding
 
     def private_part(entry: Entry, data: bytes) -> Fingerprint:
-        text = readable_text(entry.path, data, encoding)
+        text = root.readable_text(entry.path, data)
         if zone_of(entry.path, ("personal/",)):
             return file_fingerprint(entry.path, data if text is None else text)
         if text is None:
@@ -77,7 +75,7 @@ def _private_text(context: Context, root: Root, result: Cut) -> dict[str, Finger
         and "/." not in file.path
         and (file.is_page or made.rule in ("mark", "hard-zone"))
     ]
-    found = cached_fingerprints(root, entries, private_part, ("private", encoding))
+    found = cached_fingerprints(root, entries, private_part, "private")
     for path, part in found.items():
         if is_document(path):
             context.note_unread(root.id, path, part.problem)

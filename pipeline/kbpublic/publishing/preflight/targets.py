@@ -44,5 +44,5 @@ def access_settings(canons: Canons) -> Settings:
 
 
 def _listed(canons: Canons) -> list[Remote]:
-    text = canons.primary.source.control_text(PUSH_FILE, canons.settings.legacy_encoding)
+    text = canons.primary.control_text(PUSH_FILE)
     return parse_remote_list(text or "", canons.primary.path, PUSH_FILE)
