@@ -12,7 +12,7 @@ import pypdf
 import pytest
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from guarding import HOME, PLAN, blocked, built, commit, fake_token, install, staged
+from guarding import HOME, blocked, built, commit, fake_token, install, staged
 from support import prose
 
 # A PDF's built-in fonts have no Cyrillic.

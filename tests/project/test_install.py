@@ -1,7 +1,6 @@
 """The package works when installed outside the checkout, from a wheel and from a git URL.
 
 Each test makes a new virtual environment. To save downloads, it borrows the declared dependencies
-from installing import PYPROJECT, borrow
 from the one that runs the tests, and nothing else: neither the checkout nor a development tool is
 in its reach, so a missing data file, entry point or dependency fails here.
 """
@@ -15,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from installing import PYPROJECT, borrow
 from support import PROJECT, Canon, spawn, tree
 
 PACKAGES = ("kbpublic", "kbpublic_mkdocs", "kbpublic_theme")
