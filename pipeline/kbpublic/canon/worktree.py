@@ -80,7 +80,7 @@ class WorkTree(Source):
                 name = folder + from_disk(base)
                 kind = self._kind(name, status)
                 if kind is None:
-                    if base != ".git" and _may_hold_candidates(name):
+                    if base != ".git" and may_hold_candidates(name):
                         folders.append(f"{name}/")
                 elif is_listed(path := canon_path(name)):
                     yield Entry(path, name, kind, status.st_size, _stamp(status))
@@ -131,7 +131,7 @@ def _stamp(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}{racy}"
 
 
-def _may_hold_candidates(folder: str) -> bool:
+def may_hold_candidates(folder: str) -> bool:
     return fold(f"{folder}/").startswith(KNOWLEDGE) or fold(folder) in _WAY_TO_FRONT_FILES
 
 

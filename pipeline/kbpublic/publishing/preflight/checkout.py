@@ -1,0 +1,60 @@
+"""Finds what a clone did not check out. Publishing from it would damage the mirror."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from kbpublic.base.git import Repo, split_nul
+from kbpublic.base.paths import KNOWLEDGE, fold, on_disk
+from kbpublic.canon.housekeeping import housekeeping_kind
+from kbpublic.canon.resolver import Canons
+from kbpublic.canon.source import canon_path
+from kbpublic.canon.worktree import may_hold_candidates
+from kbpublic.cut.model import Cut
+from kbpublic.cut.policy import Policy, read_policies
+from kbpublic.publish.stops import Stop
+
+_POINTER = re.compile(rb"version https://\S+\s+(?:ext-\S+ \S+\s+)*oid sha256:\w{64}\s+size \d+\s*")
+_LONGEST_POINTER = 1024
+_MESSAGES = {
+    "lfs": "These are Git LFS pointers, not the files themselves. Run `git lfs install` and "
+    "`git lfs pull`; in a workflow, check out with `lfs: true`.",
+    "submodule": "These submodules are empty, so their pages would be removed. Run `git submodule "
+    "update --init --recursive`; in a workflow, check out with `submodules: recursive`.",
+}
+
+
+def checkout_stops(canons: Canons, result: Cut) -> list[Stop]:
+    """No flag overrides these."""
+    found: dict[str, list[str]] = {rule: [] for rule in _MESSAGES}
+    for policy in read_policies(canons):
+        root = "" if policy.root.is_primary else f"{policy.root.id}:"
+        found["lfs"] += [root + path for path in _pointers(policy, result)]
+        for path in map(canon_path, _empty_submodules(policy.root.path)):
+            page = canon_path(f"{path}/page.md")
+            is_withheld = housekeeping_kind(page) or policy.closed_zone(page)
+            if may_hold_candidates(path) and not is_withheld and not policy.ignoring(page):
+                found["submodule"].append(root + path)
+    return [Stop(rule, _MESSAGES[rule], paths, None) for rule, paths in found.items() if paths]
+
+
+def _pointers(policy: Policy, result: Cut) -> Iterator[str]:
+    """Among the files that ship, and those that say what ships."""
+    source = policy.root.source
+    shipped = {v.file.path for v in result.shipped.values() if v.file.root == policy.root.id}
+    for entry in source.entries:
+        counts = entry.path in shipped or fold(entry.path).startswith(f"{KNOWLEDGE}public-kb.")
+        is_small = entry.kind == "file" and entry.size <= _LONGEST_POINTER
+        if counts and is_small and _POINTER.fullmatch(source.read(entry)):
+            yield entry.path
+
+
+def _empty_submodules(folder: Path) -> Iterator[str]:
+    repo = Repo.holding(folder)
+    for row in split_nul(repo.run("ls-files", "-s", "-z")) if repo else ():
+        name = row.partition("\t")[2]
+        if row.startswith("160000"):
+            if ((inner := on_disk(folder, name)) / ".git").exists():
+                yield from (f"{name}/{below}" for below in _empty_submodules(inner))
+            elif not any(inner.glob("[!.]*")):
+                yield name
