@@ -9,6 +9,7 @@ from kbpublic.site.render import render_page
 from kbpublic.site.svg import as_picture
 from kbpublic.slice.model import PublicFile, SiteSettings, Slice
 from site_checks import ParsedPage
+from support import run
 
 
 def assemble(pages, **settings):
@@ -113,6 +114,26 @@ def test_settings_have_defaults_and_bad_ones_are_ignored():
     assert (site.settings.language, site.settings.repo_url) == ("en", "")
     assert site.settings.url == "https://example.com/kb/"
     assert [finding.rule for finding in site.findings] == ["site-setting"]
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "is_valid"),
+    [
+        ("url", "http://[::1]:8000/kb", True),
+        ("url", "https://[your-host]/kb", False),
+        ("url", "/kb", False),
+        ("repo_url", "HTTPS://example.com?repo=kb", True),
+        ("repo_url", "https://me@example.com/kb", False),
+        ("mermaid_url", "/assets/mermaid.js", True),
+        ("mermaid_url", "example.com/mermaid.js", False),
+        ("language", "en_GB", True),
+        ("language", "de", False),
+    ],
+)
+def test_the_cut_refuses_the_settings_that_the_site_ignores(canon, key, value, is_valid):
+    canon.write({"a.md": "# A\n", "public-kb.toml": f'[site]\n{key} = "{value}"\n'})
+    assert (run("cut", "--canon", canon.path, "--out", canon.out).code == 0) == is_valid
+    assert (assemble({"README.md": "Notes"}, **{key: value}).findings == []) == is_valid
 
 
 XHTML = "xmlns='http://www.w3.org/1999/xhtml'"

@@ -11,8 +11,6 @@ from kbpublic.slice.model import SiteSettings
 SETTINGS_FILE = "knowledge/public-kb.toml"
 VERSION = 1
 
-_WEB_ADDRESS = re.compile(r"https?://[^\s/@\"'<>]+(?:/[^\s\"'<>]*)?")
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -75,11 +73,7 @@ def _encoding(table: Table) -> str | None:
 def _site(table: Table) -> SiteSettings:
     keys = [setting.name for setting in fields(SiteSettings)]
     table.refuse_unknown(keys)
-    values = {key: table.text(key) for key in keys}
-    for key in ("url", "repo_url", "mermaid_url"):
-        if values[key] and not _WEB_ADDRESS.fullmatch(values[key]):
-            raise table.wrong(key, "must be an http(s) address without a user name or password")
-    values["language"] = re.split("[-_]", values["language"].lower())[0]
-    if values["language"] not in ("", "en", "ru"):
-        raise table.wrong("language", 'must be "en" or "ru"')
-    return SiteSettings(**values)
+    site, problems = SiteSettings(**{key: table.text(key) for key in keys}).checked()
+    for key, fix in problems.items():
+        raise table.wrong(key, fix)
+    return site

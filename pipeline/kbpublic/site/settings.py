@@ -1,6 +1,5 @@
 """The slice's site settings, checked, with defaults for those left empty."""
 
-import re
 import string
 from dataclasses import replace
 
@@ -8,25 +7,17 @@ from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import is_markdown
 from kbpublic.slice.model import DEFAULT_MERMAID_URL, SiteSettings, Slice
 
-_WEB_URL = r"https?://[^\s/?#\[\]<>\"]+(?:/[^\s<>\"]*)?"
-_FORMS = {
-    "url": (_WEB_URL, "an address that starts with https://"),
-    "repo_url": (_WEB_URL, "an address that starts with https://"),
-    "mermaid_url": (rf"{_WEB_URL}|[^\s:]+", "an https:// address or a path on the site's host"),
-    "language": (r"[a-z]{2,3}(?:-[a-z0-9]{2,8})*", "a language code such as ru or en"),
-}
+_SETTINGS_FILE = "knowledge/public-kb.toml"
 _LATIN_LETTERS = string.ascii_letters.encode()
 _CYRILLIC_LEAD_BYTES = b"\xd0\xd1"
 
 
 def complete_settings(public: Slice) -> tuple[SiteSettings, list[Finding]]:
-    site, findings = public.site, []
-    for key, (form, wanted) in _FORMS.items():
-        value = getattr(site, key)
-        if value and not re.fullmatch(form, value, re.IGNORECASE):
-            message = f"[site] {key} is ignored: it must be {wanted}"
-            findings.append(warning("site-setting", None, "knowledge/public-kb.toml", message))
-            site = replace(site, **{key: ""})
+    site, problems = public.site.checked()
+    findings = [
+        warning("site-setting", None, _SETTINGS_FILE, f"[site] {key} is ignored: it {fix}")
+        for key, fix in problems.items()
+    ]
     site = replace(
         site,
         url=site.url and site.url.rstrip("/") + "/",

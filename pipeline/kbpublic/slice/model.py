@@ -1,8 +1,10 @@
 """What may be public: files, their root labels, and the site's settings."""
 
 import hashlib
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import cached_property
+from urllib.parse import urlsplit
 
 DEFAULT_MERMAID_URL = "https://cdn.jsdelivr.net/npm/mermaid@11.12.0/dist/mermaid.min.js"
 
@@ -16,6 +18,28 @@ class SiteSettings:
     language: str = ""
     repo_url: str = ""
     mermaid_url: str = ""
+
+    def checked(self) -> tuple["SiteSettings", dict[str, str]]:
+        """Returns the valid settings, and for each key that it unset, what the value must be."""
+        site = replace(self, language=re.split("[-_]", self.language.lower())[0])
+        problems = {
+            key: "must be an http(s) address without a user name or password"
+            for key in ("url", "repo_url", "mermaid_url")
+            if (value := getattr(site, key)) and not _is_address(value, key == "mermaid_url")
+        }
+        if site.language not in ("", "en", "ru"):
+            problems["language"] = 'must be "en" or "ru"'
+        return replace(site, **dict.fromkeys(problems, "")), problems
+
+
+def _is_address(text: str, allow_path: bool) -> bool:
+    try:
+        scheme, host, path, *_ = urlsplit(text)
+    except ValueError:
+        return False
+    is_web = scheme in ("http", "https") and host != "" and "@" not in host
+    is_path = allow_path and not scheme and not host and path.startswith("/")
+    return (is_web or is_path) and not re.search(r"""[\s"'<>]""", text)
 
 
 @dataclass(frozen=True)
