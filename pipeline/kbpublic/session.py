@@ -1,0 +1,86 @@
+"""Resolves, cuts and guards: the one way to a slice that may be written or published."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from kbpublic.base.findings import Finding, Severity, blocks, in_reading_order
+from kbpublic.canon.resolver import Canons, Request, resolve
+from kbpublic.cut.model import Cut
+from kbpublic.cut.run import cut
+from kbpublic.guard.detectors.secrets import warm_up
+from kbpublic.guard.whole import guard
+from kbpublic.slice.model import Slice
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class ApprovedSlice(Slice):
+    """A slice that no finding blocks. Only `Review.approved` makes one."""
+
+
+@dataclass(frozen=True)
+class Review:
+    """The verdict on the canons as they were read. `canons` and `cut` hold private text."""
+
+    findings: list[Finding]
+    strict: bool
+    canons: Canons = field(repr=False)
+    cut: Cut = field(repr=False)
+
+    @property
+    def blocked(self) -> bool:
+        return blocks(self.findings, self.strict)
+
+    @cached_property
+    def approved(self) -> ApprovedSlice | None:
+        return None if self.blocked else ApprovedSlice(**vars(self.cut.public))
+
+    def with_findings(self, more: Iterable[Finding]) -> "Review":
+        """Adds those of a later step, such as the site."""
+        return replace(self, findings=in_reading_order([*self.findings, *more]))
+
+
+class Session:
+    """Names the canons, as --canon, --config, --root and --publish-root do."""
+
+    def __init__(
+        self,
+        canon: PathLike | None = None,
+        config: PathLike | None = None,
+        roots: Mapping[str, PathLike] | None = None,
+        publish_roots: Iterable[str] = (),
+    ) -> None:
+        self._named: Request | Canons = Request(
+            None if canon is None else os.fspath(canon),
+            None if config is None else os.fspath(config),
+            tuple(f"{name}={os.fspath(folder)}" for name, folder in (roots or {}).items()),
+            (publish_roots,) if isinstance(publish_roots, str) else tuple(publish_roots),
+        )
+
+    @classmethod
+    def of(cls, named: Request | Canons) -> "Session":
+        """For a command line's request, or for canons that are resolved already."""
+        session = cls()
+        session._named = named
+        return session
+
+    def canons(self) -> Canons:
+        return self._named if isinstance(self._named, Canons) else resolve(self._named)
+
+    def review(
+        self,
+        *,
+        strict: bool = False,
+        progress: Callable[[str], None] = lambda step: None,
+        org_zone: Severity = "warning",
+    ) -> Review:
+        """Reads the canons afresh. With `strict`, warnings block too."""
+        canons = self.canons()
+        warm_up()
+        progress("Cutting")
+        result = cut(canons)
+        progress("Checking for leaks")
+        return Review(guard(canons, result, org_zone), strict, canons, result)
