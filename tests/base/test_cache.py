@@ -3,12 +3,15 @@
 import os
 import random
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from kbpublic.base import memo, workers
+from kbpublic.base import cache as cache_module
+from kbpublic.base import workers
 from support import KBPUBLIC, Canon, prose, spawn, tree
 
 SEEDS = int(os.environ.get("KBPUBLIC_CACHE_SEEDS", "2"))
@@ -85,7 +88,7 @@ def test_a_rebuild_parses_only_what_changed(pages, monkeypatch):
         computed.extend(jobs)
         return workers.pickled_results(function, jobs)
 
-    monkeypatch.setattr(memo, "pickled_results", counting)
+    monkeypatch.setattr(cache_module, "pickled_results", counting)
     pages.write({"five.md": f"# Five\n\n{prose(os.urandom(9), 9)}\n"}).build()
     text = pages.file("five.md").read_text("utf-8")
     assert {job[-1] for job in computed} == {text}
@@ -93,7 +96,7 @@ def test_a_rebuild_parses_only_what_changed(pages, monkeypatch):
 
 def test_new_code_makes_its_own_results(pages, tmp_path):
     changed = tmp_path / "code/kbpublic"
-    shutil.copytree(Path(memo.__file__).parents[1], changed)
+    shutil.copytree(Path(workers.__file__).parents[1], changed)
     render = changed / "site/render.py"
     render.write_bytes(render.read_bytes().replace(b"headerlink", b"changedlink"))
     command = [*KBPUBLIC, "build", "--canon", pages.path, "--out", pages.out]
@@ -116,6 +119,26 @@ def test_a_damaged_cache_costs_only_time(pages, tmp_path, monkeypatch, damage):
         shutil.rmtree(cache)
         cache.touch()
     assert output_of(pages, cache, monkeypatch) == expected
+
+
+def test_the_cache_is_private_and_evicts_the_least_recently_used(tmp_path, monkeypatch):
+    monkeypatch.setenv("KBPUBLIC_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(cache_module, "_KEPT_AT_LEAST", 4)
+    keys = [bytes([number]) for number in range(9)]
+    for key in keys:
+        cache_module.store("part", {key: b"value"}, [keys[0], key])
+    kept = cache_module.load("part", keys)
+    assert len(kept) == 4 and {keys[0], keys[-1]} <= kept.keys()
+    assert os.name == "nt" or (tmp_path / "results/part.sqlite").stat().st_mode & 0o077 == 0
+
+
+def test_a_busy_cache_is_passed_over_and_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("KBPUBLIC_CACHE_DIR", str(tmp_path))
+    cache_module.store("part", {b"key": b"value"}, [b"key"])
+    with closing(sqlite3.connect(tmp_path / "results/part.sqlite")) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert cache_module.load("part", [b"key"]) == {}
+    assert cache_module.load("part", [b"key"]) == {b"key": b"value"}
 
 
 @pytest.mark.parametrize("program", [sys.executable, "absent", shutil.which("git")])

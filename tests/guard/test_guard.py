@@ -197,9 +197,8 @@ def test_the_cache_follows_changes_and_survives_damage(canon, org, mount):
     os.utime(org.file("work/plan.md"), (1, 1))
     os.utime(org.file("handbook.md"), (1, 1))
     assert staged(canon, *mount) == {"org-copy"}
-    for file in (Path(os.environ["KBPUBLIC_CACHE_DIR"]) / "fingerprints").glob("[!.]*"):
-        data = file.read_bytes()
-        file.write_bytes(data[:-400] + bytes(400))
+    file = Path(os.environ["KBPUBLIC_CACHE_DIR"]) / "results/fingerprints.sqlite"
+    file.write_bytes(file.read_bytes().replace(b"work/plan.md", b"work/plbn.md"))
     before = tree(org.path)
     assert staged(canon, *mount) == {"org-copy"}
     assert tree(org.path) == before

@@ -4,8 +4,6 @@ import atexit
 import gc
 import shlex
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -14,17 +12,6 @@ def collect_garbage_rarely() -> None:
     gc.set_threshold(500_000)
     # Nor is there any point in looking on the way out.
     atexit.register(gc.freeze)
-
-
-@contextmanager
-def switching_threads_often() -> Iterator[None]:
-    """A thread that feeds a pipe waits a whole interval after each read or write."""
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(0.0002)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(usual)
 
 
 def python_for_scripts() -> str:

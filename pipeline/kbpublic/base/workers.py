@@ -1,7 +1,7 @@
-"""A pure function over many texts, on several cores.
+"""Runs a pure function over many texts, on several cores. The parent redoes what a worker fails at.
 
-Workers are plain subprocesses. Unlike multiprocessing's, they need no fork, never import the
-caller's `__main__`, and end when their parent is killed. What a worker fails at, the parent does.
+Workers are plain subprocesses. multiprocessing's need fork or import the caller's `__main__`;
+loky's import modules from the working folder, and outlive a parent that is killed.
 """
 
 import contextlib
@@ -10,14 +10,13 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, groupby
 from queue import SimpleQueue
 
-from kbpublic.base.interpreter import collect_garbage_rarely, switching_threads_often
+from kbpublic.base.interpreter import collect_garbage_rarely
 
 Job = tuple[str, ...]
-_Batch = list[int]
 
 # About what one core reads in the time that a worker needs to start.
 _CHARACTERS_PER_WORKER = 400_000
@@ -27,56 +26,48 @@ _MOST_WORKERS = 5
 
 def pickled_results(function: Callable[..., object], jobs: Sequence[Job]) -> list[bytes]:
     """`function(*job)` for each job, in order. The function must be importable by its name."""
-    results = [b""] * len(jobs)
-    sizes = [sum(map(len, job)) for job in jobs]
-    waiting = deque(_batches(sizes))
+    results: dict[Job, bytes] = {}
+    batches = _batches(jobs)
+    waiting = iter(batches)
 
     def work(run: Callable[[list[Job]], list[bytes]]) -> None:
-        for batch in _taken_from(waiting):
-            for number, result in zip(batch, run([jobs[n] for n in batch]), strict=True):
-                results[number] = result
+        for batch in waiting:
+            results.update(zip(batch, run(batch), strict=True))
 
     def through_worker() -> None:
         with contextlib.suppress(OSError, EOFError, pickle.PickleError), _worker(function) as run:
             work(run)
 
-    count = min(_cores() - 1, sum(sizes) // _CHARACTERS_PER_WORKER, _MOST_WORKERS)
+    count = min(_cores() - 1, sum(map(_size, jobs)) // _CHARACTERS_PER_WORKER, _MOST_WORKERS)
     feeders = [threading.Thread(target=through_worker, daemon=True) for _ in range(count)]
     for feeder in feeders:
         feeder.start()
+    usual_interval = sys.getswitchinterval()
+    # A thread that feeds a pipe waits a whole interval after each read or write.
+    sys.setswitchinterval(0.0002)
     try:
-        with switching_threads_often():
-            work(lambda batch: _run(function, batch))
+        work(lambda batch: _run(function, batch))
     finally:
-        waiting.clear()
+        batches.clear()
+        sys.setswitchinterval(usual_interval)
     for feeder in feeders:
         feeder.join()
-    return [result or _run(function, [job])[0] for result, job in zip(results, jobs, strict=True)]
+    return [results.get(job) or _run(function, [job])[0] for job in jobs]
 
 
-def _taken_from(waiting: deque[_Batch]) -> Iterator[_Batch]:
-    """Another thread may take the last one between a test and a pop."""
-    with contextlib.suppress(IndexError):
-        while True:
-            yield waiting.popleft()
-
-
-def _batches(sizes: list[int]) -> Iterator[_Batch]:
+def _batches(jobs: Sequence[Job]) -> list[list[Job]]:
     """The largest first, so that no core is left alone with a long one at the end."""
-    batch, filled = [], 0
-    for number in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
-        batch.append(number)
-        filled += sizes[number]
-        if filled >= _CHARACTERS_PER_BATCH:
-            yield batch
-            batch, filled = [], 0
-    yield batch
+    ordered = sorted(jobs, key=_size, reverse=True)
+    numbers = (end // _CHARACTERS_PER_BATCH for end in accumulate(map(_size, ordered)))
+    return [list(batch) for _, batch in groupby(ordered, lambda _: next(numbers))]
+
+
+def _size(job: Job) -> int:
+    return sum(map(len, job))
 
 
 def _cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 @contextlib.contextmanager

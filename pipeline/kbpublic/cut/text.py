@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from kbpublic.base.cache import cached_map
 from kbpublic.base.errors import UnreadableError
-from kbpublic.base.memo import remembered
 from kbpublic.markdown.scan import Scan, Span, line_starts, scan
 
 MAX_PASSES = 30
@@ -28,7 +28,7 @@ class Text:
     @classmethod
     def scanned(cls, contents: Sequence[str]) -> list["Text"]:
         """Many at once, from the cache or on several cores."""
-        scans = remembered(scan, [(content,) for content in contents])
+        scans = cached_map(scan, [(content,) for content in contents])
         return [cls(content, None, found) for content, found in zip(contents, scans, strict=True)]
 
     @cached_property

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from kbpublic.adr.log import DecisionLog
+from kbpublic.base.cache import cached_map
 from kbpublic.base.findings import Finding
-from kbpublic.base.memo import remembered
 from kbpublic.base.paths import is_markdown
 from kbpublic.site.addresses import assign_addresses
 from kbpublic.site.attachments import disarm
@@ -65,7 +65,7 @@ def assemble_site(public: Slice, progress: Callable[[str], None]) -> Site:
     strings = strings_for(settings.language)
     pages = [file for path, file in public.files.items() if is_markdown(path)]
     progress(f"Rendering {len(pages)} pages")
-    rendered = remembered(render_page, [(file.path, file.text) for file in pages])
+    rendered = cached_map(render_page, [(file.path, file.text) for file in pages])
     documents = {file.path: document for file, document in zip(pages, rendered, strict=True)}
     attachments = {
         path: disarm(file) for path, file in public.files.items() if path not in documents

@@ -1,5 +1,6 @@
 """A slice folder to a site folder, through MkDocs, in this process."""
 
+import io
 import logging
 import os
 from collections.abc import Callable, Iterator
@@ -10,16 +11,13 @@ from mkdocs.commands.build import build
 from mkdocs.config import load_config
 from mkdocs.exceptions import MkDocsException
 
-import kbpublic_mkdocs
 import kbpublic_theme
 from kbpublic.base.errors import KbError
 from kbpublic.base.findings import Finding
 from kbpublic.site.assemble import assemble_site
-from kbpublic.site.finished_pages import FinishedPages
+from kbpublic.site.page_cache import CachingPlugin
+from kbpublic.site.plugin import UNSET_NAME
 from kbpublic.slice.store import read_slice
-from kbpublic_mkdocs.site import SitePlugin
-
-BASE_CONFIG = Path(kbpublic_mkdocs.__file__).with_name("base.yml")
 
 
 def build_site(slice_dir: Path, site_dir: Path, progress: Callable[[str], None]) -> list[Finding]:
@@ -31,21 +29,19 @@ def build_site(slice_dir: Path, site_dir: Path, progress: Callable[[str], None])
         progress("Writing the site")
         with _quiet_mkdocs():
             config = load_config(
-                str(BASE_CONFIG),
+                io.StringIO(f"site_name: {UNSET_NAME}\ntheme: kbpublic\nplugins: []"),
                 # Never read. MkDocs wants a folder here, and not one that holds `site_dir`.
                 docs_dir=str(Path(kbpublic_theme.__file__).parent),
                 site_dir=str(site_dir.absolute()),
             )
-            plugin = config.plugins["kbpublic"]
-            assert isinstance(plugin, SitePlugin)
-            plugin.site, plugin.finished = site, FinishedPages(site)
+            config.plugins["kbpublic"] = CachingPlugin(site)
             build(config)
     except OSError as problem:
         raise KbError(f"Cannot build the site in {site_dir}: {problem}") from problem
     except MkDocsException as problem:
         raise KbError(
             f"MkDocs could not build the site: {problem.message} Reinstall kbpublic, so that its "
-            "plugin and theme are registered."
+            "theme is registered."
         ) from problem
     return site.findings
 

@@ -1,6 +1,7 @@
 """What the copy rules need to know of a file, cached until the file changes."""
 
 import hashlib
+import pickle
 from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -64,8 +65,10 @@ def root_fingerprints(root: Root) -> dict[str, Fingerprint]:
 def cached_fingerprints(
     root: Root, entries: Iterable[Entry], extract: Extract, purpose: object
 ) -> dict[str, Fingerprint]:
-    name = cache.name_for(str(root.path), type(root.source).__name__, root.encoding, purpose)
-    known = cache.load("fingerprints", name)
+    # One value for the whole root: the hook loads it faster than one for each file.
+    name = cache.key_of(map(str, (root.path, type(root.source).__name__, root.encoding, purpose)))
+    stored = cache.load("fingerprints", [name])
+    known = pickle.loads(stored[name]) if stored else {}
     current: dict[tuple[str, str], Fingerprint] = {}
     unread: dict[str, Fingerprint] = {}
     for entry in entries:
@@ -81,7 +84,7 @@ def cached_fingerprints(
         else:
             current[key] = found
     if current.keys() != known.keys():
-        cache.store("fingerprints", name, current)
+        cache.store("fingerprints", {name: pickle.dumps(current)}, [name])
     return {path: found for (path, _), found in current.items()} | unread
 
 

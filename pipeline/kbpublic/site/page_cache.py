@@ -1,4 +1,4 @@
-"""Pages as their templates left them, kept for the next build.
+"""Keeps the pages that the templates made, for the next build.
 
 A page's key holds all that the templates can show on it: the site's shape, and the page's own
 parts. Whoever makes a template show something else adds it here; `test_cache.py` watches for that.
@@ -6,25 +6,43 @@ parts. Whoever makes a template show something else adds it here; `test_cache.py
 
 from pathlib import Path
 
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.pages import Page
+
 import kbpublic_theme
-from kbpublic.base.memo import Shelf, key_of
+from kbpublic.base.cache import key_of, load, store
+from kbpublic.base.files import write_files
+from kbpublic.site.addresses import INDEX_FILE
 from kbpublic.site.assemble import Site
+from kbpublic.site.plugin import SitePage, SitePlugin
 from kbpublic.site.tree import Node
 
 
-class FinishedPages:
+class CachingPlugin(SitePlugin):
+    """Only for `kbpublic site`: a project's own mkdocs.yml can change the pages in any way."""
+
     def __init__(self, site: Site) -> None:
+        self.site = site
         shape = key_of([ascii(_shape(site)), ascii(_templates())]).hex()
         self._keys = {node: key_of([shape, *_own_parts(site, node)]) for node in site.nodes()}
-        self._shelf = Shelf("pages")
-        found = self._shelf.load(self._keys.values())
-        self.known = {node: found[key] for node, key in self._keys.items() if key in found}
+        found = load("pages", self._keys.values())
+        self._cached = {node: found[key] for node, key in self._keys.items() if key in found}
         # Given no page at all, MkDocs would stamp the sitemap with today's date.
-        self.known.pop(site.tree.home, None)
+        self._cached.pop(site.tree.home, None)
+        self._fresh: dict[bytes, bytes] = {}
 
-    def keep(self, fresh: dict[Node, bytes]) -> None:
-        pages = {self._keys[node]: html for node, html in fresh.items()}
-        self._shelf.store(pages, self._keys.values())
+    def to_render(self) -> list[Node]:
+        return [node for node in self._keys if node not in self._cached]
+
+    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> None:
+        assert isinstance(page, SitePage)
+        self._fresh[self._keys[page.node]] = output.encode("utf-8", "xmlcharrefreplace")
+
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        super().on_post_build(config=config)
+        pages = ((node.place + INDEX_FILE, html) for node, html in self._cached.items())
+        write_files(Path(config.site_dir), pages)
+        store("pages", self._fresh, self._keys.values())
 
 
 def _shape(site: Site) -> object:
