@@ -14,7 +14,7 @@ MODULES = {
     **{
         name: f"{package}.{name.rpartition('.')[2]}"
         for package, names in {
-            "base": "cache decoding documents errors files findings git interpreter limits memo "
+            "base": "cache decoding documents errors files findings git interpreter limits "
             "output paging paths reading workers",
             "guard.commits": "guard.history guard.locating",
             "guard.copies": "guard.fingerprints guard.renames guard.words",
@@ -31,11 +31,14 @@ MODULES = {
     "guard.install": "starter.hook",
     "guard.org_copy": "guard.copies.org",
     "guard.private_copy": "guard.copies.private",
+    "memo": "base.cache",
+    "site.finished_pages": "site.page_cache",
     "guard.suspect": "guard.checked",
 }
 
 # Module of today: {a released name that it lacks: "module", or "module:name" if renamed}.
 NAMES = {
+    "base.cache": {"remembered": "base.cache:cached_map"},
     "guard.copies": dict.fromkeys(
         [
             "Own",
