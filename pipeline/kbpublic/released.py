@@ -38,6 +38,8 @@ MODULES = {
 
 # Module of today: {a released name that it lacks: "module", or "module:name" if renamed}.
 NAMES = {
+    "site.attachments": {"disarm": "site.attachments:make_inert"},
+    "site.tree": {"grow_tree": "site.tree:build_tree"},
     "base.cache": {"remembered": "base.cache:cached_map"},
     "guard.copies": dict.fromkeys(
         [

@@ -1,4 +1,4 @@
-"""The user's cache. It holds private text, and losing any of it costs only time."""
+"""Keeps results in the user's cache. It holds private text, and losing any costs only time."""
 
 import contextlib
 import hashlib

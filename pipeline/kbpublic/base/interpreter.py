@@ -1,4 +1,4 @@
-"""This Python interpreter: settings that suit a short, busy process, and how scripts start it."""
+"""Tunes this Python for a short, busy process, and tells scripts how to start it."""
 
 import atexit
 import gc

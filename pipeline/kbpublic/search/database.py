@@ -1,4 +1,4 @@
-"""The terminal's index: SQLite FTS5 in the user's cache, refreshed for the files that changed."""
+"""Keeps the terminal's index: SQLite FTS5 in the user's cache, refreshed for changed files."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""A place in the site for every page, folder and attachment, also where two want the same one.
+"""Gives every page, folder and attachment a place in the site, also where two want the same one.
 
 Places are compared without case, since the site must survive Windows and macOS.
 """

@@ -1,4 +1,4 @@
-"""A slice as a site, short of its templates: parse every page first, connect them afterwards."""
+"""Turns a slice into a site, short of its templates: parses every page, then connects them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from kbpublic.base.cache import cached_map
 from kbpublic.base.findings import Finding
 from kbpublic.base.paths import is_markdown
 from kbpublic.site.addresses import assign_addresses
-from kbpublic.site.attachments import disarm
+from kbpublic.site.attachments import make_inert
 from kbpublic.site.backlinks import Backlinks
 from kbpublic.site.decisions.log_page import log_page
 from kbpublic.site.decisions.panel import record_panel
@@ -20,7 +20,7 @@ from kbpublic.site.render import render_page
 from kbpublic.site.settings import complete_settings
 from kbpublic.site.strings import strings_for
 from kbpublic.site.tag_pages import TagPages
-from kbpublic.site.tree import Node, Tree, grow_tree
+from kbpublic.site.tree import Node, Tree, build_tree
 from kbpublic.slice.model import SiteSettings, Slice
 
 _LOG_PLACE = "decisions/"
@@ -68,12 +68,12 @@ def assemble_site(public: Slice, progress: Callable[[str], None]) -> Site:
     rendered = cached_map(render_page, [(file.path, file.text) for file in pages])
     documents = {file.path: document for file, document in zip(pages, rendered, strict=True)}
     attachments = {
-        path: disarm(file) for path, file in public.files.items() if path not in documents
+        path: make_inert(file) for path, file in public.files.items() if path not in documents
     }
     addresses = assign_addresses(
         public.files, {path: attachment.served_as for path, attachment in attachments.items()}
     )
-    tree = grow_tree(public.files, documents, addresses)
+    tree = build_tree(public.files, documents, addresses)
     decisions = DecisionLog([doc.declared for doc in documents.values() if doc.declared])
     log = Node(_LOG_PLACE, "decisions", strings["decisions"], view="decisions", parent=tree.home)
     decision_view = DecisionView(

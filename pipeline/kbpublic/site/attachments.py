@@ -1,4 +1,4 @@
-"""Files that are not pages, in a form that no browser will run."""
+"""Puts the files that are not pages in a form that no browser will run."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,7 @@ class Attachment:
     content: bytes
 
 
-def disarm(file: PublicFile) -> Attachment:
+def make_inert(file: PublicFile) -> Attachment:
     if suffix(file.path) == ".svg":
         if (picture := as_picture(file.content)) is not None:
             return Attachment(file.path, picture)

@@ -1,4 +1,4 @@
-""" "Linked from": the pages whose text leads to each page."""
+"""Lists the pages whose text leads to each page, as "Linked from"."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""A slice folder to a site folder, through MkDocs, in this process."""
+"""Builds a site folder from a slice folder, through MkDocs, in this process."""
 
 import io
 import logging

@@ -1,4 +1,4 @@
-"""A list that stays short on a page: a few items, a fold with more, and a count of the rest."""
+"""Keeps a list short on a page: a few items, a fold with more, and a count of the rest."""
 
 from collections.abc import Mapping, Sequence
 

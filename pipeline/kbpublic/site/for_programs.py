@@ -1,4 +1,4 @@
-"""What the site offers to programs: the search index, a list of its pages, and their Markdown."""
+"""Makes the files for programs: the search index, a list of the pages, and their Markdown."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Code blocks, coloured by Pygments with the class names that Material styles."""
+"""Colours code blocks by Pygments, with the class names that Material styles."""
 
 from functools import cache
 

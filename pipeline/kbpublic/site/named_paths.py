@@ -1,4 +1,4 @@
-"""The page that a path in backticks names, if it names exactly one."""
+"""Finds the page that a path in backticks names, if it names exactly one."""
 
 import posixpath
 import re

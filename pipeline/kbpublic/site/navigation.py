@@ -1,4 +1,4 @@
-"""The sidebar: the way down to a page and its nearest neighbours, whatever the site's size."""
+"""Draws the sidebar: the way down to a page and its neighbours, whatever the site's size."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise

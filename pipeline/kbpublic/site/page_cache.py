@@ -18,7 +18,7 @@ from kbpublic.site.plugin import SitePage, SitePlugin
 from kbpublic.site.tree import Node
 
 
-class CachingPlugin(SitePlugin):
+class CachingPlugin(SitePlugin):  # type: ignore[no-untyped-call]
     """Only for `kbpublic site`: a project's own mkdocs.yml can change the pages in any way."""
 
     def __init__(self, site: Site) -> None:

@@ -1,4 +1,4 @@
-"""Text as HTML, and the last pass that makes a page safe."""
+"""Escapes text, and sanitizes a whole page."""
 
 from collections.abc import Sequence
 

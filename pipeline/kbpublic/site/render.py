@@ -1,4 +1,4 @@
-"""Markdown to a `Document`: a pure function of a page's path and text."""
+"""Renders Markdown to a `Document`: a pure function of a page's path and text."""
 
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote

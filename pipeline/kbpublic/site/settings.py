@@ -1,4 +1,4 @@
-"""The slice's site settings, checked, with defaults for those left empty."""
+"""Checks the slice's site settings, and fills in defaults for those left empty."""
 
 import string
 from dataclasses import replace

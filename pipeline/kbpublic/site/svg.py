@@ -1,4 +1,4 @@
-"""Whether an SVG is only a picture. Opened by its own URL, an SVG is a page that can run code."""
+"""Tells whether an SVG is only a picture. Opened by its own URL, an SVG can run code."""
 
 import re
 from xml.parsers import expat

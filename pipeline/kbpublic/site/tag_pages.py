@@ -1,4 +1,4 @@
-"""A page for each tag, and one that lists them all."""
+"""Makes a page for each tag, and one that lists them all."""
 
 import hashlib
 import re

@@ -1,4 +1,4 @@
-"""Tags as people write them: in front matter, or on a line such as `**Tags:** #a #b`."""
+"""Finds tags as people write them: in front matter, or on a line such as `**Tags:** #a #b`."""
 
 import re
 from collections.abc import Iterator

@@ -79,7 +79,7 @@ class Tree:
         return sorted({*self.folders.values(), *self.pages.values()}, key=lambda node: node.place)
 
 
-def grow_tree(
+def build_tree(
     files: Mapping[str, PublicFile], documents: Mapping[str, Document], addresses: Addresses
 ) -> Tree:
     tree = Tree({}, {})

@@ -1,4 +1,4 @@
-"""The records down a timeline, with their links as arcs in the margin. SVG, with no script.
+"""Draws the records down a timeline, with their links as arcs in the margin. SVG, with no script.
 
 A row keeps its height and its title at any count and on any screen: only the margin stretches.
 Each record's group holds all of its own arcs, so CSS alone can light them.
@@ -50,9 +50,10 @@ def draw_graph(view: DecisionView) -> str:
         _node(view, record, links[record.path], rows, max(longest, 6 * _ROW))
         for record in view.in_order
     )
+    opacity = _related_opacity(links)
     return (
         f'{_legend(view)}<svg class="kb-graph" width="100%" height="{height}" role="group" '
-        f'aria-labelledby="__graph" style="--kb-height:{height}px;--kb-haze:{_haze(links)}">'
+        f'aria-labelledby="__graph" style="--kb-height:{height}px;--kb-haze:{opacity}">'
         f"{''.join(headings)}{nodes}</svg>"
     )
 
@@ -68,7 +69,7 @@ def _links(view: DecisionView) -> _Links:
     return links
 
 
-def _haze(links: _Links) -> float:
+def _related_opacity(links: _Links) -> float:
     """How strongly related pairs show at rest: the more there are, the fainter."""
     pairs = sum(line == "related" for others in links.values() for line in others.values()) // 2
     return 0 if pairs > _MAX_AT_REST else round(min(0.2, 1.9 / (pairs + 1) ** 0.5), 3)

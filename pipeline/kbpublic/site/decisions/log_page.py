@@ -1,4 +1,4 @@
-"""The decision log: filters, a table and the graph. The filters are CSS, so they need no script."""
+"""Draws the decision log: a table, the graph, and filters, which are CSS and need no script."""
 
 from collections import Counter
 from collections.abc import Sequence

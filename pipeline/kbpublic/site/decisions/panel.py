@@ -1,4 +1,4 @@
-"""What a record's page shows under its title: whether it holds, and how it relates to others."""
+"""Draws the panel under a record's title: whether it holds, and how it relates to others."""
 
 from kbpublic.adr.model import NOT_IN_EFFECT, Kind, Record, Relation
 from kbpublic.site.decisions.view import DecisionView
