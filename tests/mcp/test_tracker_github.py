@@ -1,6 +1,8 @@
 """`get_project_issue_context` against a stand-in for GitHub, and the tracker's settings."""
 
 import secrets
+import socket
+import threading
 import time
 from email.utils import formatdate
 
@@ -30,9 +32,9 @@ def github():
         yield github
 
 
-def agent_for(github, canon, *args):
+def agent_for(github, canon, *args, **more_env):
     flags = ("--tracker=github", f"--tracker-url={github.url}", "--tracker-repo=team/notes")
-    env = {"GITHUB_TOKEN": f"{TOKEN}\n", "GITEA_TOKEN": "not-for-github"}
+    env = {"GITHUB_TOKEN": f"{TOKEN}\n", "GITEA_TOKEN": "not-for-github", **more_env}
     return agent_of("--canon", canon.path, *flags, *args, env=env)
 
 
@@ -214,3 +216,31 @@ def test_half_a_tracker_stops_the_start(canon, flags, fix):
     assert result.code == 2
     assert fix in result.err
     assert TOKEN not in result.err
+
+
+def test_a_later_page_costs_one_request_and_notices_a_change(agent, github):
+    asked = {"project_id": "personal", "issue_key": 200}
+    github.add_issue(200, [f"Comment {n}" for n in range(200)])
+    github.requests.clear()
+    pages = agent.pages(ISSUE, **asked)
+    assert (len(pages), len(github.requests)) == (20, 22)
+    github.add_issue(200, ["Another."] * 200, updated_at="2026-03-06T12:00:00Z")
+    assert "changed" in agent.error(ISSUE, **asked, cursor=pages[0]["next_cursor"])["message"]
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks4"])
+def test_a_socks_proxy_that_does_not_work_is_named(github, canon, scheme):
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+
+        def hang_up():
+            with proxy.accept()[0] as connection:
+                connection.recv(100)
+
+        if scheme == "socks5":
+            threading.Thread(target=hang_up, daemon=True).start()
+        address = f"{scheme}://ann:{TOKEN}@127.0.0.1:{proxy.getsockname()[1]}"
+        env = {"all_proxy": address, "http_proxy": "", "no_proxy": ""}
+        with agent_for(github, canon, **env) as agent:
+            error = failure(agent, 1)
+    assert error["code"] == "UPSTREAM_ERROR"
+    assert "proxy" in error["message"]

@@ -69,7 +69,7 @@ class IssueAnswer(Post, Answer):
 
 
 def _issue(tracker: Tracker, asked: IssueArguments) -> Json:
-    issue, comments = tracker.read(int(asked.issue_key.rpartition("#")[2]))
+    issue, comments = tracker.read(int(asked.issue_key.rpartition("#")[2]), bool(asked.cursor))
     count, characters = _BOUNDS[asked.detail]
     opening, *rest_of_body = split_text(issue.body, characters)
     entries = [

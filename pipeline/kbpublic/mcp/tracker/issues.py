@@ -17,7 +17,7 @@ from pydantic import (
 
 from kbpublic.mcp.tracker.errors import TrackerError
 from kbpublic.mcp.tracker.rate_limit import RateLimit
-from kbpublic.mcp.tracker.session import Session, open_session
+from kbpublic.mcp.tracker.session import Reply, Session, open_session
 from kbpublic.mcp.tracker.settings import Settings
 
 _Text = Annotated[
@@ -56,6 +56,7 @@ class Issue(Post):
 
 
 _COMMENTS = TypeAdapter(list[Post])
+_REMEMBERED = 4
 
 
 class Tracker:
@@ -63,11 +64,15 @@ class Tracker:
         self.settings = settings
         self._issues = f"{settings.api}/repos/{settings.repository}/issues"
         self._rate_limit = RateLimit()
+        self._recent: dict[int, tuple[Reply, Issue, list[Post]]] = {}
 
-    def read(self, number: int) -> tuple[Issue, list[Post]]:
+    def read(self, number: int, continuing: bool = False) -> tuple[Issue, list[Post]]:
+        """Reads the issue anew. A later page reuses the comments while the issue is unchanged."""
         with open_session(self.settings, self._rate_limit) as session:
             asked = httpx2.URL(f"{self._issues}/{number}")
             reply = session.get(asked)
+            if continuing and (known := self._recent.get(number)) and known[0] == reply:
+                return known[1:]
             if reply.url != asked:
                 self._refuse_if_transferred(session, reply.url, number)
             # Gitea ignores the page size here, and gives all comments at once.
@@ -75,10 +80,12 @@ class Tracker:
             try:
                 issue = Issue.model_validate_json(reply.body)
                 pages = map(_COMMENTS.validate_json, session.pages(comments))
-                return issue, [comment for page in pages for comment in page]
+                posts = [comment for page in pages for comment in page]
             except ValidationError:
                 message = "The tracker's answer is not an issue. Check the tracker's address."
                 raise TrackerError("UPSTREAM_ERROR", message) from None
+        self._recent = dict([*self._recent.items(), (number, (reply, issue, posts))][-_REMEMBERED:])
+        return issue, posts
 
     def _refuse_if_transferred(self, session: Session, found: httpx2.URL, number: int) -> None:
         """A renamed repository redirects all of its issues, and a transferred issue only itself."""

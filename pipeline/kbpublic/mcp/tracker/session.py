@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import httpx2
+from socksio import SOCKSError
 
 from kbpublic.base import limits
 from kbpublic.mcp.tracker.errors import TrackerError
@@ -43,11 +44,19 @@ def open_session(settings: Settings, rate_limit: RateLimit) -> Iterator["Session
     if token:
         headers["Authorization"] = f"{'Bearer' if is_github else 'token'} {token}"
     try:
-        with httpx2.Client(headers=headers) as client:
+        client = httpx2.Client(headers=headers)
+    except (ImportError, ValueError, OSError, httpx2.InvalidURL):
+        raise TrackerError(
+            "UPSTREAM_ERROR",
+            "The server's proxy or certificate setting cannot be used. ALL_PROXY, HTTPS_PROXY and "
+            "HTTP_PROXY take an http://, https:// or socks5:// address, and SSL_CERT_FILE a file.",
+        ) from None
+    try:
+        with client:
             yield Session(client, settings, rate_limit, token)
     except httpx2.TimeoutException:
         raise _timed_out() from None
-    except (httpx2.HTTPError, httpx2.InvalidURL):
+    except (httpx2.HTTPError, httpx2.InvalidURL, SOCKSError):
         message = "The tracker cannot be reached. Check its address, its certificate and any proxy."
         raise TrackerError("UPSTREAM_ERROR", message) from None
 
