@@ -1,10 +1,12 @@
 """The output folder, and what the terminal shows."""
 
+import os
 import zipfile
 
 import pytest
 
 from kbpublic.base import output
+from kbpublic.base.files import write_atomically
 from support import KBPUBLIC, run, spawn, tree
 
 PAGE = "# Page\n\nText.\n"
@@ -115,3 +117,26 @@ def test_an_ascii_locale_gives_the_same_output(canon):
     assert result.code == 0, result.text
     assert "заметка №1.md" in result.out
     assert canon.public_bytes() == expected
+
+
+def test_a_rename_that_fails_for_a_moment_is_retried(canon, monkeypatch):
+    canon.write({"a.md": PAGE}).cut()
+    refused = set()
+
+    def busy_once(rename):
+        def attempt(source, target):
+            if source not in refused:
+                refused.add(source)
+                raise PermissionError(13, "Access is denied")
+            rename(source, target)
+
+        return attempt
+
+    monkeypatch.setattr(output, "_exchange", lambda one, other: False)
+    for name in ("rename", "replace"):
+        monkeypatch.setattr(os, name, busy_once(getattr(os, name)))
+    canon.write({"b.md": PAGE}).cut()
+    assert "b.md" in canon.slice()
+    assert canon.out / "public-kb" in refused
+    write_atomically(canon.file("a.md"), b"New.\n")
+    assert canon.file("a.md").read_bytes() == b"New.\n"

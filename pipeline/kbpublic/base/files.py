@@ -6,10 +6,20 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Literal
 
+import tenacity
+
 from kbpublic.base.paths import disk_name, from_disk, on_disk
 
 Kind = Literal["file", "symlink", "special"]
 _JUNCTION = 0xA0000003
+
+# For renames: on Windows, an antivirus or an indexer holds new files for a moment.
+with_retries = tenacity.Retrying(
+    retry=tenacity.retry_if_exception_type(PermissionError),
+    wait=tenacity.wait_exponential(0.02, max=0.5),
+    stop=tenacity.stop_after_delay(5),
+    reraise=True,
+)
 
 
 def walk(top: Path, enter: Callable[[str], bool]) -> Iterator[tuple[str, Kind, os.stat_result]]:
@@ -60,6 +70,6 @@ def write_atomically(file: Path, content: bytes) -> None:
             stream.write(content)
             stream.flush()
             os.fsync(stream.fileno())
-        unfinished.replace(file)
+        with_retries(unfinished.replace, file)
     finally:
         unfinished.unlink(missing_ok=True)

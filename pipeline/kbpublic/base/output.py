@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from kbpublic.base.errors import KbError
+from kbpublic.base.files import with_retries
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold
 
 SLICE, ZIP, SITE, REPORT = "public-kb", "public-kb.zip", "site", "report.json"
@@ -68,7 +69,7 @@ def replacing(out: Path, names: Collection[str]) -> Iterator[Path]:
             # The report names withheld files, and `git add -A` must never pick it up.
             if not (out / ".gitignore").exists():
                 (staging / ".gitignore").write_bytes(b"*\n")
-                (staging / ".gitignore").replace(out / ".gitignore")
+                with_retries((staging / ".gitignore").replace, out / ".gitignore")
             yield staging
             _swap_in(staging, out, names)
         finally:
@@ -98,8 +99,8 @@ def _swap(new: Path, current: Path, parked: Path) -> None:
     with ExitStack() as undo:
         for source, target in ((current, parked), (new, current), (parked, new)):
             if os.path.lexists(source):
-                source.rename(target)
-                undo.callback(target.rename, source)
+                with_retries(source.rename, target)
+                undo.callback(with_retries, target.rename, source)
         undo.pop_all()
 
 
@@ -118,10 +119,10 @@ def _restore_previous(out: Path) -> None:
     previous = out / _PREVIOUS
     for parked in previous.iterdir() if previous.exists() else ():
         if not os.path.lexists(out / parked.name):
-            parked.rename(out / parked.name)
+            with_retries(parked.rename, out / parked.name)
     _remove(previous)
 
 
 def _remove(folder: Path) -> None:
     if folder.exists():
-        shutil.rmtree(folder)
+        with_retries(shutil.rmtree, folder)
