@@ -1,19 +1,15 @@
 """Bytes to text, the same however an editor saved them, and never by guessing."""
 
-import codecs
 import re
+from contextlib import suppress
+
+from charset_normalizer import from_bytes
+from charset_normalizer.utils import identify_sig_or_bom
 
 from kbpublic.base.errors import NotUnicodeError, UnreadableError
 from kbpublic.base.paths import is_markdown
 
-# UTF-32 first: its little-endian mark starts with that of UTF-16.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+_UNICODE = ["utf_8", "utf_16", "utf_32"]
 _LINE_END = re.compile(r"\r\r?\n|\r")
 _UTF8_WORD = re.compile(rb"(?:[\xd0\xd1][\x80-\xbf]){3}")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
@@ -27,57 +23,52 @@ _BINARY_NAME = re.compile(
 )
 
 
-def marked_encoding(data: bytes) -> str | None:
-    return next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
-
-
-def decode(data: bytes, legacy_encoding: str | None = None) -> str:
-    """Text with LF line ends and no byte order mark."""
-    marked = marked_encoding(data)
-    try:
-        text = data.decode(marked or "utf-8")
-    except UnicodeDecodeError as problem:
-        line = data.count(b"\n", 0, problem.start) + 1
-        # Damaged UTF-8 read as a legacy encoding turns into noise that hides a mark.
-        if marked or _UTF8_WORD.search(data):
-            raise UnreadableError(
-                "its text is damaged or mixes encodings; repair it and save it as UTF-8", line
-            ) from None
-        text = _decode_legacy(data, legacy_encoding, line)
-    if "\0" in text:
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """Reads Unicode, or the named encoding, as text with LF line ends and no byte order mark."""
+    # With no sample to judge, the library takes the first encoding that fits every byte.
+    allowed = [*_UNICODE, encoding or "utf_8"]
+    match = from_bytes(
+        data, chunk_size=0, steps=1, cp_isolation=allowed, preemptive_behaviour=False
+    ).best()
+    # Damaged Unicode read as a legacy encoding turns into noise that hides a mark.
+    if match is None or (match.encoding not in _UNICODE and _holds_unicode(data)):
+        raise _refusal(data, encoding)
+    if "\0" in (text := str(match)):
         raise UnreadableError(
             "it holds NUL bytes (UTF-16 without a byte order mark?); save it as UTF-8"
         )
-    text = text.lstrip("\ufeff")
-    return _LINE_END.sub("\n", text) if "\r" in text else text
+    return normalize(text)
 
 
-def _decode_legacy(data: bytes, encoding: str | None, line: int) -> str:
-    if encoding is None:
-        raise NotUnicodeError(
-            "it is not UTF-8; save it as UTF-8, or name its encoding in "
-            'knowledge/public-kb.toml (legacy_encoding = "cp1251")',
-            line,
-        )
-    try:
-        return data.decode(encoding)
-    except UnicodeError:
-        raise UnreadableError(
-            f"it is neither UTF-8 nor {encoding}; save it as UTF-8", line
-        ) from None
+def normalize(text: str) -> str:
+    return (_LINE_END.sub("\n", text) if "\r" in text else text).lstrip("\ufeff")
 
 
-def decode_file(path: str, data: bytes, legacy_encoding: str | None = None) -> str | bytes:
-    """A text file as text, any other as it is."""
+def _holds_unicode(data: bytes) -> bool:
+    return bool(identify_sig_or_bom(data)[0] or _UTF8_WORD.search(data))
+
+
+def _refusal(data: bytes, encoding: str | None) -> UnreadableError:
+    text = data.decode(identify_sig_or_bom(data)[0] or "utf_8", "replace")
+    line = text.partition("\ufffd")[0].count("\n") + 1
+    if _holds_unicode(data):
+        fix = "its text is damaged or mixes encodings; repair it and save it as UTF-8"
+        return UnreadableError(fix, line)
+    if encoding:
+        return UnreadableError(f"it is neither UTF-8 nor {encoding}; save it as UTF-8", line)
+    return NotUnicodeError(
+        "it is not UTF-8; save it as UTF-8, or name its encoding in "
+        'knowledge/public-kb.toml (legacy_encoding = "cp1251")',
+        line,
+    )
+
+
+def decode_file(path: str, data: bytes, encoding: str | None = None) -> str | bytes:
+    """Gives a text file as text, and any other as it is."""
     if _BINARY_NAME.search(path):
         return data
-    if is_markdown(path) or _TEXT_NAME.search(path):
-        return decode(data, legacy_encoding)
-    if marked_encoding(data) is None and _CONTROL_BYTE.search(data):
-        return data
-    try:
-        return decode(data, legacy_encoding)
-    except UnreadableError:
-        if _CONTROL_BYTE.search(data):
-            return data
-        raise
+    if is_markdown(path) or _TEXT_NAME.search(path) or not _CONTROL_BYTE.search(data):
+        return decode(data, encoding)
+    with suppress(UnreadableError):
+        return decode(data) if identify_sig_or_bom(data)[0] else data
+    return data

@@ -1,14 +1,21 @@
 """The words of any file, for comparing and searching. The cut itself never guesses like this."""
 
+import math
 import posixpath
 from dataclasses import dataclass
+from functools import partial
 
-from kbpublic.base.decoding import decode_file, marked_encoding
+from charset_normalizer import from_bytes
+from charset_normalizer.utils import identify_sig_or_bom
+
+from kbpublic.base.decoding import decode_file, normalize
 from kbpublic.base.documents import document_text, is_document
 from kbpublic.base.errors import UnreadableError
 
 # Office's lock files and macOS's attribute files have a document's suffix and none of its text.
 _COMPANION_PREFIXES = ("~$", "._")
+_SAMPLE_BYTES = 100_000
+_LEAST_COHERENCE = 0.4
 
 
 @dataclass(frozen=True)
@@ -28,22 +35,28 @@ def extract_text(path: str, data: bytes) -> Extracted:
         return Extracted(problem=str(problem))
 
 
-def readable_text(path: str, data: bytes, legacy_encoding: str | None) -> str | None:
-    """None for a binary file. Badly saved text is read as well as it can be, not skipped."""
+def readable_text(path: str, data: bytes, encoding: str | None) -> str | None:
+    """Reads badly saved text as well as it can be read. Gives None for a binary file."""
     try:
-        content = decode_file(path, data, legacy_encoding)
+        content = decode_file(path, data)
     except UnreadableError:
-        content = data.decode(_likeliest_encoding(data), "replace")
-        content = content.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+        guess = identify_sig_or_bom(data)[0] or _guess_encoding(data, encoding or "cp1251")
+        content = normalize(data.decode(guess, "replace").replace("\0", ""))
     return content if isinstance(content, str) else None
 
 
-def _likeliest_encoding(data: bytes) -> str:
-    if marked := marked_encoding(data):
-        return marked
-    even, odd = data[::2].count(0), data[1::2].count(0)
-    if max(even, odd) * 40 > len(data):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    as_utf8 = data.decode("utf-8", "replace")
-    damaged = as_utf8.count("\ufffd")
-    return "utf-8" if len(data) - len(as_utf8) > damaged else "cp1251"
+def _guess_encoding(data: bytes, expected: str) -> str:
+    """Keeps the expected encoding unless another reads more like a language."""
+    # No library names the encoding of damaged text, so UTF-8 is judged by how much of it is whole.
+    whole = data.decode("utf_8", "ignore")
+    if len(data) - len(whole.encode()) < len(whole.encode()) - len(whole):
+        return "utf_8"
+    sample = data[: min(len(data) // 2 * 2, _SAMPLE_BYTES)]
+    ranked = partial(from_bytes, threshold=math.inf, preemptive_behaviour=False)
+    if b"\0" in data:
+        best = ranked(sample, cp_isolation=[expected, "utf_16_le", "utf_16_be"]).best()
+        return best.encoding if best else expected
+    sample = sample.decode(expected, "ignore").encode(expected, "ignore")
+    matches = ranked(sample, 1, len(sample), cp_isolation=[expected, "koi8_r", "cp866"])
+    best = max(matches, key=lambda match: match.coherence, default=None)
+    return best.encoding if best and best.coherence > _LEAST_COHERENCE else expected
