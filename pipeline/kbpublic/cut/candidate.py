@@ -29,10 +29,14 @@ def withhold(rule: str, reason: str, file: str | None = None, line: int | None =
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """Its content is read on first use, so that a bad file in a zone stops nothing."""
+    """A file that might ship. It is read on first use, so that a bad one in a zone stops nothing.
+
+    `given` stands in for its text: a lenient reading, or an old version.
+    """
 
     policy: Policy
     entry: Entry
+    given: str | None = None
 
     @property
     def root(self) -> str:
@@ -52,7 +56,7 @@ class Candidate:
 
     @cached_property
     def content(self) -> str | bytes:
-        return self.policy.root.content(self.entry)
+        return self.policy.root.content(self.entry) if self.given is None else self.given
 
     @property
     def text(self) -> str:

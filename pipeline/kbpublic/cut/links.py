@@ -11,7 +11,7 @@ from kbpublic.markdown.slugs import Slugger, plain_text
 from kbpublic.markdown.targets import PathSet, Target, local_target
 
 
-class LinkJudge:
+class LinkChecker:
     def __init__(
         self, pages: Mapping[Candidate, Text], attachments: list[str], every_path: list[str]
     ) -> None:

@@ -54,8 +54,13 @@ class Pattern:
         return any(self.matches(*level) for level in _levels(path))
 
 
-def parse_pattern(typed: str, line: int = 0, *, opens: bool = False) -> Pattern:
-    """A line that withholds gets every reading it can have; one that `opens` gets a single one."""
+def parse_pattern(
+    typed: str, line: int = 0, *, opens: bool = False, anchored: bool = False
+) -> Pattern:
+    """A line that withholds gets every reading it can have; one that `opens` gets a single one.
+
+    In an `anchored` one, a bare name is one file, not that name in every folder.
+    """
     typed = nfc(typed).strip().strip("\u200b\ufeff")
     negated = typed.startswith("!")
     whole = fold(typed.removeprefix("!")).strip()
@@ -64,7 +69,7 @@ def parse_pattern(typed: str, line: int = 0, *, opens: bool = False) -> Pattern:
     bare = [_unquoted(text) for text in (*(whole[: start.start()] for start in starts), whole)]
     usual = _forgiven(bare[0])
     repeats_zone = f"{usual.strip('/')}/" in HARD_ZONES + SOFT_ZONES
-    if repeats_zone or (opens and usual.endswith("/")):
+    if repeats_zone or anchored or (opens and usual.endswith("/")):
         usual = "/" + usual.lstrip("/")
     spellings = {usual}
     if not (negated or opens or repeats_zone):
@@ -75,10 +80,10 @@ def parse_pattern(typed: str, line: int = 0, *, opens: bool = False) -> Pattern:
     return Pattern(typed, line, negated, repeats_zone, readings, names if is_literal else None)
 
 
-def parse_patterns(text: str, *, opens: bool = False) -> list[Pattern]:
+def parse_patterns(text: str, *, opens: bool = False, anchored: bool = False) -> list[Pattern]:
     """A comment that spells out a name, as `#inbox.md` does, withholds that file. It opens none."""
     return [
-        parse_pattern(line, number, opens=opens)
+        parse_pattern(line, number, opens=opens, anchored=anchored)
         for number, line in enumerate(text.split("\n"), 1)
         if line.strip() and not (line.lstrip().startswith("#") and (opens or set(line) & set("*?")))
     ]

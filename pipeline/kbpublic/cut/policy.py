@@ -118,8 +118,7 @@ def _entries_for(root: Root, entries: tuple[str, ...], anchored: bool) -> Patter
         addressed = _FOR_ROOT.fullmatch(entry)
         if addressed[1].casefold() == root.id if addressed else root.is_primary:
             typed = addressed[2] if addressed else entry
-            needs_anchor = anchored and not re.search(r"[/\\]", typed)
-            patterns.append(parse_pattern(f"/{typed}" if needs_anchor else typed, opens=True))
+            patterns.append(parse_pattern(typed, opens=True, anchored=anchored))
     return PatternList(patterns)
 
 

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.paths import HOT_FILE
 from kbpublic.canon.housekeeping import housekeeping_kind
+from kbpublic.canon.resolver import Root
 from kbpublic.canon.settings import SETTINGS_FILE
+from kbpublic.canon.source import Entry
 from kbpublic.cut.candidate import Candidate, Decision, withhold
 from kbpublic.cut.flags import withholding_flag
 from kbpublic.cut.policy import IGNORE_FILE
@@ -29,12 +31,17 @@ def zone(file: Candidate) -> Decision | None:
 
 
 def housekeeping(file: Candidate) -> Decision | None:
-    kind = housekeeping_kind(file.path)
-    if file.entry.kind == "symlink":
-        kind = "a symlink, and symlinks are never followed"
-    elif kind is None and file.path in file.policy.root.source.ignored:
-        kind = "ignored by git (see `git check-ignore -v`)"
+    kind = clutter(file.policy.root, file.entry)
     return withhold("housekeeping", f"it is {kind}") if kind else None
+
+
+def clutter(root: Root, entry: Entry) -> str | None:
+    if entry.kind == "symlink":
+        return "a symlink, and symlinks are never followed"
+    kind = housekeeping_kind(entry.path)
+    if kind is None and entry.path in root.source.ignored:
+        return "ignored by git (see `git check-ignore -v`)"
+    return kind
 
 
 def ignore(file: Candidate) -> Decision | None:
@@ -82,8 +89,10 @@ def portable_name(file: Candidate) -> Decision | None:
 
 
 PATH_RULES: tuple[Rule, ...] = (hard_zone, zone, housekeeping, ignore)
-CONTENT_RULES: tuple[Rule, ...] = (mark, front_matter, no_marker, portable_name)
-RULES_FOR_ALL_ROOTS: tuple[Rule, ...] = (ignore, mark, front_matter)
+# What the writer says in the file itself.
+WRITERS_RULES: tuple[Rule, ...] = (mark, front_matter)
+CONTENT_RULES: tuple[Rule, ...] = (*WRITERS_RULES, no_marker, portable_name)
+RULES_FOR_ALL_ROOTS: tuple[Rule, ...] = (ignore, *WRITERS_RULES)
 
 
 def first_withholding(rules: Iterable[Rule], file: Candidate) -> Decision | None:

@@ -15,7 +15,7 @@ from kbpublic.cut.doubts import doubts
 from kbpublic.cut.flags import withholding_flag
 from kbpublic.cut.hidden import hidden_edits
 from kbpublic.cut.images import svg_metadata_spans, without_metadata
-from kbpublic.cut.links import LinkJudge
+from kbpublic.cut.links import LinkChecker
 from kbpublic.cut.model import Cut, Shipped
 from kbpublic.cut.overlay import Overlay, group_versions
 from kbpublic.cut.policy import policy_findings, read_policies
@@ -136,18 +136,18 @@ class _Cutter:
             self.decisions[file] = unreadable(file, problem)
 
     def _relink(self, winners: list[Candidate]) -> None:
-        judge = LinkJudge(
+        checker = LinkChecker(
             {file: self.texts[file] for file in winners},
             [file.public_path for file in self._admitted() if not file.is_page],
             [file.public_path for file in self.files],
         )
         reported = set(winners)
         for file in [file for file in self.texts if file not in self.skipped]:
-            relinker = Relinker(file.public_path, judge.is_public)
+            relinker = Relinker(file.public_path, checker.is_public)
             self._rewrite(file, relinker.edits)
             if file in reported:
-                self.findings += (judge.dropped_link(file, *link) for link in relinker.dropped)
-                self.findings += judge.dead_anchors(file, self.texts[file])
+                self.findings += (checker.dropped_link(file, *link) for link in relinker.dropped)
+                self.findings += checker.dead_anchors(file, self.texts[file])
 
     def _overlay_versions(self) -> tuple[dict[str, Shipped], dict[str, PublicFile]]:
         dates = {

@@ -8,14 +8,16 @@ from kbpublic.base.findings import Finding
 from kbpublic.base.paths import fold
 from kbpublic.canon.resolver import Canons
 from kbpublic.canon.toml import Table
-from kbpublic.guard.checked import Suspect, passage_hash
-from kbpublic.guard.copies.matching import Own
+from kbpublic.guard import rules
+from kbpublic.guard.checked import CheckedFile, passage_hash
+from kbpublic.guard.copies.matching import Exempt
 from kbpublic.guard.copies.words import SHINGLE
 
 ACCEPTED_FILE = "knowledge/public-kb.accepted"
 VERSION = 1
 COPY_RULES = ("org-copy", "private-copy")
-RULES = (*COPY_RULES, "secret", "machine-path", "deny-term", "private-reference", "broken-link")
+# The cut finds the broken links.
+RULES = (*(rule.name for rule in rules.RULES if rule.acceptable), "broken-link")
 
 _HEADER = f"# Findings reviewed with `kbpublic accept`. Commit this file.\nversion = {VERSION}\n"
 
@@ -50,16 +52,16 @@ class Accepted:
     def unaccepted(self, findings: Iterable[Finding]) -> list[Finding]:
         return [finding for finding in findings if not self._covers(finding)]
 
-    def own_passages(self, suspect: Suspect, rule: str) -> Own:
+    def own_passages(self, file: CheckedFile, rule: str) -> Exempt:
         """By their words, not by a finding: the hook and a build can see a copy end differently."""
-        own = Own()
-        for entry in self.entries.get((fold(suspect.path), rule), ()):
-            if place := suspect.find_passage(entry.hash):
+        own = Exempt()
+        for entry in self.entries.get((fold(file.path), rule), ()):
+            if place := file.find_passage(entry.hash):
                 self.used.add(entry)
                 start, end = place
-                own.shingles.update(suspect.fingerprint.shingles[start : end - SHINGLE + 1])
-                if end - start == len(suspect.words):
-                    own.digests.add(suspect.fingerprint.digest)
+                own.shingles.update(file.fingerprint.shingles[start : end - SHINGLE + 1])
+                if end - start == len(file.words):
+                    own.digests.add(file.fingerprint.digest)
         return own
 
     def unused(self) -> list[Entry]:

@@ -1,4 +1,4 @@
-"""A file of ours that may hold a copy, and the names by which its passages are accepted."""
+"""A file as the guard reads it, and the names by which its passages are accepted."""
 
 import hashlib
 from bisect import bisect_right
@@ -6,7 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
+from kbpublic.base.errors import UnreadableError
 from kbpublic.base.reading import Extracted, extract_text
+from kbpublic.canon.resolver import Root
+from kbpublic.canon.source import Entry
+from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.model import Shipped
 from kbpublic.cut.text import Text
 from kbpublic.guard.copies.fingerprints import Fingerprint, binary_fingerprint, fingerprint
@@ -18,17 +22,18 @@ def passage_hash(passage: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Suspect:
+class CheckedFile:
     root: str
     path: str
     content: Text | bytes
+    candidate: Candidate | None = None
 
     @classmethod
-    def shipping(cls, shipped: Shipped) -> "Suspect":
+    def shipping(cls, shipped: Shipped) -> "CheckedFile":
         """A binary file is compared as it is kept, before it loses its metadata."""
         file = shipped.file
         content = file.content if isinstance(file.content, bytes) else shipped.content
-        return cls(file.root, file.path, content)
+        return cls(file.root, file.path, content, file)
 
     @property
     def is_binary(self) -> bool:
@@ -93,6 +98,18 @@ class Suspect:
     @cached_property
     def _words_up_to_line(self) -> list[int]:
         return list(accumulate(len(words_of(line)) for line in self.text.split("\n")))
+
+
+def read_file(root: Root, entry: Entry | None) -> CheckedFile | None:
+    """Reads any file whole. None for a symlink, and for one past a limit or not to be opened."""
+    if entry is None:
+        return None
+    try:
+        data = root.source.read(entry)
+    except UnreadableError:
+        return None
+    text = root.readable_text(entry.path, data)
+    return CheckedFile(root.id, entry.path, data if text is None else Text(text))
 
 
 def _opening(words: list[str]) -> str:

@@ -1,23 +1,21 @@
 """What all the guard's rules share in one run."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from kbpublic.base.documents import is_document
 from kbpublic.base.findings import Finding, warning
+from kbpublic.base.git import Repo
 from kbpublic.canon.maps import read_map
 from kbpublic.canon.resolver import Canons, Root
-from kbpublic.cut.candidate import Candidate
-from kbpublic.cut.patterns import Pattern, PatternList, parse_pattern, parse_patterns
-from kbpublic.cut.policy import Policy
-from kbpublic.cut.rules import housekeeping
-from kbpublic.cut.zones import zone_of
-from kbpublic.guard.accepted import Accepted
+from kbpublic.cut.patterns import PatternList, parse_patterns
 from kbpublic.guard.copies.fingerprints import Fingerprint, root_fingerprints
 from kbpublic.guard.detectors.deny_terms import DenyTerms
 from kbpublic.guard.detectors.machine_paths import MachinePaths
+
+if TYPE_CHECKING:
+    from kbpublic.guard.accepted import Accepted
 
 IMPORT_LIST = "knowledge/work/local/group-kb.import"
 EXPORT_LIST = "knowledge/work/local/group-kb.export"
@@ -25,11 +23,17 @@ EXPORT_LIST = "knowledge/work/local/group-kb.export"
 
 @dataclass
 class Context:
-    """`on_disk` has the primary's work tree, for the local files that git does not hold."""
+    """`on_disk` has the primary's work tree, for the local files that git does not hold.
+
+    `prefix` is the canon's folder in `repo`, or None if git runs in that folder.
+    """
 
     canons: Canons
     on_disk: Canons
-    accepted: Accepted
+    accepted: "Accepted"
+    repo: Repo | None
+    prefix: str | None = None
+    in_organisation: bool = False
     _fingerprints: dict[str, dict[str, Fingerprint]] = field(default_factory=dict)
     _unread: dict[tuple[str, str], str] = field(default_factory=dict)
 
@@ -56,19 +60,6 @@ class Context:
                 self.note_unread(root.id, path, file.problem)
         return self._fingerprints[root.id]
 
-    def old_versions(self, root: Root) -> Callable[[str], bool]:
-        """Tells the root's files that do not count toward making a text boilerplate."""
-        nothing = PatternList(())
-        policy = Policy(root, self.canons.settings, (), nothing, nothing)
-
-        def is_old_version(path: str) -> bool:
-            entry = root.source.find(path)
-            is_housekeeping = entry and housekeeping(Candidate(policy, entry))
-            # Documents are kept as exports and drafts of one text, which does not make it common.
-            return bool(is_housekeeping or is_document(path) or zone_of(path, ("archive/",)))
-
-        return is_old_version
-
     def already_public(self) -> Iterator[Fingerprint]:
         if mirror := self.canons.mirror:
             yield from self.fingerprints(mirror).values()
@@ -90,12 +81,5 @@ class Context:
             if source.find(path) is None and disk.find(path) and path in disk.ignored:
                 source = disk
             text = source.control_text(path, self.canons.primary.encoding) or ""
-            lists.append(PatternList(map(_from_the_top, parse_patterns(text, opens=True))))
+            lists.append(PatternList(parse_patterns(text, opens=True, anchored=True)))
         return lists
-
-
-def _from_the_top(pattern: Pattern) -> Pattern:
-    """A bare name is one file, not that name in every folder."""
-    sign, name = ("!", pattern.typed[1:]) if pattern.negated else ("", pattern.typed)
-    name = re.split(r"\s#", name)[0].strip().strip("\"'`«»“”")
-    return parse_pattern(f"{sign}/{name.removeprefix('./')}", opens=True) if name else pattern

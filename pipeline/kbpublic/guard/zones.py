@@ -1,11 +1,21 @@
 """`org-zone`: a file in a folder that this repository may not have."""
 
 import posixpath
+from collections.abc import Iterator
+from dataclasses import replace
 
 from kbpublic.base.findings import Finding, error
 from kbpublic.base.paths import fold
 from kbpublic.canon.resolver import Canons
 from kbpublic.cut.zones import ORGANISATION_ZONES, zone_of
+from kbpublic.guard.scope import Rule, Scope
+
+
+def misplaced_files(rule: Rule, scope: Scope) -> Iterator[Finding]:
+    find = in_personal_zone if scope.context.in_organisation else in_organisation_zone
+    for path in scope.paths:
+        if finding := find(scope.context.canons, path):
+            yield replace(finding, severity=rule.severity(scope))
 
 
 def in_organisation_zone(canons: Canons, path: str) -> Finding | None:

@@ -10,15 +10,15 @@ from functools import cache
 from kbpublic.base.findings import Finding, warning
 from kbpublic.canon.snapshot import Snapshot
 from kbpublic.canon.source import Entry
-from kbpublic.cut.marker import find_marker
-from kbpublic.cut.zones import zone_of
+from kbpublic.cut.candidate import Candidate
+from kbpublic.cut.policy import read_policies
+from kbpublic.cut.queries import unprotected_text
+from kbpublic.guard.checked import read_file
 from kbpublic.guard.commits.repository import Change
 from kbpublic.guard.context import Context
 from kbpublic.guard.copies.fingerprints import Fingerprint, root_fingerprints
-from kbpublic.guard.copies.matching import Own
-from kbpublic.guard.copies.org import copies_in_added_text
+from kbpublic.guard.copies.org import org_copies, unreviewed
 from kbpublic.guard.detectors.secrets import find_secrets
-from kbpublic.guard.files import read_suspect
 
 # A long range holds more text than fits in memory.
 _FILES_AT_ONCE = 200
@@ -48,6 +48,7 @@ def _leaks(
 ) -> Iterator[tuple[Entry, str]]:
     canons, ends = change.after, (change.before.primary, change.after.primary)
     root = replace(canons.primary, source=versions)
+    policy = read_policies(canons)[0]
 
     @cache
     def text_at_an_end() -> list[Fingerprint]:
@@ -55,7 +56,7 @@ def _leaks(
 
     @cache
     def secrets_at_an_end(path: str) -> set[str]:
-        files = (read_suspect(canons, end, e) for end in ends if (e := end.source.find(path)))
+        files = (read_file(end, end.source.find(path)) for end in ends)
         return {hit.passage for file in files if file for hit in find_secrets(file.text)}
 
     for start in range(0, len(passing), _FILES_AT_ONCE):
@@ -63,14 +64,14 @@ def _leaks(
             gone = not any(end.source.find(entry.path) for end in ends)
             if gone and change.in_closed_zone(entry.path):
                 yield entry, "this file, in a folder that this repository may not have"
-        read = {file: entry for entry in batch if (file := read_suspect(canons, root, entry))}
-        for file, copy in copies_in_added_text(context, {f: Own() for f in read}, text_at_an_end):
-            if copy.severity == "error" and copy.match:
-                yield read[file], f"a copy from {copy.match.root}:{copy.match.path}"
+        read = {file: entry for entry in batch if (file := read_file(root, entry))}
+        for source, copy in org_copies(context, unreviewed(context, read), text_at_an_end):
+            if not copy.boilerplate:
+                yield read[copy.file], f"a copy from {source}:{copy.source}"
         for file, entry in read.items():
             text = file.text
             if not change.in_organisation:  # The owner may keep secrets where nothing ships.
-                text = "" if zone_of(file.path) else text[: find_marker(text)]
+                text = unprotected_text(Candidate(policy, entry, text))
             for hit in find_secrets(text):
                 if hit.passage not in secrets_at_an_end(file.path):
                     yield entry, hit.what

@@ -11,8 +11,8 @@ def accept_hint(path: str, rule: str) -> str:
 
 
 def copy_finding(rule: str, severity: Severity, root: str, copy: Copy, ways_out: str) -> Finding:
-    suspect = copy.suspect
-    first, last = suspect.line_of(copy.start), suspect.line_of(max(copy.end - 1, 0))
+    file = copy.file
+    first, last = file.line_of(copy.start), file.line_of(max(copy.end - 1, 0))
     source = f"{root}:{copy.source}"
     if copy.whole_file:
         found = f"The whole file equals {source}."
@@ -25,15 +25,23 @@ def copy_finding(rule: str, severity: Severity, root: str, copy: Copy, ways_out:
         severity = "warning"
         advice = f"They are in {BOILERPLATE_FILES} or more of its files, so likely boilerplate."
     else:
-        advice = f"{ways_out} {accept_hint(suspect.path, rule)}"
+        advice = f"{ways_out} {accept_hint(file.path, rule)}"
     return Finding(
         rule,
         severity,
-        suspect.root,
-        suspect.path,
+        file.root,
+        file.path,
         first,
         f"{found} {advice}",
         end_line=last,
-        passage=suspect.name_passage(copy.start, copy.end),
+        passage=file.name_passage(copy.start, copy.end),
         match=Match(root, copy.source, copy.matched),
     )
+
+
+def overlap(one: Finding, other: Finding) -> bool:
+    """Whether two findings are of one passage."""
+    if (one.rule, one.path, one.severity) != (other.rule, other.path, other.severity):
+        return False
+    first, last = one.line or 0, one.end_line or one.line or 0
+    return first <= (other.end_line or other.line or 0) and (other.line or 0) <= last

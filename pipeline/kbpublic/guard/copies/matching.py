@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 
-from kbpublic.guard.checked import Suspect
+from kbpublic.base.documents import is_document
+from kbpublic.canon.resolver import Root
+from kbpublic.cut.queries import is_old_version
+from kbpublic.guard.checked import CheckedFile
 from kbpublic.guard.copies.fingerprints import Fingerprint
 from kbpublic.guard.copies.words import SHINGLE
 
@@ -17,8 +20,8 @@ BOILERPLATE_FILES = 3
 
 
 @dataclass
-class Own:
-    """What one suspect holds by right."""
+class Exempt:
+    """The text that is no copy in one file."""
 
     shingles: set[int] = field(default_factory=set)
     digests: set[str | None] = field(default_factory=set)
@@ -30,9 +33,9 @@ class Own:
 
 @dataclass(frozen=True)
 class Copy:
-    """Words `start` to `end` of the suspect, of which `matched` are in the file `source`."""
+    """Words `start` to `end` of the file, of which `matched` are in the file `source`."""
 
-    suspect: Suspect
+    file: CheckedFile
     source: str
     start: int
     end: int
@@ -42,46 +45,46 @@ class Copy:
 
 
 def find_copies(
-    suspects: Mapping[Suspect, Own],
+    files: Mapping[CheckedFile, Exempt],
+    root: Root,
     sources: Mapping[str, Fingerprint],
-    is_old_version: Callable[[str], bool],
-    innocent: Callable[[], Iterable[Fingerprint]],
+    exempt: Callable[[], Iterable[Fingerprint]],
 ) -> list[Copy]:
-    """`innocent` gives text that is never a copy. It is costly, so it is asked only on a match."""
-    index = _Index(suspects, sources, is_old_version)
-    matching = [suspect for suspect, own in suspects.items() if index.copies(suspect, own)]
-    for found in innocent() if matching else ():
+    """`exempt` gives text that is never a copy. It is costly, so it is asked only on a match."""
+    index = _Index(files, root, sources)
+    matching = [file for file, own in files.items() if index.copies(file, own)]
+    for found in exempt() if matching else ():
         index.forget(found)
-    return [copy for suspect in matching for copy in index.copies(suspect, suspects[suspect])]
+    return [copy for file in matching for copy in index.copies(file, files[file])]
 
 
-def _worth_finding(suspects: Mapping[Suspect, Own], sources: Mapping[str, Fingerprint]) -> set[int]:
+def _worth_finding(
+    files: Mapping[CheckedFile, Exempt], sources: Mapping[str, Fingerprint]
+) -> set[int]:
     """Our shingles that could be copies. Only the smaller side is ever held as a set."""
     theirs = [found.shingles for found in sources.values()]
-    ours = sum(len(suspect.fingerprint.shingles) for suspect in suspects)
+    ours = sum(len(file.fingerprint.shingles) for file in files)
     pool = set(chain.from_iterable(theirs)) if sum(map(len, theirs)) < ours else None
     wanted: set[int] = set()
-    for suspect, own in suspects.items():
-        shingles = suspect.fingerprint.shingles
+    for file, own in files.items():
+        shingles = file.fingerprint.shingles
         wanted |= (set(shingles) if pool is None else pool.intersection(shingles)) - own.shingles
     return wanted
 
 
 class _Index:
     def __init__(
-        self,
-        suspects: Mapping[Suspect, Own],
-        sources: Mapping[str, Fingerprint],
-        is_old_version: Callable[[str], bool],
+        self, files: Mapping[CheckedFile, Exempt], root: Root, sources: Mapping[str, Fingerprint]
     ) -> None:
-        wanted = _worth_finding(suspects, sources)
+        wanted = _worth_finding(files, sources)
         self._sources = sources
         self._by_digest: dict[str, str] = {}
         self._holders: dict[int, list[str]] = defaultdict(list)
         self._common: set[int] = set()
-        digests = {suspect.fingerprint.digest for suspect in suspects}
+        digests = {file.fingerprint.digest for file in files}
+        # Documents are kept as exports and drafts of one text, which does not make it common.
         related = [
-            (is_old_version(path), path)
+            (is_document(path) or is_old_version(root, path), path)
             for path, found in sources.items()
             if found.digest in digests or not wanted.isdisjoint(found.shingles)
         ]
@@ -97,21 +100,21 @@ class _Index:
             if counts and len(holders) == BOILERPLATE_FILES:
                 self._common.add(shingle)
 
-    def forget(self, innocent: Fingerprint) -> None:
-        self._by_digest.pop(innocent.digest or "", None)
-        for shingle in self._holders.keys() & innocent.shingles:
+    def forget(self, exempt: Fingerprint) -> None:
+        self._by_digest.pop(exempt.digest or "", None)
+        for shingle in self._holders.keys() & exempt.shingles:
             del self._holders[shingle]
 
-    def copies(self, suspect: Suspect, own: Own) -> list[Copy]:
-        shingles, size = suspect.fingerprint.shingles, len(suspect.words)
+    def copies(self, file: CheckedFile, own: Exempt) -> list[Copy]:
+        shingles, size = file.fingerprint.shingles, len(file.words)
         shared = (self._holders.keys() & shingles) - own.shingles
         positions = (
             [at for at, shingle in enumerate(shingles) if shingle in shared] if shared else []
         )
-        digest = suspect.fingerprint.digest
+        digest = file.fingerprint.digest
         equal = self._by_digest.get(digest or "") if digest not in own.digests else None
-        if equal and (suspect.is_binary or 2 * len(positions) >= len(shingles)):
-            return [Copy(suspect, equal, 0, size, size, whole_file=True)]
+        if equal and (file.is_binary or 2 * len(positions) >= len(shingles)):
+            return [Copy(file, equal, 0, size, size, whole_file=True)]
 
         common = [at for at in positions if shingles[at] in self._common]
         rare: dict[str, list[int]] = defaultdict(list)
@@ -123,18 +126,18 @@ class _Index:
             copy
             for path, telling in rare.items()
             if _covered(telling) > 2 * SHINGLE
-            for copy in self._from_one_file(suspect, path, telling, common)
+            for copy in self._from_one_file(file, path, telling, common)
         ]
         found += (
-            _copy(suspect, self._holders[shingles[run[0]]][0], run, boilerplate=True)
+            _copy(file, self._holders[shingles[run[0]]][0], run, boilerplate=True)
             for run in _long_runs(common)
         )
         return _without_overlaps(found)
 
     def _from_one_file(
-        self, suspect: Suspect, path: str, telling: list[int], common: list[int]
+        self, file: CheckedFile, path: str, telling: list[int], common: list[int]
     ) -> Iterator[Copy]:
-        theirs, ours = self._sources[path].shingles, suspect.fingerprint.shingles
+        theirs, ours = self._sources[path].shingles, file.fingerprint.shingles
         held = set(theirs) if common else set()
         positions = sorted([*telling, *(at for at in common if ours[at] in held)])
         runs = _long_runs(positions)
@@ -145,11 +148,11 @@ class _Index:
         for run in runs:
             own_words = _covered([at for at in run if ours[at] not in self._common])
             boilerplate = own_words < min(RUN_WORDS, _covered(run) / 2)
-            yield _copy(suspect, path, run, boilerplate)
+            yield _copy(file, path, run, boilerplate)
 
 
-def _copy(suspect: Suspect, path: str, run: list[int], boilerplate: bool) -> Copy:
-    return Copy(suspect, path, run[0], run[-1] + SHINGLE, _covered(run), boilerplate=boilerplate)
+def _copy(file: CheckedFile, path: str, run: list[int], boilerplate: bool) -> Copy:
+    return Copy(file, path, run[0], run[-1] + SHINGLE, _covered(run), boilerplate=boilerplate)
 
 
 def _covered(positions: Sequence[int]) -> int:

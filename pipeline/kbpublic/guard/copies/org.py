@@ -1,156 +1,114 @@
-"""`org-copy`: the organisation's text in the primary."""
+"""`org-copy`: finds the organisation's text in the primary."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
 
-from kbpublic.base.errors import UnreadableError
-from kbpublic.base.findings import Finding
+from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import is_markdown
-from kbpublic.canon.resolver import Canons, Root
-from kbpublic.canon.settings import read_settings
-from kbpublic.cut.attachments import listed
-from kbpublic.cut.candidate import Candidate
-from kbpublic.cut.hidden import hidden_edits
-from kbpublic.cut.model import Cut, Shipped
-from kbpublic.cut.policy import Policy, read_policies
-from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, Rule, first_withholding, no_marker
-from kbpublic.cut.run import cut_around
-from kbpublic.cut.text import Text
-from kbpublic.guard.checked import Suspect
+from kbpublic.cut.queries import RootAlone
+from kbpublic.guard.checked import CheckedFile
 from kbpublic.guard.context import IMPORT_LIST, Context
-from kbpublic.guard.copies.findings import copy_finding
+from kbpublic.guard.copies.findings import copy_finding, overlap
 from kbpublic.guard.copies.fingerprints import Fingerprint, file_fingerprint
-from kbpublic.guard.copies.matching import Copy, Own, find_copies
-from kbpublic.guard.copies.renames import Earlier
+from kbpublic.guard.copies.matching import Copy, Exempt, find_copies
+from kbpublic.guard.copies.renames import earlier_paths
+from kbpublic.guard.scope import Rule, Scope, Texts
 
-RULE = "org-copy"
-
-Innocent = Callable[[], Iterable[Fingerprint]]
-EarlierPaths = Callable[[Iterable[str]], dict[str, Earlier]]
+RULE, BLOCKS_BUILD = "org-copy", "blocks-build"
 
 
-def copies_in_added_text(
-    context: Context, added: Mapping[Suspect, Own], had_before: Innocent
-) -> list[tuple[Suspect, Finding]]:
-    suspects = {
-        suspect: own for suspect, own in added.items() if not context.is_reviewed(suspect.path)
-    }
-    for suspect, own in suspects.items():
-        own.shingles |= (accepted := context.accepted.own_passages(suspect, RULE)).shingles
-        own.digests |= accepted.digests
-    copies = _copies(context, suspects, had_before)
-    return [(copy.suspect, _finding(root, copy)) for root, copy in copies]
+def copies_in_added_text(rule: Rule, scope: Scope) -> Iterator[Finding]:
+    old = {file.path: file for file in scope.replaced}
+    files = unreviewed(scope.context, scope.files)
+    for file, exempt in files.items():
+        if file.path in old:
+            exempt.add(old[file.path].fingerprint)
+    return (_finding(*found) for found in org_copies(scope.context, files, scope.earlier or tuple))
 
 
-def copies_in_public_text(
-    context: Context, result: Cut, earlier_paths: EarlierPaths, shipped_before: Innocent = tuple
-) -> list[Finding]:
+def copies_in_public_text(rule: Rule, scope: Scope) -> Iterator[Finding]:
     """The organisation was seeded from the primary, so its public text at a path is ours too."""
+    context, result, primary = scope.context, scope.cut, scope.context.canons.primary.id
     if not context.canons.organisations:
-        return []
-    primary = context.canons.primary.id
-    ours = [
-        shipped
-        for shipped in result.shipped.values()
-        if shipped.file.root == primary and not context.is_reviewed(shipped.file.path)
-    ]
-    attachments = [shipped.file.path for shipped in ours if not shipped.file.is_page]
-    seeded = [_Seeded(context.canons, root, attachments) for root in context.canons.organisations]
-    suspects: dict[Suspect, Own] = {}
-    for shipped in ours:
-        if not any(org.has_unchanged(shipped) for org in seeded):
-            suspect = Suspect.shipping(shipped)
-            suspects[suspect] = context.accepted.own_passages(suspect, RULE)
-            for org in seeded:
-                org.add_open_text(suspect.path, suspects[suspect])
+        return
 
-    def innocent() -> Iterator[Fingerprint]:
-        yield from shipped_before()
+    def published_by_others() -> Iterator[Fingerprint]:
         for path, shipped in result.shipped.items():
             if result.public.files[path].roots != (primary,):
-                yield Suspect.shipping(shipped).fingerprint
+                yield CheckedFile.shipping(shipped).fingerprint
 
-    copying = {copy.suspect for _, copy in _copies(context, suspects, innocent)}
-    earlier = earlier_paths(suspect.path for suspect in copying) if copying else {}
-    renamed = [path for found in earlier.values() for path in found.paths if not is_markdown(path)]
-    seeded = [_Seeded(context.canons, root, renamed) for root in context.canons.organisations]
-    remaining = {}
-    for suspect in copying:
-        if not any(map(context.is_reviewed, earlier[suspect.path].sure)):
-            remaining[suspect] = suspects[suspect]
-            for org in seeded:
-                for path in earlier[suspect.path].paths:
-                    org.add_open_text(path, remaining[suspect])
-    return [_finding(root, copy) for root, copy in _copies(context, remaining, innocent)]
-
-
-class _Seeded:
-    """An organisation's files, as they would pass the cut if that canon were the primary."""
-
-    def __init__(self, canons: Canons, root: Root, attachments: list[str]) -> None:
-        self._root = replace(root, is_primary=True, published=True)
-        self._config = canons.config
-        self._attachments = attachments
-
-    def has_unchanged(self, ours: Shipped) -> bool:
-        # Equal text has equal marks and front matter, and ours has passed.
-        theirs = self._passing(ours.file.path, (no_marker,))
-        try:
-            return theirs is not None and theirs.content == ours.file.content
-        except UnreadableError:
-            return False
-
-    def add_open_text(self, path: str, own: Own) -> None:
-        file = self._passing(path, CONTENT_RULES)
-        if file is None:
-            return
-        try:
-            public = Text(file.text[: file.marker]).settled(hidden_edits) if file.is_page else None
-        except UnreadableError:
-            return
-        own.add(file_fingerprint(path, public.content if public else file.content))
-
-    def _passing(self, path: str, rules: tuple[Rule, ...]) -> Candidate | None:
-        entry = self._root.source.find(path)
-        if entry is None:
-            return None
-        file = Candidate(self._policy, entry)
-        if first_withholding(PATH_RULES + rules, file):
-            return None
-        ships = file.is_page or listed(file) or entry.path in self._shipped_attachments
-        return file if ships else None
-
-    @cached_property
-    def _canons(self) -> Canons:
-        return Canons((self._root,), read_settings(self._root.source), self._config)
-
-    @cached_property
-    def _policy(self) -> Policy:
-        return read_policies(self._canons)[0]
-
-    @cached_property
-    def _shipped_attachments(self) -> set[str]:
-        result = cut_around(self._canons, self._attachments)
-        return {shipped.file.path for shipped in result.shipped.values()}
+    ours = [file for file in scope.files if file.root == primary]
+    seeded = _organisations(context, (file.path for file in ours))
+    changed = (
+        file
+        for file in ours
+        if not any(file.candidate and org.would_ship_as(file.candidate) for org in seeded)
+    )
+    files = unreviewed(context, changed)
+    for file, exempt in files.items():
+        _exempt_public_text(seeded, [file.path], exempt)
+    files = {
+        copy.file: files[copy.file] for _, copy in org_copies(context, files, published_by_others)
+    }
+    files = _following_renames(context, files) if files else {}
+    in_a_build = [_finding(*found) for found in org_copies(context, files, published_by_others)]
+    if (earlier := scope.earlier) is None:
+        yield from in_a_build
+        return
+    copies = org_copies(context, files, lambda: (*published_by_others(), *earlier()))
+    new = [_finding(*found) for found in copies]
+    yield from new
+    for copy in in_a_build:
+        if copy.severity == "error" and not any(overlap(copy, other) for other in new):
+            message = (
+                "This text was public before the change, but a build has no base to tell that by, "
+                f"and will block it. {copy.message}"
+            )
+            yield warning(BLOCKS_BUILD, copy.root, copy.path, message, copy.line)
 
 
-def _copies(
-    context: Context, suspects: Mapping[Suspect, Own], innocent: Innocent
+def unreviewed(context: Context, files: Iterable[CheckedFile]) -> dict[CheckedFile, Exempt]:
+    """The files that no list names as reviewed, each with its accepted passages."""
+    return {
+        file: context.accepted.own_passages(file, RULE)
+        for file in files
+        if not context.is_reviewed(file.path)
+    }
+
+
+def org_copies(
+    context: Context, files: Mapping[CheckedFile, Exempt], exempt: Texts
 ) -> Iterator[tuple[str, Copy]]:
-    for root in context.canons.organisations if suspects else ():
+    """Each copy, with the id of the root that it is from."""
+    for root in context.canons.organisations if files else ():
         sources = {
             path: found
             for path, found in context.fingerprints(root).items()
             if not _is_control_file(path)
         }
-        for copy in find_copies(
-            suspects,
-            sources,
-            context.old_versions(root),
-            lambda: (*context.already_public(), *innocent()),
-        ):
-            yield root.id, copy
+        copies = find_copies(files, root, sources, lambda: (*context.already_public(), *exempt()))
+        yield from ((root.id, copy) for copy in copies)
+
+
+def _following_renames(
+    context: Context, files: Mapping[CheckedFile, Exempt]
+) -> dict[CheckedFile, Exempt]:
+    earlier = earlier_paths(context.repo, context.prefix, (file.path for file in files))
+    seeded = _organisations(context, (path for found in earlier.values() for path in found.paths))
+    files = {f: files[f] for f in files if not any(map(context.is_reviewed, earlier[f.path].sure))}
+    for file, exempt in files.items():
+        _exempt_public_text(seeded, earlier[file.path].paths, exempt)
+    return files
+
+
+def _organisations(context: Context, paths: Iterable[str]) -> list[RootAlone]:
+    attachments = [path for path in paths if not is_markdown(path)]
+    return [RootAlone(context.canons, root, attachments) for root in context.canons.organisations]
+
+
+def _exempt_public_text(roots: list[RootAlone], paths: Iterable[str], exempt: Exempt) -> None:
+    for path in paths:
+        for content in filter(None, (root.public_content(path) for root in roots)):
+            exempt.add(file_fingerprint(path, content))
 
 
 def _is_control_file(path: str) -> bool:

@@ -1,0 +1,93 @@
+"""Answers the guard's questions about one file with the cut's own rules."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+
+from kbpublic.base.errors import UnreadableError
+from kbpublic.canon.resolver import Canons, Root
+from kbpublic.canon.settings import read_settings
+from kbpublic.cut import rules
+from kbpublic.cut.attachments import listed
+from kbpublic.cut.candidate import Candidate
+from kbpublic.cut.hidden import hidden_edits
+from kbpublic.cut.policy import Policy, read_policies
+from kbpublic.cut.run import cut_around
+from kbpublic.cut.text import Text
+from kbpublic.cut.zones import zone_of
+
+
+def is_personal(path: str) -> bool:
+    return zone_of(path, ("personal/",)) is not None
+
+
+def is_old_version(root: Root, path: str) -> bool:
+    """Whether a file is a backup or is archived."""
+    entry = root.source.find(path)
+    return bool((entry and rules.clutter(root, entry)) or zone_of(path, ("archive/",)))
+
+
+def private_text(file: Candidate) -> str:
+    """What the file's own marks, flags and marker withhold, wherever it lies."""
+    made = rules.first_withholding(rules.WRITERS_RULES, file)
+    if made and made.rule != "unreadable" and (file.is_page or file.marks.line):
+        return file.text
+    return "" if file.marker is None else file.text[file.marker :]
+
+
+def unprotected_text(file: Candidate) -> str:
+    """What no zone, ignore line, mark, flag or marker keeps private."""
+    if rules.first_withholding((rules.hard_zone, rules.zone, rules.ignore), file):
+        return ""
+    return file.text.removesuffix(private_text(file))
+
+
+class RootAlone:
+    """What would ship of a root under its own rules, were it the primary.
+
+    Of its attachments, it answers for those that are named.
+    """
+
+    def __init__(self, canons: Canons, root: Root, attachments: Collection[str]) -> None:
+        self._root = replace(root, is_primary=True)
+        self._config = canons.config
+        self._attachments = attachments
+
+    def would_ship_as(self, other: Candidate) -> bool:
+        """Whether it has the very file that passed the cut in another root."""
+        # Equal text has equal marks and front matter.
+        file = self._passing(other.path, (rules.no_marker,))
+        try:
+            return file is not None and file.content == other.content
+        except UnreadableError:
+            return False
+
+    def public_content(self, path: str) -> str | bytes | None:
+        file = self._passing(path, rules.CONTENT_RULES)
+        if file is None or not file.is_page:
+            return file.content if file else None
+        try:
+            return Text(file.text[: file.marker]).settled(hidden_edits).content
+        except UnreadableError:
+            return None
+
+    def _passing(self, path: str, content_rules: tuple[rules.Rule, ...]) -> Candidate | None:
+        entry = self._root.source.find(path)
+        file = Candidate(self._policy, entry) if entry else None
+        if file is None or rules.first_withholding(rules.PATH_RULES + content_rules, file):
+            return None
+        return file if file.is_page or listed(file) or file.path in self._referenced else None
+
+    @cached_property
+    def _canons(self) -> Canons:
+        alone = Canons((self._root,), read_settings(self._root.source), self._config)
+        return alone.with_settings(alone.settings)
+
+    @cached_property
+    def _policy(self) -> Policy:
+        return read_policies(self._canons)[0]
+
+    @cached_property
+    def _referenced(self) -> set[str]:
+        result = cut_around(self._canons, self._attachments)
+        return {shipped.file.path for shipped in result.shipped.values()}

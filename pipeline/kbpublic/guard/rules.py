@@ -1,0 +1,33 @@
+"""The guard's rules, for builds and commits alike."""
+
+from collections.abc import Iterator
+
+from kbpublic.base.findings import Finding
+from kbpublic.guard.copies import org, private
+from kbpublic.guard.detectors import detection as detect
+from kbpublic.guard.scope import Rule, Scope
+from kbpublic.guard.zones import misplaced_files
+
+# The name; the severity in old text, and in text that a change adds; what finds it in text that
+# ships, and what finds it in all that a change adds to the repository.
+RULES = (
+    Rule("org-zone", "warning", "error", misplaced_files, misplaced_files, acceptable=False),
+    Rule("org-copy", "error", "error", org.copies_in_public_text, org.copies_in_added_text),
+    Rule("private-copy", "warning", "error", private.private_copies),
+    Rule("secret", "error", "error", detect.secrets, detect.in_organisation(detect.secrets)),
+    Rule("machine-path", "warning", "error", detect.paths, detect.in_organisation(detect.paths)),
+    Rule("deny-term", "error", "error", detect.deny_terms),
+    Rule("private-reference", "warning", "warning", detect.withheld_names),
+)
+
+
+def check_public(scope: Scope) -> Iterator[Finding]:
+    for file in scope.files:
+        scope.context.note_unread(file.root, file.path, file.problem)
+    for rule in RULES:
+        yield from rule.in_public(rule, scope)
+
+
+def check_repository(scope: Scope) -> Iterator[Finding]:
+    for rule in RULES:
+        yield from rule.in_repository(rule, scope) if rule.in_repository else ()
