@@ -9,6 +9,8 @@ from kbpublic.base.findings import Finding, Severity, blocks, in_reading_order
 from kbpublic.canon.resolver import Canons, Request, resolve
 from kbpublic.cut.model import Cut
 from kbpublic.cut.run import cut
+from kbpublic.guard.change import ChangeReport, guard_change
+from kbpublic.guard.commits.repository import Change, Repository
 from kbpublic.guard.detectors.secrets import warm_up
 from kbpublic.guard.whole import guard
 from kbpublic.slice.model import Slice
@@ -84,3 +86,11 @@ class Session:
         result = cut(canons)
         progress("Checking for leaks")
         return Review(guard(canons, result, org_zone), strict, canons, result)
+
+    def review_change(self, since: str | None = None) -> tuple[Change, ChangeReport]:
+        """Judges what is staged, or the commits since a revision. It approves nothing."""
+        assert isinstance(self._named, Request)
+        warm_up()
+        repository = Repository(self._named)
+        change = repository.staged() if since is None else repository.since(since)
+        return change, guard_change(change)

@@ -1,1 +1,1 @@
-"""The command line: the only code that sees both sides of the wall."""
+"""The command line: flags and printing."""

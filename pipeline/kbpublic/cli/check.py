@@ -3,16 +3,12 @@
 import click
 
 from kbpublic.base.findings import blocks
-from kbpublic.canon.resolver import Canons, Request, resolve
+from kbpublic.canon.resolver import Canons, Request
 from kbpublic.cli import options
 from kbpublic.cli.annotations import annotate
 from kbpublic.cli.summary import compared_with, print_findings
 from kbpublic.cli.terminal import counted, log, print_json, say
-from kbpublic.cut.run import cut
-from kbpublic.guard.change import guard_change
-from kbpublic.guard.commits.repository import Repository
-from kbpublic.guard.detectors.secrets import warm_up
-from kbpublic.guard.whole import guard
+from kbpublic.session import Session
 
 
 @click.command()
@@ -28,20 +24,18 @@ def check(
     """Run the guard on the whole public cut, or on a change."""
     if staged and since is not None:
         raise click.UsageError("Give --staged or --since, not both.")
-    warm_up()
     if staged or since is not None:
-        repository = Repository(request)
-        change = repository.staged() if since is None else repository.since(since)
-        canons, report = change.after, guard_change(change)
+        change, report = Session.of(request).review_change(since)
+        canons = change.after
         findings, read, published = report.findings, report.read, report.published
         withheld = read - published
         what = f"Read {counted(read, 'staged file' if staged else 'changed file')}"
         what += f" ({report.deleted:,} deleted)." if report.deleted else "."
         comparison = _comparison(canons, change.in_organisation)
     else:
-        canons = resolve(request)
-        result = cut(canons)
-        findings, read = guard(canons, result, org_zone="error"), len(result.public.files)
+        review = Session.of(request).review(org_zone="error")
+        canons, result, findings = review.canons, review.cut, review.findings
+        read = len(result.public.files)
         published, withheld = read, len(result.withheld)
         what, comparison = f"Read {counted(read, 'public file')}.", compared_with(canons)
 

@@ -2,23 +2,15 @@
 
 import click
 
-from kbpublic.base.errors import KbError
-from kbpublic.canon.resolver import Canons, Request, resolve
+from kbpublic.canon.resolver import Request
 from kbpublic.cli import options
 from kbpublic.cli.diff_report import Report, as_markdown, holders_of, print_report, warnings_of
 from kbpublic.cli.intercom import show_card
 from kbpublic.cli.summary import print_findings
 from kbpublic.cli.terminal import counted, log, print_json, say
-from kbpublic.cut.run import cut
-from kbpublic.guard.detectors.secrets import warm_up
-from kbpublic.guard.whole import guard
-from kbpublic.publish.difference import added_lines, compare
-from kbpublic.publish.mirror import FolderMirror
-from kbpublic.publish.remotes import parse_branch
-from kbpublic.publish.scratch import scratch_for
-from kbpublic.publishing.preflight.private_remotes import PrivateRemotes
-from kbpublic.publishing.preflight.targets import PUSH_FILE, access_settings, choose_remotes
-from kbpublic.slice.model import Slice
+from kbpublic.publishing.diff import compare_with_mirror
+from kbpublic.publishing.preflight.targets import PUSH_FILE
+from kbpublic.session import Session
 
 
 @click.command()
@@ -33,24 +25,12 @@ def diff(
     """Compare this cut with what is public now."""
     if markdown and as_json:
         raise click.UsageError("Give --markdown or --json, not both.")
-    canons = resolve(request)
-    warm_up()
-    result = cut(canons)
-    public = result.public
-    against, published = _public_now(canons, public, remote, branch)
-    findings = guard(canons, result)
+    review = Session.of(request).review()
+    canons, public, findings = review.canons, review.cut.public, review.findings
+    against, difference, lines = compare_with_mirror(review, remote, branch, log)
     errors = [finding for finding in findings if finding.severity == "error"]
-
-    difference = compare(published, public)
-    # The added lines of a blocked page may be the secret or the private text that blocks it.
-    blocked = {finding.path for finding in errors}
-    lines = {
-        path: added_lines(path, published[path], public.files[path].content)
-        for path in difference.changed
-        if blocked.isdisjoint((path, result.shipped[path].file.path))
-    }
     holders = holders_of(canons, difference.added)
-    report = Report(difference, holders, warnings_of(result, findings), lines)
+    report = Report(difference, holders, warnings_of(review), lines)
     remarks = [] if difference else [f"No difference in {counted(len(public.files), 'file')}."]
     if errors:
         remarks.append(
@@ -75,29 +55,5 @@ def diff(
         print_report(report)
         for remark in remarks:
             say(remark)
-        show_card(canons, public, findings)
+        show_card(review)
     return int(bool(errors))
-
-
-def _public_now(
-    canons: Canons, public: Slice, typed: str | None, branch: str | None
-) -> tuple[str, dict[str, bytes]]:
-    wanted = None if branch is None else parse_branch(branch)
-    remotes = choose_remotes(canons, [] if typed is None else [typed])
-    if len(remotes) > 1:
-        log(f"{PUSH_FILE} lists several mirrors. This is the first; --remote picks another.")
-    if remotes:
-        try:
-            with scratch_for(remotes[0], access_settings(canons)) as git:
-                mirror = PrivateRemotes(canons).open_branch(git, wanted)
-                return f"{mirror.label} ({mirror.name})", mirror.published(public)
-        except KbError as problem:
-            raise KbError(f"{remotes[0].label}: {problem}") from None
-    root = canons.mirror
-    if root is None:
-        raise KbError(
-            f"No mirror is named. Pass --remote URL, put its URL in {PUSH_FILE}, or mount a clone "
-            "of it with --root public=DIR."
-        )
-    clone = FolderMirror(root.path)
-    return clone.label, clone.published(public)

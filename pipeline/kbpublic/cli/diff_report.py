@@ -2,15 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from kbpublic.base.findings import Finding
 from kbpublic.base.paths import KNOWLEDGE
 from kbpublic.canon.resolver import Canons
 from kbpublic.cli.terminal import printable, say
-from kbpublic.cut.model import Cut
 from kbpublic.publish.difference import Difference
+from kbpublic.session import Review
 
 HISTORY_REMINDER = (
     "The mirror's git history keeps removed pages. If one must never have been public, rewrite "
@@ -57,15 +56,15 @@ def holders_of(canons: Canons, added: list[str]) -> dict[str, list[str]]:
     }
 
 
-def warnings_of(result: Cut, findings: Iterable[Finding]) -> dict[str, list[str]]:
+def warnings_of(review: Review) -> dict[str, list[str]]:
     """By slice path. A possible leak on a new page must not drown among older warnings."""
     rules = defaultdict(set)
-    for finding in findings:
+    for finding in review.findings:
         if finding.severity == "warning" and finding.rule != "broken-link":
             rules[finding.root, finding.path].add(finding.rule)
     return {
         path: sorted(found)
-        for path, shipped in result.shipped.items()
+        for path, shipped in review.cut.shipped.items()
         if (found := rules.get((shipped.file.root, shipped.file.path)))
     }
 

@@ -3,9 +3,10 @@
 import click
 
 from kbpublic.canon.resolver import Request, resolve
+from kbpublic.canon.typed_paths import locate_file, locate_folder
 from kbpublic.cli import options
 from kbpublic.cli.terminal import print_json, say
-from kbpublic.cut.explain import explain as explain_file
+from kbpublic.cut.explain import explain_files
 from kbpublic.cut.run import cut
 
 _VERDICTS = {
@@ -20,24 +21,15 @@ _VERDICTS = {
 @options.canon_options
 @options.json_option
 def explain(request: Request, path: str, as_json: bool) -> int:
-    """Say why a file is in or out of the slice. ID:PATH picks a root."""
+    """Say why a file, or each file of a folder, is in or out of the slice. ID:PATH picks a root."""
     canons = resolve(request)
-    found = explain_file(canons, cut(canons), path)
-    made = found.decision
+    folder = locate_folder(canons, path)
+    found = explain_files(cut(canons), folder or [locate_file(canons, path)])
     if as_json:
-        print_json(
-            {
-                "root": found.root,
-                "path": found.path,
-                "verdict": made.verdict,
-                "rule": made.rule,
-                "reason": found.reason,
-                "file": made.file,
-                "line": made.line,
-            }
-        )
-    else:
-        verdict, colour = _VERDICTS[made.verdict]
-        say(f"{found.root}:{found.path} is {verdict}.", colour, bold=True)
-        say(f"  {made.rule}: {found.reason}")
+        print_json({"files": [file.to_json() for file in found]} if folder else found[0].to_json())
+        return 0
+    for file in found:
+        verdict, colour = _VERDICTS[file.decision.verdict]
+        say(f"{file.root}:{file.path} is {verdict}.", colour, bold=True)
+        say(f"  {file.decision.rule}: {file.reason}")
     return 0

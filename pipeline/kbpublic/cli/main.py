@@ -4,6 +4,7 @@ import importlib
 import io
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 import click
@@ -70,7 +71,18 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
         code = _fail(f"{place}{problem.strerror or problem}.")
     except MemoryError:
         code = _fail("Out of memory.")
+    except Exception as problem:
+        code = _fail(_crash_message(problem))
     sys.exit(code or 0)
+
+
+def _crash_message(problem: Exception) -> str:
+    """Says where it happened. The error's own text can quote a private page."""
+    import traceback
+
+    frames = traceback.extract_tb(problem.__traceback__)[-3:]
+    places = ", ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
+    return f"Stopped by a bug in kbpublic: {type(problem).__name__} ({places}). Please report it."
 
 
 def _fail(message: str) -> int:

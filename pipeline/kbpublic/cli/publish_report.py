@@ -1,15 +1,13 @@
 """What `kbpublic publish` did, for a person and as JSON."""
 
-from dataclasses import dataclass, field
-
-from kbpublic.base.findings import Finding, blocks
 from kbpublic.canon.resolver import Canons
 from kbpublic.cli.diff_report import HISTORY_REMINDER, Report, holders_of, print_report, warnings_of
+from kbpublic.cli.intercom import show_card
 from kbpublic.cli.summary import blocked_by, compared_with, not_published, print_findings
 from kbpublic.cli.terminal import say
-from kbpublic.cut.model import Cut
 from kbpublic.publish.run import Outcome
 from kbpublic.publish.stops import Stop
+from kbpublic.publishing.run import Publication
 
 _VERDICTS = {
     "published": ("Published as {commit}.", "green"),
@@ -20,49 +18,35 @@ _VERDICTS = {
 }
 
 
-@dataclass
-class Publication:
-    """`stops` are the canon's. Each mirror's own are in its outcome."""
+def publication_json(done: Publication) -> dict[str, object]:
+    review = done.review
+    return {
+        "dry_run": not done.push,
+        "published": len(review.cut.public.files) if review else 0,
+        "withheld": len(review.cut.withheld) if review else 0,
+        "findings": [finding.to_json() for finding in review.findings] if review else [],
+        "stops": [stop.to_json() for stop in done.stops],
+        "remotes": [_outcome_json(review.canons, each) for each in done.outcomes if review],
+    }
 
-    push: bool
-    strict: bool
-    cut: Cut | None = None
-    findings: list[Finding] = field(default_factory=list)
-    stops: list[Stop] = field(default_factory=list)
-    outcomes: list[Outcome] = field(default_factory=list)
 
-    @property
-    def exit_code(self) -> int:
-        results = {outcome.result for outcome in self.outcomes}
-        if "failed" in results:
-            return 2
-        return int("stopped" in results or bool(self.stops) or blocks(self.findings, self.strict))
-
-    def to_json(self, canons: Canons) -> dict[str, object]:
-        return {
-            "dry_run": not self.push,
-            "published": len(self.cut.public.files) if self.cut else 0,
-            "withheld": len(self.cut.withheld) if self.cut else 0,
-            "findings": [finding.to_json() for finding in self.findings],
-            "stops": [stop.to_json() for stop in self.stops],
-            "remotes": [_outcome_json(canons, outcome) for outcome in self.outcomes],
-        }
-
-    def print(self, canons: Canons, verbose: bool) -> None:
-        print_findings(self.findings, verbose)
-        if blocks(self.findings, self.strict):
-            say(f"{blocked_by(self.findings)} Nothing was pushed.", "red", bold=True)
-        elif self.cut:
-            say(compared_with(canons))
-            for root in canons.organisations:
-                if not root.published:
-                    say(f"{root.id}: {not_published(root.id)}")
-            warnings = warnings_of(self.cut, self.findings)
-            for outcome in self.outcomes:
-                holders = holders_of(canons, outcome.difference.added)
-                _print_outcome(outcome, Report(outcome.difference, holders, warnings))
-        for stop in self.stops:
-            _print_stop(stop)
+def print_publication(done: Publication, verbose: bool) -> None:
+    if review := done.review:
+        print_findings(review.findings, verbose)
+    if review and review.blocked:
+        say(f"{blocked_by(review.findings)} Nothing was pushed.", "red", bold=True)
+    elif review:
+        say(compared_with(review.canons))
+        for root in review.canons.organisations:
+            if not root.published:
+                say(f"{root.id}: {not_published(root.id)}")
+        for outcome in done.outcomes:
+            holders = holders_of(review.canons, outcome.difference.added)
+            _print_outcome(outcome, Report(outcome.difference, holders, warnings_of(review)))
+    for stop in done.stops:
+        _print_stop(stop)
+    if review:
+        show_card(review)
 
 
 def _outcome_json(canons: Canons, outcome: Outcome) -> dict[str, object]:

@@ -10,17 +10,15 @@ from typing import TYPE_CHECKING
 import click
 
 from kbpublic.base.errors import KbError
-from kbpublic.base.findings import Finding, blocks, in_reading_order
+from kbpublic.base.findings import Finding
 from kbpublic.base.paths import is_markdown
-from kbpublic.canon.resolver import Request, resolve
+from kbpublic.canon.resolver import Request
 from kbpublic.cli import options
 from kbpublic.cli.summary import blocked_by, compared_with, not_published, print_findings
 from kbpublic.cli.terminal import counted, log, print_json, say
-from kbpublic.cut.run import cut
-from kbpublic.guard.detectors.secrets import warm_up
-from kbpublic.guard.whole import guard
 from kbpublic.preview.stopping import Stop
 from kbpublic.preview.watch import changes
+from kbpublic.session import Session
 
 if TYPE_CHECKING:
     from kbpublic.preview.stage import BuiltSite, Stage
@@ -48,8 +46,8 @@ class _Outcome:
 @options.json_option
 def serve(request: Request, port: int, strict: bool, verbose: bool, as_json: bool) -> int:
     """Preview exactly what would be public, and follow changes to the canons."""
-    canons = resolve(request)
-    warm_up()
+    session = Session.of(request)
+    canons = session.canons()
     from kbpublic.preview.server import serving
     from kbpublic.preview.stage import Stage
 
@@ -67,7 +65,7 @@ def serve(request: Request, port: int, strict: bool, verbose: bool, as_json: boo
     ):
         log("Building the preview...")
         for _ in changes(request, stop.asked):
-            site, outcome = _build(request, stage, strict)
+            site, outcome = _build(session, stage, strict)
             if stage.show(site) or outcome != last:
                 with redirect_stdout(sys.stderr):
                     if last is None or outcome.findings != last.findings:
@@ -81,18 +79,17 @@ def serve(request: Request, port: int, strict: bool, verbose: bool, as_json: boo
     return 0
 
 
-def _build(request: Request, stage: "Stage", strict: bool) -> tuple["BuiltSite | None", _Outcome]:
-    """The steps of `kbpublic build`. There is no site where that would write none."""
+def _build(session: Session, stage: "Stage", strict: bool) -> tuple["BuiltSite | None", _Outcome]:
+    """There is no site where `kbpublic build` would write none."""
     try:
-        canons = resolve(request)
-        result = cut(canons)
-        findings = guard(canons, result)
-        if not blocks(findings, strict):
-            site = stage.build(result.public, lambda step: None)
-            findings = in_reading_order([*findings, *site.findings])
+        review = session.review(strict=strict)
+        if review.approved:
+            site = stage.build(review.approved, lambda step: None)
+            review = review.with_findings(site.findings)
     except (KbError, OSError) as problem:
         return None, _Outcome([], f"{' '.join(str(problem).splitlines())} {_NOTHING_SERVED}")
-    if blocks(findings, strict):
+    findings, result = review.findings, review.cut
+    if review.blocked:
         return None, _Outcome(findings, f"{blocked_by(findings)} {_NOTHING_SERVED}")
     pages = counted(sum(map(is_markdown, result.public.files)), "page")
     withheld = counted(len(result.withheld), "file")

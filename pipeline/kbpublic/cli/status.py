@@ -4,13 +4,13 @@ import click
 
 from kbpublic.base.errors import KbError
 from kbpublic.base.git import without_credentials
-from kbpublic.canon.resolver import Request, locate, resolve
+from kbpublic.canon.resolver import Request, locate
 from kbpublic.cli import options
 from kbpublic.cli.terminal import print_json, say
-from kbpublic.guard.detectors.secrets import warm_up
-from kbpublic.publishing.continuity.card import read_card
+from kbpublic.publishing.continuity.card import card_for
 from kbpublic.publishing.continuity.state import INTERCOM, NOTE, PARK, RESUME
 from kbpublic.publishing.continuity.store import Store, draft
+from kbpublic.session import Session
 
 
 @click.command()
@@ -49,9 +49,8 @@ def status(
         if not logged:
             say("The log is empty.")
         return 0
-    warm_up()
     try:
-        card = read_card(resolve(request))
+        card = card_for(Session.of(request).review())
     except KbError as problem:
         if not events:
             raise

@@ -34,26 +34,26 @@ class File:
     read: Callable[[], bytes]
 
 
-Shelf = Mapping[str, File]
+Files = Mapping[str, File]
 
 
 @dataclass(frozen=True)
 class Library:
-    """`shelves` holds each root's files by path. `home` is the root that a bare path means."""
+    """`roots` holds each root's files by path. `home` is the root that a bare path means."""
 
     collection: Collection
     home: str
-    shelves: Mapping[str, Shelf]
+    roots: Mapping[str, Files]
     hints: Sequence[Hint] = ()
     encoding: str | None = None
 
-    def shelf(self, root: str) -> Shelf:
+    def files_of(self, root: str) -> Files:
         """An empty name is the primary's."""
         root = root.casefold()
-        if root not in self.shelves and root not in ("", _PRIMARY_ALIAS):
-            known = ", ".join(self.shelves)
+        if root not in self.roots and root not in ("", _PRIMARY_ALIAS):
+            known = ", ".join(self.roots)
             raise ToolError("NOT_FOUND", f"There is no such root. The roots are: {known}.")
-        return self.shelves.get(root, self.shelves[self.home])
+        return self.roots.get(root, self.roots[self.home])
 
     def text(self, file: File) -> str:
         try:
@@ -75,36 +75,36 @@ class Library:
         return file_source(self.collection.system, self.home, "", text_digest(cited))
 
 
-def find(shelf: Shelf, path: str) -> File | None:
+def find(own: Files, path: str) -> File | None:
     """The very spelling first, then any case or Unicode form."""
     folded = fold(path)
-    return shelf.get(path) or next((f for f in shelf.values() if fold(f.path) == folded), None)
+    return own.get(path) or next((f for f in own.values() if fold(f.path) == folded), None)
 
 
 def canon_library(canons: Canons) -> Library:
-    shelves = {
-        root.id: _shelf(
+    roots = {
+        root.id: _by_path(
             File(root.id, as_text(entry.path), partial(root.source.read, entry))
             for entry in knowledge_entries(root)
         )
         for root in canons.roots
     }
     hints, encoding = registry_hints(canons), canons.primary.encoding
-    return Library(owner_collection(canons), canons.primary.id, shelves, hints, encoding)
+    return Library(owner_collection(canons), canons.primary.id, roots, hints, encoding)
 
 
 def slice_library(folder: Path) -> Library:
     """A slice has one page for each path, so `public` holds all, and each label its own."""
     public = read_slice(folder)
-    shelves: dict[str, dict[str, File]] = {PUBLIC_ID: {}}
+    roots: dict[str, dict[str, File]] = {PUBLIC_ID: {}}
     for path, listed in public.files.items():
         for root in listed.roots or (PUBLIC_ID,):
             file = File(root, path, partial(bytes, listed.content))
-            shelves.setdefault(root, {})[path] = file
-            shelves[PUBLIC_ID].setdefault(path, file)
+            roots.setdefault(root, {})[path] = file
+            roots[PUBLIC_ID].setdefault(path, file)
     collection = slice_collection(folder, public)
-    roots = _primary_first(collection.roots, public)
-    return Library(replace(collection, roots=roots), PUBLIC_ID, shelves)
+    order = _primary_first(collection.roots, public)
+    return Library(replace(collection, roots=order), PUBLIC_ID, roots)
 
 
 def _primary_first(roots: Sequence[str], public: Slice) -> tuple[str, ...]:
@@ -120,5 +120,5 @@ def _primary_first(roots: Sequence[str], public: Slice) -> tuple[str, ...]:
     )
 
 
-def _shelf(files: Iterable[File]) -> Shelf:
+def _by_path(files: Iterable[File]) -> Files:
     return {file.path: file for file in files}

@@ -44,16 +44,16 @@ def matching_hints(
     library: Library, query: str, pages: Sequence[Found]
 ) -> Iterator[tuple[Hint, File]]:
     """The lines that cover a page that was found, then those whose root or path the query names."""
-    hints = {(h.root, h.path): h for h in library.hints if h.root in library.shelves}
+    hints = {(h.root, h.path): h for h in library.hints if h.root in library.roots}
     for found in pages:
         for key, hint in list(hints.items()):
             if hint.root in found.page.roots and hint.covers(found.page.path):
-                yield hints.pop(key), library.shelves[hint.root][found.page.path]
+                yield hints.pop(key), library.roots[hint.root][found.page.path]
     asked = set(terms(query))
     for hint in hints.values():
         name = posixpath.basename(hint.path.removeprefix(KNOWLEDGE).rstrip("/"))
         if any(wanted and asked.issuperset(wanted) for wanted in map(terms, (hint.root, name))):
-            covered = [f for f in library.shelves[hint.root].values() if hint.covers(f.path)]
+            covered = [f for f in library.roots[hint.root].values() if hint.covers(f.path)]
             if covered:
                 yield hint, min(covered, key=_as_an_introduction)
 

@@ -12,8 +12,8 @@ from urllib.parse import unquote, urlsplit
 
 from kbpublic.base.findings import Finding
 from kbpublic.base.paths import from_disk
+from kbpublic.session import ApprovedSlice
 from kbpublic.site.build import build_site
-from kbpublic.slice.model import Slice
 from kbpublic.slice.store import write_slice
 
 
@@ -21,7 +21,7 @@ from kbpublic.slice.store import write_slice
 class BuiltSite:
     """A request is looked up in `files`, and never becomes a path itself."""
 
-    public: Slice
+    public: ApprovedSlice
     folder: Path
     files: dict[str, Path]
     findings: list[Finding]
@@ -39,7 +39,7 @@ class Stage:
         self._site: BuiltSite | None = None
         self._lock = threading.Lock()
 
-    def build(self, public: Slice, progress: Callable[[str], None]) -> BuiltSite:
+    def build(self, public: ApprovedSlice, progress: Callable[[str], None]) -> BuiltSite:
         """Beside the site on show, which it returns if the slice is the same."""
         if self._site and self._site.public == public:
             return self._site

@@ -11,9 +11,10 @@ from pydantic import Field
 
 from kbpublic.base.paging import window
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown
+from kbpublic.canon.typed_paths import meanings, normal
 from kbpublic.mcp.contract import Answer, Arguments, Cursor, Json, Tool
 from kbpublic.mcp.errors import ToolError
-from kbpublic.mcp.library import File, Library, Shelf, find
+from kbpublic.mcp.library import File, Files, Library, find
 from kbpublic.mcp.parts import part_end
 from kbpublic.mcp.scope import Scope
 from kbpublic.mcp.sections import find_section
@@ -39,7 +40,7 @@ class FileArguments(Arguments):
 
     def check_policy(self, scope: Scope) -> None:
         url = _URL.fullmatch(self.file_path)
-        if _OUTSIDE.match(_normal(unquote(url[2]) if url else self.file_path)):
+        if _OUTSIDE.match(normal(unquote(url[2]) if url else self.file_path)):
             raise ToolError("DENIED", "Give a path that starts at knowledge/ and stays under it.")
 
 
@@ -54,43 +55,36 @@ class FileAnswer(Answer):
 def _read_file(library: Library, asked: FileArguments) -> Json:
     root = asked.knowledge_root_id
     if url := _URL.fullmatch(asked.file_path):
-        if root and library.shelf(root) is not library.shelf(unquote(url[1])):
+        if root and library.files_of(root) is not library.files_of(unquote(url[1])):
             raise ToolError("INVALID_INPUT", "The URL names another root than knowledge_root_id.")
         root, paths, anchor = unquote(url[1]), [unquote(url[2])], url[3] or ""
     else:
         paths, anchor = list(_meanings(asked.file_path)), asked.file_path.partition("#")[2]
-    shelf = library.shelf(root)
+    own = library.files_of(root)
     for path in paths:
-        if file := find(shelf, path):
+        if file := find(own, path):
             return _page(library, file, asked.cursor, unquote(anchor))
-    raise ToolError(
-        "NOT_FOUND", f"This root has no such file.{_suggestions(library, shelf, paths)}"
-    )
+    raise ToolError("NOT_FOUND", f"This root has no such file.{_suggestions(library, own, paths)}")
 
 
 def _read_hot(library: Library, asked: HotArguments) -> Json:
-    file = library.shelves[library.home].get(HOT_FILE)
+    file = library.roots[library.home].get(HOT_FILE)
     if file is None:
         raise ToolError("NOT_FOUND", f"There is no hot file ({HOT_FILE}).")
     return _page(library, file, asked.cursor)
 
 
-def _normal(path: str) -> str:
-    return posixpath.normpath(path.replace("\\", "/"))
-
-
 def _meanings(typed: str) -> Iterator[str]:
     """From knowledge/, from the root's top as a search cites it, and without a link's anchor."""
-    for path in dict.fromkeys((_normal(typed), _normal(typed.partition("#")[0]))):
-        both = (KNOWLEDGE + path, path)
-        yield from reversed(both) if fold(path).startswith(KNOWLEDGE) else both
+    for path in dict.fromkeys((typed, typed.partition("#")[0])):
+        yield from sorted(meanings(path), key=lambda path: not fold(path).startswith(KNOWLEDGE))
 
 
-def _suggestions(library: Library, shelf: Shelf, paths: list[str]) -> str:
+def _suggestions(library: Library, own: Files, paths: list[str]) -> str:
     """The agent chooses: another root's file is never served in place of the one asked for."""
     folders = tuple(f"{fold(path).rstrip('/')}/" for path in paths)
     stem = fold(posixpath.splitext(posixpath.basename(paths[0]))[0])
-    files = [file for own in (shelf, *library.shelves.values()) for file in own.values()]
+    files = [file for root in (own, *library.roots.values()) for file in root.values()]
     for is_near in (
         lambda path: f"{path}/" in folders,
         lambda path: path.startswith(folders),

@@ -122,7 +122,7 @@ def _block(
     section, stretch = best_passage(index.sections(found.id), meanings, size)
     whole = ""
     if section.text and len(section.text) <= size:
-        text = library.text(library.shelves[found.root][page.path])
+        text = library.text(library.roots[found.root][page.path])
         span = find_section(text, section.anchor) if is_markdown(page.path) else slice(None)
         whole = text[span].strip() if span else ""
     fits = 0 < len(whole) <= size

@@ -1,20 +1,17 @@
 """The continuity card: the state, a pulse and a note, with no network and no writes."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from kbpublic.base.findings import Finding
 from kbpublic.base.paths import is_markdown
 from kbpublic.canon.resolver import Canons
-from kbpublic.cut.run import cut
-from kbpublic.guard.whole import guard
 from kbpublic.publish.difference import as_the_cut_saves
 from kbpublic.publish.mirror import FolderMirror
 from kbpublic.publishing.continuity.events import Event
 from kbpublic.publishing.continuity.state import State
 from kbpublic.publishing.continuity.store import Store
+from kbpublic.session import Review, Session
 from kbpublic.slice.model import Slice
 
 StateName = Literal["active", "waiting_you", "parked", "restore_ready"]
@@ -87,12 +84,11 @@ class Card:
 
 def read_card(canons: Canons) -> Card:
     """Writes nothing to a canon, the state or the log. The guard may refresh the user's cache."""
-    result = cut(canons)
-    return card_for(canons, result.public, guard(canons, result))
+    return card_for(Session.of(canons).review())
 
 
-def card_for(canons: Canons, public: Slice, findings: Sequence[Finding]) -> Card:
-    """For a command that has cut the canons already."""
+def card_for(review: Review) -> Card:
+    canons, public, findings = review.canons, review.cut.public, review.findings
     store = Store(canons.primary.path)
     state = store.state()
     known = [store.remembered(mirror) for mirror in state.mirrors] or [_mounted(canons, public)]

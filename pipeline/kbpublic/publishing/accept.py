@@ -1,0 +1,61 @@
+"""Records findings as reviewed."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from kbpublic.base.errors import KbError
+from kbpublic.base.files import write_atomically
+from kbpublic.base.findings import Finding
+from kbpublic.base.git import Repo
+from kbpublic.base.paths import KNOWLEDGE, fold, on_disk
+from kbpublic.canon.resolver import Canons, Request, resolve
+from kbpublic.canon.typed_paths import places
+from kbpublic.guard.accepted import ACCEPTED_FILE, RULES, Accepted, entry_for
+from kbpublic.guard.change import guard_change
+from kbpublic.guard.commits.repository import Repository
+from kbpublic.session import Session
+
+
+def accept_findings(
+    request: Request, typed: str | None, rule: str | None, since: str | None, reason: str
+) -> list[Finding]:
+    """Those of one file, or of all if none is typed."""
+    if rule is not None and rule not in RULES:
+        raise KbError(f"`{rule}` cannot be accepted. These rules can: {', '.join(RULES)}.")
+    canons, findings = _present_findings(request, since)
+    chosen = [finding for finding in findings if rule in (None, finding.rule)]
+    if typed is not None:
+        meant = {(root.id, fold(path)) for root, path in places(canons, typed)}
+        chosen = [f for f in chosen if (f.root or "", fold(f.path or "")) in meant]
+    entries = {entry: finding for finding in chosen if (entry := entry_for(finding))}
+    if entries:
+        text = Accepted.read(canons).text_with(entries, reason)
+        write_atomically(on_disk(canons.primary.path, ACCEPTED_FILE), text.encode())
+    elif typed is not None:
+        problem = f"`{chosen[0].rule}` cannot be accepted" if chosen else "it has no such finding"
+        raise KbError(
+            f"Nothing to accept in {typed}: {problem}. Give the same --config, --root and --since "
+            "as the check that found it."
+        )
+    return list(entries.values())
+
+
+def _present_findings(request: Request, since: str | None) -> tuple[Canons, list[Finding]]:
+    """Those of a build, and those of the hook for the staged and the uncommitted text."""
+    here = Repo.holding(Path.cwd())
+    in_a_canon = here and any((up / KNOWLEDGE).is_dir() for up in (Path.cwd(), *Path.cwd().parents))
+    if request.canon is not None or not in_a_canon:
+        canons = resolve(request)
+        if Repo.holding(canons.primary.path) is None:
+            return canons, Session.of(canons).review().findings
+        request = replace(request, canon=str(canons.primary.path))
+    repository = Repository(request)
+    uncommitted = repository.uncommitted()
+    changes = [uncommitted, repository.staged(), *([repository.since(since)] if since else [])]
+    canons = uncommitted.after
+    # The hook runs without a root that only a build needs, and so must this.
+    mounted = replace(canons, settings=replace(canons.settings, publish_roots=()))
+    findings = Session.of(mounted).review().findings
+    for change in changes:
+        findings += guard_change(change, Accepted.read(canons)).findings
+    return canons, findings

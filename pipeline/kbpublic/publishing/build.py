@@ -1,0 +1,73 @@
+"""Writes an approved slice, and what is made from it, to the output folder."""
+
+import contextlib
+import json
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from kbpublic.base import output
+from kbpublic.base.errors import KbError
+from kbpublic.base.findings import Finding
+from kbpublic.base.paths import KNOWLEDGE
+from kbpublic.canon.resolver import Canons
+from kbpublic.session import ApprovedSlice, Review, Session
+from kbpublic.slice.store import write_slice, write_zip
+
+Progress = Callable[[str], None]
+
+
+class _BlockedError(Exception):
+    """Leaves the staging folder without putting it in place."""
+
+
+def build_into(
+    out: Path, session: Session, extras: Collection[str], strict: bool, progress: Progress
+) -> Review:
+    """Writes nothing if the review is blocked. `extras` may hold the site and the zip."""
+    _check_place(out, session.canons())
+    review = session.review(strict=strict, progress=progress)
+    if review.approved is None:
+        return review
+    with contextlib.suppress(_BlockedError), output.replacing(out, output.EVERYTHING) as staging:
+        review = review.with_findings(_write(review.approved, staging, extras, progress))
+        if review.blocked:
+            raise _BlockedError
+        withheld = [
+            {"root": file.root, "path": file.path, "rule": review.cut.decisions[file].rule}
+            for file in review.cut.withheld
+        ]
+        text = json.dumps(
+            report(review) | {"withheld_files": withheld}, ensure_ascii=False, indent=1
+        )
+        (staging / output.REPORT).write_bytes(f"{text}\n".encode("utf-8", "backslashreplace"))
+    return review
+
+
+def report(review: Review) -> dict[str, object]:
+    return {
+        "published": len(review.cut.public.files),
+        "withheld": len(review.cut.withheld),
+        "findings": [finding.to_json() for finding in review.findings],
+        "unpublished_roots": [root.id for root in review.canons.roots if not root.published],
+    }
+
+
+def _check_place(out: Path, canons: Canons) -> None:
+    off_limits = [canons.primary.path / KNOWLEDGE, *(root.path for root in canons.read_only)]
+    output.check_output_folder(out, off_limits)
+    for root in canons.roots:
+        if root.path.is_relative_to(out.resolve()):
+            raise KbError(f"The root `{root.id}` lies in the output folder. Choose another --out.")
+
+
+def _write(
+    approved: ApprovedSlice, folder: Path, extras: Collection[str], progress: Progress
+) -> list[Finding]:
+    write_slice(approved, folder / output.SLICE)
+    if output.ZIP in extras:
+        write_zip(approved, folder / output.ZIP)
+    if output.SITE not in extras:
+        return []
+    from kbpublic.site.build import build_site  # MkDocs is slow to load.
+
+    return build_site(folder / output.SLICE, folder / output.SITE, progress)
