@@ -10,6 +10,7 @@ import tempfile
 
 import pytest
 
+from kbpublic.base.temporary import temporary_folder
 from kbpublic.slice.store import read_slice
 from mirrors import Mirror, git_wrapper, publish, stops
 from support import KBPUBLIC, require
@@ -163,3 +164,15 @@ def test_a_killed_publish_is_completed_by_the_next(canon, mirror, tmp_path, step
     publish(canon, mirror)
     assert NEW in read_slice(mirror.clone().path).files
     assert (mirror.commits(), state(canon)) == (2, "active")
+
+
+def test_the_next_publish_removes_a_killed_ones_folder(canon, mirror, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    path = git_wrapper(tmp_path / "bin", 'case " $* " in *" push "*) kill -KILL 0;; esac')
+    assert publish_in_a_fork(canon, mirror, PATH=path) == -signal.SIGKILL
+    assert list(tmp_path.glob("kbpublic-*/sha1"))
+    publish(canon, mirror)
+    assert not list(tmp_path.glob("kbpublic-*"))
+    with temporary_folder() as running:
+        publish(canon, mirror)
+        assert running.is_dir()

@@ -5,6 +5,7 @@ import pytest
 
 from kbpublic.canon.resolver import Request, resolve
 from kbpublic.publishing.continuity.card import read_card
+from kbpublic.publishing.continuity.store import stored_name
 from mirrors import publish, stops
 from support import run, tree
 
@@ -159,3 +160,7 @@ def test_reading_the_card_writes_nothing(canon, mirror):
         assert card.to_json() == status(canon)
         assert tree(canon.path) == before
         publish(canon, mirror)
+
+
+def test_stored_names_never_change():
+    assert stored_name("https://example.com/база", "main") == "54c3b10b04b5a8c829606d16e7208082"

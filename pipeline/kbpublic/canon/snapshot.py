@@ -5,14 +5,9 @@ from functools import cached_property
 from pathlib import Path
 
 from kbpublic.base.errors import KbError
-from kbpublic.base.git import Repo, split_nul
+from kbpublic.base.git.repo import FILE, SUBMODULE, SYMLINK, Item, Repo
 from kbpublic.base.paths import KNOWLEDGE, from_disk
 from kbpublic.canon.source import Entry, Source, canon_path
-
-_FILE, _SYMLINK, _SUBMODULE = "100", "120000", "160000"
-
-# Mode, blob id, size, name from the top of the repository.
-_Row = tuple[str, str, int, str]
 
 
 def prefix_of(canon: Path, top: Path) -> str:
@@ -23,7 +18,7 @@ def prefix_of(canon: Path, top: Path) -> str:
 class Snapshot(Source):
     """Every file of the repository. One outside the canon's folder has a path that starts `../`."""
 
-    def __init__(self, repo: Repo, prefix: str, label: str, rows: list[_Row]) -> None:
+    def __init__(self, repo: Repo, prefix: str, label: str, rows: list[Item]) -> None:
         self.label = f"{repo.folder} ({label})"
         self._repo = repo
         self._prefix = prefix
@@ -31,27 +26,15 @@ class Snapshot(Source):
 
     @classmethod
     def of_index(cls, repo: Repo, prefix: str) -> "Snapshot":
-        listed = []
-        for row in split_nul(repo.run("ls-files", "--stage", "-z")):
-            facts, _, name = row.partition("\t")
-            mode, blob, stage = facts.split()
-            if stage != "0":
-                raise KbError(f"{name} has a merge conflict. Resolve and stage it, then try again.")
-            if mode != _SUBMODULE:
-                listed.append((mode, blob, name))
-        sizes = repo.blob_sizes([blob for _, blob, _ in listed])
-        rows = [(mode, blob, sizes[blob], name) for mode, blob, name in listed]
-        return cls(repo, prefix, "staged", rows)
+        rows = list(repo.index())
+        if names := [row.name for row in rows if row.in_conflict]:
+            raise KbError(f"{names[0]} has a merge conflict. Resolve and stage it, then try again.")
+        return cls(repo, prefix, "staged", _sized(repo, [r for r in rows if r.mode != SUBMODULE]))
 
     @classmethod
     def of_commit(cls, repo: Repo, prefix: str, commit: str | None) -> "Snapshot":
         """Empty for None, the state before a first commit."""
-        rows = []
-        for row in split_nul(repo.run("ls-tree", "-r", "-l", "-z", commit)) if commit else ():
-            facts, _, name = row.partition("\t")
-            mode, _, blob, size = facts.split()
-            if mode != _SUBMODULE:
-                rows.append((mode, blob, int(size) if size.isdigit() else 0, name))
+        rows = [row for row in repo.tree(commit) if row.mode != SUBMODULE] if commit else []
         return cls(repo, prefix, f"commit {(commit or 'none')[:10]}", rows)
 
     @classmethod
@@ -59,30 +42,18 @@ class Snapshot(Source):
         cls, repo: Repo, prefix: str, base: str | None, head: str
     ) -> tuple["Snapshot", dict[tuple[str, str], str]]:
         """Every version that these commits wrote, and the first commit of each name and blob."""
-        log = repo.run(
-            *("log", "-z", "--format=%H", "--raw", "--no-abbrev", "--no-renames", "--root"),
-            *("--diff-merges=combined", "--no-show-signature", "--no-relative", "--reverse"),
-            *(f"{base}..{head}" if base else head, "--"),
-        )
         commits: dict[tuple[str, str], str] = {}
-        commit, fields = "", iter(split_nul(log))
-        for field in map(str.strip, fields):
-            if not field.startswith(":"):
-                commit = field
-                continue
-            # One colon, mode and blob for each parent, then the commit's own.
-            facts, name = field.split(), next(fields)
-            if facts[field.count(":")].startswith(_FILE):
-                commits.setdefault((name, facts[-2]), commit)
-        sizes = repo.blob_sizes([blob for _, blob in commits])
-        rows = [(_FILE, blob, sizes[blob], name) for name, blob in commits]
+        for delta in repo.changes_by_commit(base, head):
+            if delta.modes[-1].startswith(FILE):
+                commits.setdefault((delta.names[-1], delta.blobs[-1]), delta.heading)
+        rows = _sized(repo, [Item(FILE, blob, name) for name, blob in commits])
         return cls(repo, prefix, "history", rows), commits
 
     @cached_property
     def entries(self) -> list[Entry]:
         found = [
-            Entry(self.path_of(name), name, "symlink" if mode == _SYMLINK else "file", size, blob)
-            for mode, blob, size, name in self._rows
+            Entry(self.path_of(name), name, "symlink" if mode == SYMLINK else "file", size, blob)
+            for mode, blob, name, size, _ in self._rows
         ]
         self._check_count(len({entry.name for entry in found if entry.path.startswith(KNOWLEDGE)}))
         return sorted(found, key=lambda entry: (entry.path, entry.name))
@@ -99,3 +70,8 @@ class Snapshot(Source):
 
     def _bytes(self, entry: Entry) -> bytes:
         return self._repo.blob(entry.stamp)
+
+
+def _sized(repo: Repo, rows: list[Item]) -> list[Item]:
+    sizes = repo.blob_sizes([row.blob for row in rows])
+    return [Item(row.mode, row.blob, row.name, sizes[row.blob]) for row in rows]

@@ -4,17 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from kbpublic.base import limits
 from kbpublic.base.decoding import decode
 from kbpublic.base.errors import KbError, UnreadableError
+from kbpublic.base.files import Kind
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown, nfc
 
 FRONT_FOLDER = "scripts/kb-public-root/"
 FRONT_FILES = (f"{FRONT_FOLDER}README.md", f"{FRONT_FOLDER}LICENSE")
-
-Kind = Literal["file", "symlink", "special"]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import Literal
 
 from kbpublic.base import limits
-from kbpublic.base.git import GitError, Repo, split_nul, top_of
+from kbpublic.base.git import GitError, Repo, top_of
+from kbpublic.base.git.repo import Delta
 from kbpublic.base.paths import is_markdown
 from kbpublic.base.reading import readable_text
 from kbpublic.canon.housekeeping import housekeeping_kind
@@ -62,35 +63,28 @@ class Change:
         self.head = self._commit_id(end)
         if start:
             since = self._commit_id(start[0])
-            self.base: str | None = repo.text("merge-base", since, self.head, ok=(0, 1)) or since
+            self.base: str | None = repo.fork_point(since, self.head)
             selection = f"{since}..{self.head}"
         else:
             self.base = self._first_parent()
             selection = f"{self.head}^!"
         # In a larger repository, the other commits are not the canon's.
-        within = ("--full-history", "--", ".") if self._prefix else ("--",)
-        self.commit_ids = repo.text("rev-list", selection, *within).split()
+        self.commit_ids = repo.commit_ids(selection, only_here=bool(self._prefix))
         if not start and not self.commit_ids:
             raise ToolError("NOT_FOUND", "That commit changes nothing in the primary root.")
 
     def commits(self, count: int) -> list[Commit]:
         """The newest ones."""
-        if not self.commit_ids:
-            return []
-        log = self._repo.run(
-            *("log", "-z", "--no-walk=unsorted", "--no-show-signature", "--encoding=UTF-8"),
-            *("--format=%H%n%an%n%aI%n%B", *self.commit_ids[:count], "--"),
-        )
-        rows = (as_text(row).split("\n", 3) for row in split_nul(log))
+        rows = (map(as_text, row) for row in self._repo.descriptions(self.commit_ids[:count]))
         return [Commit(name, author, date, text.strip()) for name, author, date, text in rows]
 
     @cached_property
     def files(self) -> list[ChangedFile]:
-        return list(_changed_files(iter(split_nul(self._diff_tree("--raw", "-z", "--no-abbrev")))))
+        return list(map(_changed_file, self._repo.difference(self.base, self.head)))
 
     def diffs(self) -> Iterator[str]:
         """One for each of `files`: its hunks, or nothing if it is hidden or not text."""
-        patches = iter(_FILE_HEADER.split(self._diff_tree("--patch"))[1:])
+        patches = iter(_FILE_HEADER.split(self._repo.patch(self.base, self.head))[1:])
         for file in self.files:
             patch = b"".join(next(patches) for _ in range(file.patch_count))
             _, has_hunks, hunks = patch.partition(b"\n@@ ")
@@ -123,17 +117,10 @@ class Change:
 
     def _first_parent(self) -> str | None:
         parent = self._repo.commit_id(f"{self.head}^")
-        header = self._repo.run("cat-file", "commit", self.head).partition(b"\n\n")[0]
+        header = self._repo.blob(self.head).partition(b"\n\n")[0]
         if parent is None and b"\nparent " in header:
             raise ToolError("NOT_FOUND", "This shallow clone lacks the commit's parent.")
         return parent
-
-    def _diff_tree(self, *form: str) -> bytes:
-        base = self.base or self._repo.text("hash-object", "-t", "tree", "--stdin")
-        return self._repo.run(
-            *("-c", f"core.bigFileThreshold={limits.MARKDOWN_BYTES}", "diff-tree", "-r", *form),
-            *("--relative", "--find-renames", "--no-ext-diff", "--no-textconv", base, self.head),
-        )
 
     def _diff_of_texts(self, file: ChangedFile) -> str:
         """git takes a page in UTF-16 for binary."""
@@ -146,20 +133,17 @@ class Change:
         return "".join(f"{line}\n" for line in lines)
 
 
-def _changed_files(fields: Iterator[str]) -> Iterator[ChangedFile]:
-    for facts in fields:
-        *modes, old_blob, new_blob, status = facts.removeprefix(":").split()
-        letter = status[0]
-        paths = [canon_path(next(fields)) for _ in range(2 if letter == "R" else 1)]
-        hidden = next(filter(None, (housekeeping_kind(f"/{path}") for path in paths)), None)
-        if not all(mode.startswith(_ORDINARY_MODES) for mode in modes):
-            hidden = "a symlink or a submodule"
-        yield ChangedFile(
-            paths[-1],
-            paths[0] if letter == "R" else None,
-            _STATUSES.get(letter, "modified"),
-            (None if letter == "A" else old_blob, None if letter == "D" else new_blob),
-            hidden,
-            # git shows a file that became a symlink as a deletion and an addition.
-            2 if letter == "T" else 1,
-        )
+def _changed_file(delta: Delta) -> ChangedFile:
+    letter, paths = delta.status[0], [canon_path(name) for name in delta.names]
+    hidden = next(filter(None, (housekeeping_kind(f"/{path}") for path in paths)), None)
+    if not all(mode.startswith(_ORDINARY_MODES) for mode in delta.modes):
+        hidden = "a symlink or a submodule"
+    return ChangedFile(
+        paths[-1],
+        paths[0] if letter == "R" else None,
+        _STATUSES.get(letter, "modified"),
+        (None if letter == "A" else delta.blobs[0], None if letter == "D" else delta.blobs[1]),
+        hidden,
+        # git shows a file that became a symlink as a deletion and an addition.
+        2 if letter == "T" else 1,
+    )

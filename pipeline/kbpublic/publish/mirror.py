@@ -1,6 +1,6 @@
 """What is public now, and which of those files are kbpublic's to change."""
 
-import os
+import stat
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from functools import cached_property
@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Literal
 
 from kbpublic.base.errors import KbError
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, from_disk, nfc
+from kbpublic.base.files import walk
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, from_disk, nfc, on_disk
 from kbpublic.slice.manifest import MANIFEST, Manifest, is_slice_path, parse_manifest
 from kbpublic.slice.model import Slice
 
@@ -27,12 +28,8 @@ class Mirror(ABC):
         if MANIFEST not in self.kinds:
             return None
         data = self.read([MANIFEST])[MANIFEST] if self.kinds[MANIFEST] == "file" else b""
-        try:
-            return parse_manifest(data, f"The mirror's {MANIFEST}")
-        except KbError as problem:
-            fault, remake, _ = str(problem).partition(". Restore ")
-            fix = ". Restore it from the mirror's history, or delete it to adopt the mirror anew."
-            raise KbError(fault + fix if remake else fault) from None
+        fix = "Restore it from the mirror's history, or delete it to adopt the mirror anew."
+        return parse_manifest(data, f"The mirror's {MANIFEST}", fix)
 
     def owned(self, public: Slice) -> set[str]:
         """The last manifest's paths. Without one, those that a first publication adopts."""
@@ -57,18 +54,11 @@ class FolderMirror(Mirror):
         self.label = from_disk(str(folder))
         self.kinds = {}
         self._files: dict[str, Path] = {}
-        folders = [(folder, "")]
-        while folders:
-            here, prefix = folders.pop()
-            with os.scandir(here) as listing:
-                for item in listing:
-                    path = prefix + nfc(from_disk(item.name))
-                    if item.is_symlink():
-                        self.kinds[path] = "symlink"
-                    elif item.is_file():
-                        self.kinds[path], self._files[path] = "file", Path(item)
-                    elif item.is_dir() and f"{path}/".startswith(KNOWLEDGE):
-                        folders.append((Path(item), f"{path}/"))
+        for name, kind, status in walk(folder, lambda name: f"{name}/".startswith(KNOWLEDGE)):
+            if kind != "special":
+                self.kinds[nfc(name)], self._files[nfc(name)] = kind, on_disk(folder, name)
+            elif stat.S_ISDIR(status.st_mode):
+                raise KbError(f"Cannot read {name} in {self.label}. Check its permissions.")
 
     def read(self, paths: Collection[str]) -> dict[str, bytes]:
         return {path: self._files[path].read_bytes() for path in paths}

@@ -6,11 +6,12 @@ from typing import Literal
 
 from kbpublic.base.errors import KbError
 from kbpublic.base.git import GitError
+from kbpublic.base.git.transfer import Settings
 from kbpublic.base.paths import KNOWLEDGE
 from kbpublic.publish.branch import Branch
 from kbpublic.publish.difference import Difference, compare
 from kbpublic.publish.remotes import Remote
-from kbpublic.publish.scratch import Scratch, Settings, scratch_for
+from kbpublic.publish.scratch import Scratch, scratch_for
 from kbpublic.publish.stops import OVERTAKEN, Stop, find_revivals, find_stops
 from kbpublic.slice.manifest import MANIFEST
 from kbpublic.slice.model import Slice
@@ -95,7 +96,8 @@ def _publish(git: Scratch, job: Job, outcome: Outcome) -> None:
                 again = job.open_branch(git, branch.name)
             except GitError:
                 raise refusal from None
-            if (again.tip, again.exists) == (branch.tip, branch.exists):
+            has_moved = (again.tip, again.exists) != (branch.tip, branch.exists)
+            if not has_moved and (branch.tip or not git.switch_to_sha256(branch.name)):
                 raise
             # The same tip means that the push arrived, and only its answer was lost.
             if again.tip != commit:

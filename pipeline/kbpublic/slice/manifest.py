@@ -14,6 +14,7 @@ MANIFEST = "kb-public.json"
 FORMAT = 1
 TOP_FILES = (HOT_FILE, "README.md", "LICENSE")
 
+_REMAKE = "Restore it, or make the slice again with `kbpublic cut`."
 _UNSAFE_PATH = re.compile(r"(?:^|/)(?:\.|/|$)|[\\\x00-\x1f\ud800-\udfff]")
 
 
@@ -54,7 +55,7 @@ def dump_manifest(public: Slice) -> bytes:
     return (json.dumps(document, ensure_ascii=False, indent=1) + "\n").encode()
 
 
-def parse_manifest(data: bytes, where: str) -> Manifest:
+def parse_manifest(data: bytes, where: str, fix: str = _REMAKE) -> Manifest:
     try:
         document = json.loads(decode(data))
         if document["format"] != FORMAT:
@@ -75,16 +76,10 @@ def parse_manifest(data: bytes, where: str) -> Manifest:
             },
         )
     except (UnreadableError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise KbError(
-            f"{where} is not a valid manifest. Restore it, or make the slice again with "
-            "`kbpublic cut`."
-        ) from None
+        raise KbError(f"{where} is not a valid manifest. {fix}") from None
     for path in manifest.files:
         if not is_slice_path(path):
-            raise KbError(
-                f"{where} lists {path!r}, which no slice can hold. Restore the manifest, or make "
-                "the slice again with `kbpublic cut`."
-            )
+            raise KbError(f"{where} lists {path!r}, which no slice can hold. {fix}")
     return manifest
 
 

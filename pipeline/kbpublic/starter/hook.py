@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from kbpublic.base.errors import KbError
-from kbpublic.base.git import Repo, join_nul, top_of
+from kbpublic.base.git import Repo, top_of
 from kbpublic.base.interpreter import python_for_scripts
 from kbpublic.base.paths import KNOWLEDGE, expand_home
 from kbpublic.canon.config import read_config
@@ -66,10 +66,10 @@ def install_hook(request: Request) -> Installation:
     folder = Path.cwd().resolve() if request.canon is None else _existing(request.canon, "--canon")
     if Repo.holding(folder) is None:
         raise KbError(f"{folder} is not in a git repository. Run `git init`, or pass --canon DIR.")
-    top = Path(Repo(folder).text("rev-parse", "--show-toplevel")).resolve()
+    top = Repo(folder).places().top
     repo = Repo(top)
     arguments = _check_arguments(request, folder, top)
-    hooks = _hooks_folder(repo)
+    hooks = repo.git_path("hooks")
     by_hand = f"`{shlex.join(['kbpublic', *arguments])} || exit`"
     _refuse_common_hooks(repo, hooks, by_hand)
 
@@ -109,7 +109,7 @@ def with_the_hooks_roots(request: Request) -> Request:
     top = top_of(folder) if folder.is_dir() else None
     if top is None or request != Request(request.canon):
         return request
-    hooks = _hooks_folder(Repo(top))
+    hooks = Repo(top).git_path("hooks")
     for hook in (hooks / _HOOK, hooks / f"{_HOOK}.legacy"):
         if not _is_foreign(hook) and (found := _ARGUMENTS.search(os.fsdecode(_content(hook)))):
             given = defaultdict(list)
@@ -122,10 +122,6 @@ def with_the_hooks_roots(request: Request) -> Request:
                 publish_roots=tuple(given["--publish-root"]),
             )
     return request
-
-
-def _hooks_folder(repo: Repo) -> Path:
-    return (repo.folder / repo.text("rev-parse", "--git-path", "hooks")).resolve()
 
 
 def _existing(value: str, flag: str) -> Path:
@@ -157,9 +153,8 @@ def _check_arguments(request: Request, folder: Path, top: Path) -> tuple[str, ..
 
 
 def _refuse_common_hooks(repo: Repo, hooks: Path, by_hand: str) -> None:
-    setting = repo.text("config", "--show-scope", "--type=path", "core.hooksPath", ok=(0, 1))
-    scope, _, value = setting.partition("\t")
-    if setting and (not value or (hooks.exists() and not hooks.is_dir())):
+    scope, value = repo.setting("core.hooksPath", "path")
+    if scope and (not value or (hooks.exists() and not hooks.is_dir())):
         raise KbError("`core.hooksPath` turns hooks off here. Unset it, and install again.")
     if scope in ("global", "system") and not hooks.is_relative_to(repo.folder):
         raise KbError(
@@ -168,7 +163,7 @@ def _refuse_common_hooks(repo: Repo, hooks: Path, by_hand: str) -> None:
             f"hook run {by_hand} in this repository."
         )
     hook = hooks / _HOOK
-    if _in_work_tree(hooks, repo.folder) and repo.run("ls-files", "--", f":(literal){hook}"):
+    if _in_work_tree(hooks, repo.folder) and any(repo.index(str(hook))):
         raise KbError(
             f"{hook} is tracked by git, and this machine's folders do not belong in it, so nothing "
             "was installed. Add `kbpublic check --staged || exit` near its top, and name the "
@@ -195,10 +190,10 @@ def _in_work_tree(hooks: Path, top: Path) -> bool:
 
 
 def _keep_out_of_commits(repo: Repo, paths: list[Path]) -> None:
-    exclude = repo.folder / repo.text("rev-parse", "--git-path", "info/exclude")
+    exclude = repo.git_path("info/exclude")
     for path in paths:
         name = path.relative_to(repo.folder).as_posix()
-        if not repo.run("check-ignore", "-z", "--stdin", stdin=join_nul([name]), ok=(0, 1)):
+        if not repo.ignored([name]):
             exclude.parent.mkdir(exist_ok=True)
             with exclude.open("ab") as file:
                 file.write(os.fsencode("\n/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", name) + "\n"))

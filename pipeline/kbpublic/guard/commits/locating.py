@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from kbpublic.base.errors import KbError
-from kbpublic.base.git import Repo, hook_environment, split_nul, top_of
+from kbpublic.base.git import Repo, hook_environment, top_of
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, on_disk
 
 
@@ -36,7 +36,7 @@ def _is_canon(folder: Path) -> bool:
 
 def _tracked_canon(repo: Repo) -> Path:
     """Hooks run at the top. With the wrong folder for a canon, nothing would seem to ship."""
-    names = split_nul(repo.run("ls-files", "-z"))
+    names = [item.name for item in repo.index()]
     places = ((name, f"/{name}".lower().find(f"/{KNOWLEDGE}")) for name in names)
     folders = sorted({name[:at] for name, at in places if at >= 0})
     if len(folders) > 1 and folders[0]:

@@ -67,13 +67,13 @@ class Repository:
         after = Snapshot.of_commit(self.repo, self._prefix, head)
         is_new_branch = len(revision) >= 40 and not revision.strip("0")  # As GitHub says it.
         start = self._default_branch(head) if is_new_branch else self._commit(revision)
-        base = start and (self.repo.text("merge-base", start, head, ok=(0, 1)) or start)
+        base = start and self.repo.fork_point(start, head)
         return self._change(base, after, head)
 
     def _default_branch(self, head: str) -> str | None:
         """Its last commit, or None if it may itself be the new branch."""
-        ours = self.repo.text("branch", "--show-current")
-        named = self.repo.text("symbolic-ref", "-q", f"{_ORIGIN}HEAD", ok=(0, 1))
+        ours = self.repo.ref_target("HEAD").removeprefix("refs/heads/")
+        named = self.repo.ref_target(f"{_ORIGIN}HEAD")
         for branch in (named,) if named else (f"{_ORIGIN}main", f"{_ORIGIN}master"):
             if commit := self.repo.commit_id(branch):
                 is_ours = branch == _ORIGIN + ours if ours else commit == head
@@ -135,9 +135,9 @@ class Repository:
 def _identities(repo: Repo | None, remotes: bool = True) -> set[str]:
     if repo is None:
         return set()
-    addresses = {repo.text("rev-parse", "--git-common-dir")}
+    addresses = {str(repo.places().common_folder)}
     if remotes:
-        addresses |= {repo.text("config", "remote.origin.url", ok=(0, 1))} - {""}
+        addresses |= {repo.setting("remote.origin.url")[1]} - {""}
     return {repository_key(address, repo.folder) for address in addresses}
 
 

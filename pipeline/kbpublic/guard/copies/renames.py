@@ -3,11 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from kbpublic.base.git import Repo, split_nul
+from kbpublic.base.git import Repo
 from kbpublic.canon.source import canon_path
 
-# Git compares lines, and in prose a line is a paragraph: light edits leave few of them equal.
-_RENAMES = ("-z", "-M10%", "-l5000", "--diff-filter=R", "--name-status", "--no-ext-diff")
 _GITS_USUAL_SIMILARITY = 50
 
 
@@ -26,15 +24,9 @@ def earlier_paths(
     found = {path: Earlier() for path in paths}
     if not repo or not repo.commit_id("HEAD"):
         return found
-    relative = "--relative" if prefix is None else f"--relative={prefix}"
-    newest_first = repo.run("diff", "--cached", *_RENAMES, relative, "HEAD", "--")
-    newest_first += repo.run(
-        "log", "--format=", "--no-show-signature", *_RENAMES, relative, "HEAD", "--"
-    )
-    fields = split_nul(newest_first)
-    for status, *names in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
-        old, new = map(canon_path, names)
-        is_sure = int(status.strip().removeprefix("R")) >= _GITS_USUAL_SIMILARITY
+    for rename in repo.renames(prefix):
+        old, new = map(canon_path, rename.names)
+        is_sure = int(rename.status.removeprefix("R")) >= _GITS_USUAL_SIMILARITY
         for path, earlier in found.items():
             if new == path or new in earlier.paths:
                 earlier.paths.add(old)

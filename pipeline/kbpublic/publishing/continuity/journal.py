@@ -3,19 +3,18 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from kbpublic.base.cache import name_for
 from kbpublic.base.errors import KbError
 from kbpublic.publish.branch import DEFAULT_BRANCH
 from kbpublic.publish.remotes import Remote
 from kbpublic.publish.run import Outcome
 from kbpublic.publishing.continuity.events import Event
 from kbpublic.publishing.continuity.state import BLOCKED, STARTED
-from kbpublic.publishing.continuity.store import Store, draft
+from kbpublic.publishing.continuity.store import Store, draft, stored_name
 from kbpublic.slice.model import Slice
 
 
 def mirror_id(remote: Remote, branch: str | None) -> str:
-    return name_for(remote.identity, branch or DEFAULT_BRANCH)
+    return stored_name(remote.identity, branch or DEFAULT_BRANCH)
 
 
 class Journal:

@@ -1,5 +1,6 @@
 """A canon's private folder for the resume state and the log, which no commit or slice can hold."""
 
+import hashlib
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,7 +10,6 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from kbpublic.base.cache import name_for
 from kbpublic.base.errors import KbError
 from kbpublic.base.files import write_atomically
 from kbpublic.base.git import Repo
@@ -99,7 +99,7 @@ class Store:
         return False
 
     def _manifest(self, mirror: str) -> Path:
-        return self.folder / "mirrors" / f"{name_for(mirror)}.json"
+        return self.folder / "mirrors" / f"{stored_name(mirror)}.json"
 
     def _create(self) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -119,5 +119,10 @@ def _folder_for(canon: Path) -> Path:
     repo = None if beside.is_dir() else Repo.holding(canon)
     if repo is None:
         return beside
-    common, _, prefix = repo.text("rev-parse", "--git-common-dir", "--show-prefix").partition("\n")
-    return (canon / common).resolve() / (f"kbpublic-{name_for(prefix)}" if prefix else "kbpublic")
+    _, _, common, prefix = repo.places()
+    return common / (f"kbpublic-{stored_name(prefix)}" if prefix else "kbpublic")
+
+
+def stored_name(*key: str) -> str:
+    """Names a mirror or a folder in stored state, so its values must never change."""
+    return hashlib.sha256(ascii(key).encode()).hexdigest()[:32]

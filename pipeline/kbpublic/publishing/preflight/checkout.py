@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from kbpublic.base.git import Repo, split_nul
+from kbpublic.base.git.repo import SUBMODULE, Repo
 from kbpublic.base.paths import KNOWLEDGE, fold, on_disk
 from kbpublic.canon.housekeeping import housekeeping_kind
 from kbpublic.canon.resolver import Canons
@@ -30,11 +30,8 @@ def checkout_stops(canons: Canons, result: Cut) -> list[Stop]:
     for policy in read_policies(canons):
         root = "" if policy.root.is_primary else f"{policy.root.id}:"
         found["lfs"] += [root + path for path in _pointers(policy, result)]
-        for path in map(canon_path, _empty_submodules(policy.root.path)):
-            page = canon_path(f"{path}/page.md")
-            is_withheld = housekeeping_kind(page) or policy.closed_zone(page)
-            if may_hold_candidates(path) and not is_withheld and not policy.ignoring(page):
-                found["submodule"].append(root + path)
+        empty = _empty_submodules(policy.root.path)
+        found["submodule"] += [root + name for name in empty if _may_ship(policy, name)]
     return [Stop(rule, _MESSAGES[rule], paths, None) for rule, paths in found.items() if paths]
 
 
@@ -49,12 +46,16 @@ def _pointers(policy: Policy, result: Cut) -> Iterator[str]:
             yield entry.path
 
 
+def _may_ship(policy: Policy, folder: str) -> bool:
+    page = canon_path(f"{folder}/page.md")
+    is_withheld = housekeeping_kind(page) or policy.closed_zone(page) or policy.ignoring(page)
+    return folder == "./" or (may_hold_candidates(folder) and not is_withheld)
+
+
 def _empty_submodules(folder: Path) -> Iterator[str]:
     repo = Repo.holding(folder)
-    for row in split_nul(repo.run("ls-files", "-s", "-z")) if repo else ():
-        name = row.partition("\t")[2]
-        if row.startswith("160000"):
-            if ((inner := on_disk(folder, name)) / ".git").exists():
-                yield from (f"{name}/{below}" for below in _empty_submodules(inner))
-            elif not any(inner.glob("[!.]*")):
-                yield name
+    for name in [item.name for item in repo.index() if item.mode == SUBMODULE] if repo else ():
+        if ((inner := on_disk(folder, name)) / ".git").exists():
+            yield from (f"{name}/{below}" for below in _empty_submodules(inner))
+        elif not any(inner.glob("[!.]*")):
+            yield name

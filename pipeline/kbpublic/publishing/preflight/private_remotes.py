@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from kbpublic.base.errors import KbError
-from kbpublic.base.git import GitError, Repo, repository_key, split_nul, top_of
+from kbpublic.base.git import GitError, Repo, repository_key, top_of
 from kbpublic.base.paths import KNOWLEDGE, fold
 from kbpublic.canon.resolver import PUBLIC_ID, Canons
 from kbpublic.canon.settings import SETTINGS_FILE
@@ -33,18 +33,14 @@ class _Clone:
 
     @cached_property
     def places(self) -> set[Path]:
-        if self.repo is None:
-            return {self.folder}
-        asked = ("--show-toplevel", "--git-dir", "--git-common-dir")
-        found = self.repo.text("rev-parse", *asked).split("\n")
-        return {self.folder, *((self.folder / place).resolve() for place in found)}
+        return {self.folder, *(self.repo.places()[:3] if self.repo else ())}
 
     @cached_property
     def history(self) -> set[str]:
         """Of HEAD alone: a canon that has fetched its mirror holds those commits too."""
         if self.repo is None or self.repo.commit_id("HEAD") is None:
             return set()
-        return set(self.repo.text("rev-list", "HEAD", "--").split())
+        return set(self.repo.commit_ids("HEAD"))
 
     def remotes_at(self, keys: set[str]) -> set[str]:
         return {name for name, key in self._remotes() if key in keys}
@@ -53,11 +49,9 @@ class _Clone:
         if self.repo is None:
             return
         top = top_of(self.folder) or self.folder
-        rows = self.repo.run("config", "-z", "--get-regexp", r"^remote\..*\.(push)?url$", ok=(0, 1))
-        for row in split_nul(rows):
-            setting, _, url = row.partition("\n")
+        for setting, url in self.repo.settings(r"^remote\..*\.(push)?url$"):
             name = setting.removeprefix("remote.").rpartition(".")[0]
-            rewritten = self.repo.text("ls-remote", "--get-url", "--", url) if url else ""
+            rewritten = self.repo.rewritten(url) if url else ""
             yield from ((name, repository_key(form, top)) for form in {url, rewritten} if form)
 
 
@@ -82,7 +76,7 @@ class PrivateRemotes:
         for clone in self._private:
             if remote.folder in clone.places:
                 raise KbError(f"Refused: this is the private canon `{clone.id}`. {_FIX}")
-        rewritten = git.text("ls-remote", "--get-url", "--", remote.url)
+        rewritten = git.rewritten(remote.url)
         keys = {remote.key, repository_key(rewritten, Path())}
         tied = [(clone, name) for clone in self._private for name in clone.remotes_at(keys)]
         is_mounted = any(

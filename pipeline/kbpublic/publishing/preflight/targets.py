@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from kbpublic.base.git import Repo, split_nul
+from kbpublic.base.git import Repo
+from kbpublic.base.git.transfer import Settings
 from kbpublic.canon.resolver import Canons
 from kbpublic.publish.remotes import Remote, parse_remote, parse_remote_list
-from kbpublic.publish.scratch import Settings
 
 PUSH_FILE = "knowledge/public-kb.push"
 
@@ -37,10 +37,8 @@ def access_settings(canons: Canons) -> Settings:
     repo = Repo.holding(canons.primary.path)
     if repo is None:
         return ()
-    rows = split_nul(repo.run("config", "-z", "--get-regexp", _ACCESS, ok=(0, 1)))
-    pairs = [row.partition("\n") for row in rows]
     # The empty helper clears the list, which would otherwise hold the global ones twice.
-    return [("credential.helper", ""), *((k, v if has else "true") for k, has, v in pairs)]
+    return [("credential.helper", ""), *repo.settings(_ACCESS)]
 
 
 def _listed(canons: Canons) -> list[Remote]:

@@ -1,14 +1,14 @@
 """Uncommitted changes that alter what ships, found by cutting the canons without them."""
 
-import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 
 from kbpublic.base.errors import KbError
-from kbpublic.base.git import Repo, split_nul
-from kbpublic.base.paths import fold, on_disk, parents
+from kbpublic.base.files import write_files
+from kbpublic.base.git import Repo
+from kbpublic.base.paths import fold, parents
+from kbpublic.base.temporary import temporary_folder
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE, read_settings
 from kbpublic.canon.snapshot import Snapshot
@@ -31,11 +31,12 @@ class _Committed(Source):
     def __init__(self, root: Root, repo: Repo) -> None:
         self.label = root.source.label
         self._disk = root.source
-        place = repo.text("rev-parse", "--show-toplevel", "--show-prefix")
-        folder, _, prefix = place.partition("\n")
-        top = Repo(Path(folder))
+        folder, _, _, prefix = repo.places()
+        top = Repo(folder)
         self._head = Snapshot.of_commit(top, prefix, repo.commit_id("HEAD"))
-        self.dirty = {self._head.path_of(name.rstrip("/")) for name in _changed_names(top, prefix)}
+        above = (f"{parent}/.gitignore" for parent in parents(prefix))
+        changed = top.uncommitted(prefix or ".", ".gitignore", *above)
+        self.dirty = {self._head.path_of(name.rstrip("/")) for name in changed}
 
     def is_dirty(self, path: str) -> bool:
         """git names only the folder of a repository inside this one."""
@@ -50,14 +51,9 @@ class _Committed(Source):
     def ignored(self) -> frozenset[str]:
         if not any(map(_is_gitignore, self.dirty)):
             return self._disk.ignored
-        with tempfile.TemporaryDirectory() as folder:
-            for entry in self._head.entries:
-                if _is_gitignore(entry.path) and entry.kind == "file":
-                    file = on_disk(Path(folder), entry.name)
-                    file.parent.mkdir(parents=True, exist_ok=True)
-                    file.write_bytes(self._head.read(entry))
-            repo = Repo(Path(folder))
-            repo.run("init", "-q", "--template=")
+        files = [e for e in self._head.entries if _is_gitignore(e.path) and e.kind == "file"]
+        with temporary_folder() as folder, Repo.around(folder) as repo:
+            write_files(folder, ((entry.name, self._head.read(entry)) for entry in files))
             names = git_ignored(repo, self._head.entries)
         return self._disk.ignored | {self._head.path_of(name) for name in names}
 
@@ -123,16 +119,6 @@ def _has_same_settings(committed: Source, canons: Canons) -> bool:
         return read_settings(committed) == canons.settings
     except KbError:
         return False
-
-
-def _changed_names(top: Repo, prefix: str) -> Iterator[str]:
-    options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames")
-    places = (f":(literal){prefix or '.'}", *(f":(literal){p}/.gitignore" for p in parents(prefix)))
-    status = top.run("status", *options, "--ignore-submodules=none", "--", ".gitignore", *places)
-    yield from (row[3:] for row in split_nul(status))
-    # `git status` is silent about files marked assume-unchanged or skip-worktree.
-    listed = split_nul(top.run("ls-files", "-v", "-z", "--", *places))
-    yield from (row[2:] for row in listed if not row.startswith("H"))
 
 
 def _is_gitignore(path: str) -> bool:
