@@ -48,7 +48,7 @@ _DASHES = str.maketrans("‐‑‒–—−", "------")
 
 
 @dataclass(frozen=True)
-class Spelled:
+class ParsedDate:
     """The ISO date if the day comes first, and if the month does. Most spellings give one date."""
 
     day_first: str | None
@@ -60,22 +60,22 @@ class Spelled:
         return readings.pop() if len(readings) == 1 else None
 
 
-def find_date(text: str) -> Spelled | None:
+def find_date(text: str) -> ParsedDate | None:
     """The first whole date near the start of a text."""
     text = text[:300].translate(_DASHES)
     found = [
         (match.start(), date)
         for pattern, order in _FORMS
         for match in pattern.finditer(text)
-        if (date := _spelled(order, match.groups()))
+        if (date := _parsed(order, match.groups()))
     ]
     return min(found, key=lambda pair: pair[0])[1] if found else None
 
 
-def _spelled(order: str, parts: tuple[str, ...]) -> Spelled | None:
+def _parsed(order: str, parts: tuple[str, ...]) -> ParsedDate | None:
     orders = ("dmy", "mdy") if "?" in order else (order, order)
     readings = [_iso(*(parts[each.index(unit)] for unit in "ymd")) for each in orders]
-    return Spelled(*readings) if any(readings) else None
+    return ParsedDate(*readings) if any(readings) else None
 
 
 def _iso(year: str, month: str, day: str) -> str | None:

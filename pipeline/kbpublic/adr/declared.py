@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kbpublic.adr.dates import Spelled
+from kbpublic.adr.dates import ParsedDate
 from kbpublic.adr.model import Kind, Status
 
 
@@ -33,5 +33,5 @@ class Declared:
     status: Status
     qualifier: str
     status_line: int | None
-    date: Spelled | None
+    date: ParsedDate | None
     references: tuple[Reference, ...]

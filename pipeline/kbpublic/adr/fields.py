@@ -1,7 +1,6 @@
 """A record's labelled values, wherever its dialect keeps them."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,13 +16,12 @@ from kbpublic.adr.labels import (
     normal,
     says_more,
 )
-from kbpublic.adr.lines import BULLET, cells, heading
-from kbpublic.base import limits
+from kbpublic.adr.lines import cells, heading
 from kbpublic.base.errors import UnreadableError
-from kbpublic.markdown.front_matter import find_block, read_front_matter
+from kbpublic.markdown.front_matter import body_start, key_line, read_front_matter
 
 _HEADER_LINES = 60
-_TOML_BRACKETS = 100
+_BULLET = re.compile(r"[\s>]*+(?:[-*+•]\s+|\d{1,2}[.)]\s+)")
 _LABELLED = re.compile(r"([^:\[\]|]{1,80}+):(?!//)(?:\*\*|__|[*_](?=\s))?(.*)")
 _BOLD_LABEL = re.compile(r"(?:\*\*|__)([^*_]{1,80}+)(?:\*\*|__)[\s—–-]*+(.*)")
 _DASHED_LABEL = re.compile(r"(\w{1,20}) [—–-] (.*)")
@@ -95,19 +93,14 @@ def read_outline(text: str, lines: list[str]) -> Outline:
 
 
 def _front_matter(text: str) -> Iterator[Field]:
-    if text.startswith("+++\n"):
-        yield from _toml(text[4 : limits.FRONT_MATTER_BYTES].partition("\n+++")[0])
-    block = find_block(text)
-    if not block or not block.closed:
-        return
-    lines = text[: block.yaml_end].split("\n")
     try:
-        meta = read_front_matter(text).meta
+        front = read_front_matter(text)
     except UnreadableError:
         # A value with a colon in it is no YAML, but its meaning is clear.
+        lines = text[: body_start(text)].rstrip().split("\n")[:-1]
         yield from _header(lines, 1, len(lines), Outline())
         return
-    line_of = {line.partition(":")[0].strip(): n for n, line in enumerate(lines, 1)}
+    meta, block = front.meta, text[: front.end]
     nested = [
         v
         for k, v in meta.items()
@@ -116,20 +109,9 @@ def _front_matter(text: str) -> Iterator[Field]:
     for mapping in (*nested, meta):
         for key, value in mapping.items():
             if name := field_of(key):
-                yield from (Field(name, key, each, line_of.get(key, 1)) for each in _scalars(value))
-
-
-def _toml(source: str) -> Iterator[Field]:
-    # How deep tomllib can go depends on the caller's stack, and the result must not.
-    if source.count("[") + source.count("{") > _TOML_BRACKETS:
-        return
-    try:
-        meta = tomllib.loads(source)
-    except ValueError:
-        return
-    for key, value in meta.items():
-        if name := field_of(key):
-            yield from (Field(name, key, each, 1) for each in _scalars(value))
+                yield from (
+                    Field(name, key, each, key_line(block, key)) for each in _scalars(value)
+                )
 
 
 def _scalars(value: Any) -> Iterator[str]:
@@ -156,7 +138,7 @@ def _items(lines: list[str], start: int) -> list[tuple[int, str]]:
 
 def _wraps(previous: str, line: str) -> bool:
     bare = line.lstrip(" \t>")
-    if not bare or BULLET.match(line) or bare.startswith("|") or _ENDS_EMPTY.search(previous[-9:]):
+    if not bare or _BULLET.match(line) or bare.startswith("|") or _ENDS_EMPTY.search(previous[-9:]):
         return False
     if len(cells(previous)) == 1 and bare.rstrip().endswith("|"):
         return True  # A table copied from a web page has a line for each cell.
@@ -215,9 +197,9 @@ def _names_columns(row: list[str]) -> bool:
 
 
 def _belongs(label: str, item: str, first: bool) -> bool:
-    if BULLET.match(label):
+    if _BULLET.match(label):
         return len(item) - len(item.lstrip()) > len(label) - len(label.lstrip())
-    return bool(cells(item) or BULLET.match(item)) or (first and not _split(item))
+    return bool(cells(item) or _BULLET.match(item)) or (first and not _split(item))
 
 
 def _section(name: str, label: str, items: list[tuple[int, str]]) -> Iterator[Field]:
@@ -254,7 +236,7 @@ def _line(text: str, number: int, otherwise: str, label: str = "") -> Iterator[F
 
 
 def _unbulleted(text: str) -> str:
-    bullet = BULLET.match(text)
+    bullet = _BULLET.match(text)
     return text[bullet.end() if bullet else 0 :].strip(" \t>")
 
 

@@ -1,7 +1,7 @@
 """The pages of any folder, and the log that a set of pages makes."""
 
-import os
-from collections.abc import Iterator, Mapping
+import stat
+from collections.abc import Mapping
 from pathlib import Path
 
 from kbpublic.adr.log import DecisionLog
@@ -9,11 +9,13 @@ from kbpublic.adr.names import read_name
 from kbpublic.adr.read import read_mentions, read_record
 from kbpublic.base import limits
 from kbpublic.base.decoding import decode
-from kbpublic.base.errors import KbError, UnreadableError
+from kbpublic.base.errors import KbError, NotUnicodeError, UnreadableError
+from kbpublic.base.files import walk
 from kbpublic.base.findings import Finding, error
-from kbpublic.base.paths import from_disk, is_markdown, nfc
+from kbpublic.base.paths import is_markdown, nfc, on_disk
 
 _OTHER_PEOPLES = ("node_modules", "site-packages")
+_NOT_UNICODE = "it is not UTF-8; save it as UTF-8, or name its encoding (--legacy-encoding cp1251)"
 
 
 def log_of(pages: Mapping[str, str], top: str | None = None) -> DecisionLog:
@@ -27,38 +29,33 @@ def log_of(pages: Mapping[str, str], top: str | None = None) -> DecisionLog:
 def read_folder(folder: Path, legacy_encoding: str | None) -> tuple[dict[str, str], list[Finding]]:
     """Texts by their path from the folder, and a finding for each file that cannot be read."""
     pages, findings = {}, []
-    for count, (path, entry) in enumerate(_walk(folder), 1):
+    # The walk lists a folder only if it cannot open it.
+    found = (
+        (name, status)
+        for name, kind, status in walk(folder, _is_listed)
+        if (kind == "file" and _is_listed(name) and _is_page(name))
+        or (kind == "special" and stat.S_ISDIR(status.st_mode))
+    )
+    for count, (name, status) in enumerate(found, 1):
+        path = nfc(name)
         if count > limits.FILES_PER_ROOT:
             limit = f"{limits.FILES_PER_ROOT:,} files"
             raise KbError(f"{folder} is over the limit of {limit}. Name a folder inside it.")
         try:
-            if entry.stat().st_size > limits.MARKDOWN_BYTES:
+            if status.st_size > limits.MARKDOWN_BYTES:
                 raise UnreadableError("it is over the limit of 10 MB; split it")
-            pages[path] = decode(Path(entry).read_bytes(), legacy_encoding)
+            pages[path] = decode(Path(on_disk(folder, name)).read_bytes(), legacy_encoding)
         except UnreadableError as problem:
-            # A folder has no settings file, so the advice names the option instead.
-            advice, in_settings, _ = str(problem).partition(" in knowledge/public-kb.toml")
-            advice += " (--legacy-encoding cp1251)" if in_settings else ""
+            advice = _NOT_UNICODE if isinstance(problem, NotUnicodeError) else problem
             findings.append(error("unreadable", None, path, f"Not read: {advice}.", problem.line))
         except OSError as problem:
             findings.append(error("unreadable", None, path, f"Not read: {problem.strerror}."))
-    return pages, findings
+    return dict(sorted(pages.items())), findings
 
 
-def _walk(top: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    folders = [("", os.fspath(top))]
-    while folders:
-        prefix, folder = folders.pop()
-        with os.scandir(folder) as listing:
-            entries = sorted(listing, key=lambda entry: entry.name)
-        for entry in entries:
-            name = nfc(from_disk(entry.name))
-            if name.startswith((".", "~$")) or name in _OTHER_PEOPLES:
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                folders.append((f"{prefix}{name}/", entry.path))
-            elif entry.is_file(follow_symlinks=False) and _is_page(name):
-                yield prefix + name, entry
+def _is_listed(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return not name.startswith((".", "~$")) and name not in _OTHER_PEOPLES
 
 
 def _is_page(name: str) -> bool:

@@ -4,7 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass
 
-from kbpublic.adr.dates import Spelled, find_date
+from kbpublic.adr.dates import ParsedDate, find_date
 
 _FOLDER = re.compile(
     r"(?:.*[ _.-])?(?:adrs?|madr|decisions?|decision[ _-]?(?:records?|log)|решения|решений)", re.I
@@ -25,7 +25,7 @@ class Name:
     """`label` is the number as spelled, and `rest` what follows the number or the date."""
 
     label: str
-    date: Spelled | None
+    date: ParsedDate | None
     rest: str
     says_adr: bool
 

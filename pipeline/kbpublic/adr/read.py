@@ -1,17 +1,17 @@
 """One file as a record, without looking at any other."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from kbpublic.adr.dates import Spelled, find_date
+from kbpublic.adr.citations import find_citations
+from kbpublic.adr.dates import ParsedDate, find_date
 from kbpublic.adr.declared import Declared, Reference
 from kbpublic.adr.fields import Outline, read_outline
 from kbpublic.adr.labels import RELATIONS
-from kbpublic.adr.lines import body_lines, plain
+from kbpublic.adr.lines import plain, read_body
 from kbpublic.adr.names import Name, holds_no_records, is_log_folder, read_name, stem
 from kbpublic.adr.relations import declared_references, stated_supersessions
-from kbpublic.adr.spots import find_spots, link_definitions
-from kbpublic.adr.status import Stated, read_status
+from kbpublic.adr.status import StatusEntry, read_status
 
 __all__ = ["Declared", "read_mentions", "read_record"]
 
@@ -39,7 +39,7 @@ def read_record(path: str, text: str, top: str | None = None) -> Declared | None
         return None
 
     text = text.lstrip("\ufeff").replace("\r\n", "\n")
-    lines = body_lines(text)
+    lines, definitions = read_body(text)
     outline = read_outline(text, lines)
     titles = [outline.title, *(field.value for field in outline.named("title"))]
     title = plain(next(filter(None, titles), ""))
@@ -52,7 +52,6 @@ def read_record(path: str, text: str, top: str | None = None) -> Declared | None
     if prefix and outline.title:
         # After renumbering, the title's old number is no mention of another record.
         lines[outline.title_index] = title[prefix.end() :]
-    definitions = link_definitions(lines)
     references = [
         reference
         for field in outline.fields
@@ -76,12 +75,16 @@ def read_record(path: str, text: str, top: str | None = None) -> Declared | None
 
 def read_mentions(text: str) -> list[Reference]:
     """What a page that is not a record links to or mentions."""
-    lines = body_lines(text)
-    return list(_mentions(lines, link_definitions(lines)))
+    return list(_mentions(*read_body(text)))
 
 
 def _is_record(
-    name: Name, title: str, stated: Stated, outline: Outline, in_log: bool, beside_records: bool
+    name: Name,
+    title: str,
+    stated: StatusEntry,
+    outline: Outline,
+    in_log: bool,
+    beside_records: bool,
 ) -> bool:
     has_status = stated.status != "unknown"
     decides = "decision" in outline.sections
@@ -109,19 +112,21 @@ def _title_from(name: Name) -> str:
     return words[:1].upper() + words[1:]
 
 
-def _date(outline: Outline) -> Spelled | None:
+def _date(outline: Outline) -> ParsedDate | None:
     fields = outline.named("date") + outline.named("created")
     return next(filter(None, (find_date(plain(field.value)) for field in fields)), None)
 
 
-def _mentions(lines: list[str], definitions: Mapping[str, str]) -> Iterator[Reference]:
+def _mentions(lines: list[str], definitions: dict[str, str]) -> Iterator[Reference]:
     seen: set[tuple[str, int | None]] = {("", None)}
     for number, line in enumerate(lines, 1):
         if _MAY_REFER.search(line):
-            for spot in find_spots(line, definitions):
-                if (spot.href, spot.number) not in seen:
-                    seen.add((spot.href, spot.number))
-                    width = sum(map(str.isdigit, line[spot.start : spot.end])) if spot.number else 0
+            for cited in find_citations(line, definitions):
+                if (cited.href, cited.number) not in seen:
+                    seen.add((cited.href, cited.number))
+                    width = (
+                        sum(map(str.isdigit, line[cited.start : cited.end])) if cited.number else 0
+                    )
                     yield Reference(
-                        None, number, spot.href, spot.number, quoted=spot.quoted, width=width
+                        None, number, cited.href, cited.number, quoted=cited.quoted, width=width
                     )

@@ -5,15 +5,15 @@ are only related.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from kbpublic.adr import labels
+from kbpublic.adr.citations import Citation, find_citations
 from kbpublic.adr.declared import Reference
 from kbpublic.adr.fields import Field
 from kbpublic.adr.lines import cells, plain, unstruck
 from kbpublic.adr.model import INVERSE, KINDS, Kind
-from kbpublic.adr.spots import Spot, find_spots
 
 _NEAR = 300
 _SUPERSESSION = ("supersedes", "superseded_by")
@@ -56,7 +56,7 @@ class _Role:
 
 
 def declared_references(
-    field: Field, definitions: Mapping[str, str], superseded: bool
+    field: Field, definitions: dict[str, str], superseded: bool
 ) -> Iterator[Reference]:
     """`superseded` is whether the record's status says so."""
     kind = next((kind for kind in KINDS if kind == field.name), None)
@@ -73,15 +73,15 @@ def declared_references(
     if row := cells(value):
         yield from _row(row, role, field, definitions)
         return
-    spots = find_spots(value, definitions, True, any_number)
-    if not spots and kind and re.fullmatch(r"\w+(?:[-_]\w+)+", value):
-        spots = [Spot(0, len(value), value)]
-    for found in _sentence(value, spots, role, field, listed):
+    citations = find_citations(value, definitions, True, any_number)
+    if not citations and kind and re.fullmatch(r"\w+(?:[-_]\w+)+", value):
+        citations = [Citation(0, len(value), value)]
+    for found in _sentence(value, citations, role, field, listed):
         yield found
         yield from _from_note(found, [found.note], in_table=False)
 
 
-def stated_supersessions(lines: list[str], definitions: Mapping[str, str]) -> Iterator[Reference]:
+def stated_supersessions(lines: list[str], definitions: dict[str, str]) -> Iterator[Reference]:
     """The one kind of sentence that counts in the body: "This ADR supersedes ADR 3"."""
     for index, line in enumerate(lines):
         if ("This" in line or "ADR" in line or "решение" in line) and (
@@ -91,24 +91,26 @@ def stated_supersessions(lines: list[str], definitions: Mapping[str, str]) -> It
                 below = "".join(lines[index + 1 : index + 2])[:_NEAR]
                 rest = f"{line[subject.end() : subject.end() + _NEAR]} {below}"
                 rest = re.split(r"(?<=[^\d\s])\.\s", _TWO_WAY.sub("related", rest))[0]
-                spots = find_spots(rest, definitions, declared=True)
-                opening = labels.RELATION.search(rest[: spots[0].start]) if spots else None
+                citations = find_citations(rest, definitions, declared=True)
+                opening = labels.RELATION.search(rest[: citations[0].start]) if citations else None
                 if opening and not labels.says_more(labels.ADVERB.sub("", rest[: opening.start()])):
-                    found = _sentence(rest, spots, _Role(None), Field("note", "", rest, index + 1))
+                    found = _sentence(
+                        rest, citations, _Role(None), Field("note", "", rest, index + 1)
+                    )
                     yield from (each for each in found if each.kind in _SUPERSESSION)
 
 
 def _row(
-    row: list[str], role: _Role, field: Field, definitions: Mapping[str, str]
+    row: list[str], role: _Role, field: Field, definitions: dict[str, str]
 ) -> Iterator[Reference]:
     """The first cell that names a record is the target, and the others are its role."""
     for index, cell in enumerate(row[:2]):
         # In a wider table, a short number in the first column counts the rows.
         any_number = field.name != "links" and (len(row) < 3 or index > 0 or len(cell) > 2)
-        if spots := find_spots(cell, definitions, True, any_number):
+        if citations := find_citations(cell, definitions, True, any_number):
             others = list(filter(None, map(plain, row[:index] + row[index + 1 :])))
             note = " — ".join(others)
-            for found in _sentence(cell, spots, role, field, listed=True):
+            for found in _sentence(cell, citations, role, field, listed=True):
                 partial = found.partial or (
                     found.kind in _SUPERSESSION and bool(labels.PART.search(note))
                 )
@@ -136,12 +138,12 @@ def _from_note(found: Reference, notes: list[str], in_table: bool) -> Iterator[R
 
 
 def _sentence(
-    text: str, spots: list[Spot], role: _Role, field: Field, listed: bool = False
+    text: str, citations: list[Citation], role: _Role, field: Field, listed: bool = False
 ) -> Iterator[Reference]:
-    edges = [0, *(edge for spot in spots for edge in (spot.start, spot.end)), len(text)]
+    edges = [0, *(edge for cited in citations for edge in (cited.start, cited.end)), len(text)]
     gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     depth, foreign = 0, False
-    for index, spot in enumerate(spots):
+    for index, cited in enumerate(citations):
         lead, tail = re.sub("[*`]", "", gaps[index][-_NEAR:]), gaps[index + 1][:_NEAR]
         if index:
             depth = max(0, depth + gaps[index].count("(") - gaps[index].count(")"))
@@ -150,22 +152,22 @@ def _sentence(
         lead = _ASIDE.sub("", lead) if index else lead
         role = _role(lead, role, index == 0, listed, field.name == "status")
         # After "MCP ADR 014," a bare "015" is theirs too.
-        bare = text[spot.start : spot.end].isdigit()
-        foreign = not (spot.href or spot.number is not None) or (foreign and bare)
+        bare = text[cited.start : cited.end].isdigit()
+        foreign = not (cited.href or cited.number is not None) or (foreign and bare)
         if foreign or role.kind is None:
             continue
         kind, partial = role.kind, False
         if kind in _SUPERSESSION:
             own = _NEXT_CLAUSE.split(_STRONG_BREAK.split(tail)[0])[0]
-            scoped = _names_a_part(own) or "§" in text[spot.start : spot.end]
+            scoped = _names_a_part(own) or "§" in text[cited.start : cited.end]
             # In "Supersedes: ADR 1; ADR 2 explains why" the second opens a clause of its own.
             is_subject = lead.strip() == ";" and re.match(r" \w", own) and not scoped
             if is_subject or labels.DOUBT.match(own.strip(" *`(").removeprefix("is ")):
                 kind = "related"
             else:
                 partial = role.partial or scoped
-        note = _note(tail, index + 1 == len(spots))
-        yield Reference(kind, field.line, spot.href, spot.number, partial, note)
+        note = _note(tail, index + 1 == len(citations))
+        yield Reference(kind, field.line, cited.href, cited.number, partial, note)
 
 
 def _names_a_part(tail: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kbpublic.adr import labels
-from kbpublic.adr.dates import Spelled, find_date
+from kbpublic.adr.dates import ParsedDate, find_date
 from kbpublic.adr.fields import Field
 from kbpublic.adr.lines import plain, unstruck
 from kbpublic.adr.model import Status
@@ -32,16 +32,16 @@ _ENTRY = re.compile(r"\W*(?:$|\d|(?:on|by|at|as of|in favou?r|adr|на|от)\b)"
 
 
 @dataclass(frozen=True)
-class Stated:
+class StatusEntry:
     status: Status = "unknown"
     qualifier: str = ""
     line: int | None = None
-    date: Spelled | None = None
+    date: ParsedDate | None = None
 
 
-def read_status(fields: list[Field]) -> Stated:
+def read_status(fields: list[Field]) -> StatusEntry:
     """Of several statuses, the latest by date, or else the last, is today's."""
-    history: list[Stated] = []
+    history: list[StatusEntry] = []
     for line, text in _entries(fields):
         steps = _ARROW.split(text)
         later = _NOW_SUPERSEDED.split(steps[-1], maxsplit=1)[-1]
@@ -56,9 +56,9 @@ def read_status(fields: list[Field]) -> Stated:
                 history.append(stated)
     if not history:
         return (
-            Stated(line=fields[0].line, qualifier=plain(fields[0].value)[:200])
+            StatusEntry(line=fields[0].line, qualifier=plain(fields[0].value)[:200])
             if fields
-            else Stated()
+            else StatusEntry()
         )
     dates = [each.date.certain if each.date else None for each in history]
     if all(dates):
@@ -66,7 +66,7 @@ def read_status(fields: list[Field]) -> Stated:
             each for _, each in sorted(zip(dates, history, strict=True), key=lambda p: p[0] or "")
         ]
     now = history[-1]
-    return Stated(
+    return StatusEntry(
         now.status, now.qualifier, now.line, next((s.date for s in history if s.date), None)
     )
 
@@ -83,7 +83,7 @@ def _entries(fields: list[Field]) -> Iterator[tuple[int, str]]:
             yield from ((field.line, step) for step in _DATED_STEP.split(text))
 
 
-def _stated(found: re.Match[str], line: int, date: Spelled | None) -> Stated:
+def _stated(found: re.Match[str], line: int, date: ParsedDate | None) -> StatusEntry:
     status = labels.STATUS_OF[labels.normal(found["word"])]
     rest = found.string[found.end() :].strip(" ·•|,;:.—–-")
     if rest.startswith("(") and rest.find(")") == len(rest) - 1:
@@ -94,7 +94,7 @@ def _stated(found: re.Match[str], line: int, date: Spelled | None) -> Stated:
         status = "accepted" if status in ("superseded", "deprecated") else status
     if in_part or found["hedge"]:
         rest = found.string[found.start("hedge" if found["hedge"] else "word") :]
-    return Stated(status, rest, line, date)
+    return StatusEntry(status, rest, line, date)
 
 
 def _says_in_part(rest: str) -> bool:

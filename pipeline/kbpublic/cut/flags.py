@@ -1,8 +1,6 @@
 """Front matter that withholds a page. A value that does not clearly allow publishing withholds."""
 
-import re
-
-from kbpublic.markdown.front_matter import read_front_matter
+from kbpublic.markdown.front_matter import key_line, read_front_matter
 
 _YES = frozenset({"true", "yes", "y", "on", "1", "да"})
 _NO = frozenset({"false", "no", "n", "off", "0", "нет"})
@@ -17,19 +15,13 @@ _ALLOWING = {
     "черновик": _NO,
     "публиковать": _YES,
 }
-_TOML_BLOCK = re.compile(r"\s*\+\+\+[ \t]*\n(.*?)^\+\+\+", re.DOTALL | re.MULTILINE)
-_TOML_PAIR = re.compile(r"""^[ \t]*(\w+)[ \t]*=[ \t]*["']?([^"'#\n]*)""", re.MULTILINE)
 
 
 def withholding_flag(text: str) -> tuple[str, int] | None:
     """The key that withholds the page, and its line."""
-    toml = _TOML_BLOCK.match(text)
-    pairs = _TOML_PAIR.findall(toml[1]) if toml else read_front_matter(text).meta.items()
-    for name, value in pairs:
-        key = name.strip().lower()
-        if _withholds(key, value):
-            place = re.search(rf"""^[^\w\n]*{key}["']?\s*[:=]""", text, re.I | re.M)
-            return key, text.count("\n", 0, place.start()) + 1 if place else 1
+    for name, value in read_front_matter(text).meta.items():
+        if _withholds(key := name.strip().lower(), value):
+            return key, key_line(text, key)
     return None
 
 

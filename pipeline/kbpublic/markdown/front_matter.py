@@ -1,6 +1,7 @@
-"""Front matter, read strictly: a block that could hide `publish: false` is an error."""
+"""Reads YAML and TOML front matter. A block that could hide `publish: false` is an error."""
 
 import re
+import tomllib
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,16 +12,7 @@ from frontmatter.default_handlers import YAMLHandler
 from kbpublic.base import limits
 from kbpublic.base.errors import UnreadableError
 
-PRIVACY_KEYS = (
-    "contour",
-    "draft",
-    "private",
-    "publish",
-    "published",
-    "public",
-    "черновик",
-    "публиковать",
-)
+PRIVACY_KEYS = "contour|draft|private|publish|published|public|черновик|публиковать"
 
 _OPENING = re.compile(r"\s*^---+[^\S\n]*(?:yaml[^\S\n]*)?\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:---+|\.\.\.)[^\S\n]*$\n?", re.MULTILINE)
@@ -28,27 +20,26 @@ _CLOSING = re.compile(r"^(?:---+|\.\.\.)[^\S\n]*$\n?", re.MULTILINE)
 _DOUBLED_OPENING = re.compile(r"---[^\S\n]*\n((?:(?!---|```).+\n){1,99}+)(?=---)")
 _ONE_FENCE = re.compile(r"```\w*\n[^`]*+```\s*")
 _KEY_LINE = re.compile(r"""(?:#.*\n)*[ \t]*["']?\w[\w.-]*(?: \w+){0,2}["']? ?:(?:\s|$)""")
-_KNOWN_KEYS = "|".join((*PRIVACY_KEYS, "title", "tags", "date"))
-_KNOWN_KEY = re.compile(rf"""^[ \t{{]*["']?(?:{_KNOWN_KEYS})["']?[ \t]*[:=]""", re.I | re.M)
-_PRIVACY_KEY = re.compile(
-    rf"""^[ \t{{]*["']?(?:{"|".join(PRIVACY_KEYS)})["']?[ \t]*[:=]""", re.I | re.M
-)
+_KEY = r"""^[ \t{]*["']?(%s)["']?[ \t]*[:=]"""
+_KNOWN_KEY = re.compile(_KEY % f"{PRIVACY_KEYS}|title|tags|date", re.I | re.M)
+_PRIVACY_KEY = re.compile(_KEY % PRIVACY_KEYS, re.I | re.M)
 _HEADING = re.compile(r"[ \t]*\n\s*+#{1,6} |#{1,6} .*\n[ \t]*\n")
-_UNSPACED_FLAG = re.compile(
-    rf"^({'|'.join(PRIVACY_KEYS)})[ \t]*(?::(?=\S)|:[^\S \n]+|=)", re.I | re.M
-)
+_UNSPACED_FLAG = re.compile(rf"^({PRIVACY_KEYS})[ \t]*(?::(?=\S)|:[^\S \n]+|=)", re.I | re.M)
+_TOML_BLOCK = re.compile(r"\s*+\+\+\+[ \t]*\n(.*?)(?:^(\+{3,}[ \t]*\n?)|\Z)", re.DOTALL | re.M)
+_TOML_KEY = re.compile(r"""\A\s*+\Z|^[ \t]*+[\w."'-]++[ \t]*=""", re.M)
+_TOML_FLAG = re.compile(_PRIVACY_KEY.pattern + r"""[ \t]*["']*([^"'#\n]*)""", re.I | re.M)
 _LOADER: type[yaml.BaseLoader] = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _MAX_DEPTH = 50
 
 
 @dataclass(frozen=True)
 class Block:
-    """Where the YAML lies in a page. `end` is where the body starts."""
+    """Where the YAML or TOML lies in a page. `end` is where the body starts."""
 
-    yaml_start: int
-    yaml_end: int
+    source: slice
     end: int
     closed: bool
+    fence: str = "---"
 
 
 @dataclass(frozen=True)
@@ -64,6 +55,11 @@ class FrontMatter:
 
 def find_block(text: str) -> Block | None:
     """None for a page without front matter, also one that merely opens with a rule."""
+    if toml := _TOML_BLOCK.match(text):
+        block = Block(slice(*toml.span(1)), toml.end(), bool(toml[2]), "+++")
+        has_keys = block.closed and _TOML_KEY.search(toml[1])
+        inside = toml[1] if block.closed else _top(toml[1]).split("```")[0]
+        return block if has_keys or _PRIVACY_KEY.search(inside) else None
     opening = _OPENING.match(text)
     if not opening:
         return None
@@ -72,11 +68,11 @@ def find_block(text: str) -> Block | None:
         start = doubled.start(1)
     closing = _CLOSING.search(text, start)
     if closing:
-        block = Block(start, closing.start(), closing.end(), closed=True)
+        block = Block(slice(start, closing.start()), closing.end(), closed=True)
         inside = text[start : closing.start()]
     else:
-        block = Block(start, len(text), len(text), closed=False)
-        inside = "\n".join(text[start : start + limits.FRONT_MATTER_BYTES].split("\n", 20)[:20])
+        block = Block(slice(start, None), len(text), closed=False)
+        inside = _top(text[start:])
     opens_with_key = _KEY_LINE.match(inside)
     # Under a rule and a heading, a `Date:` line is the page's own text.
     telling = _PRIVACY_KEY if _HEADING.match(inside) else _KNOWN_KEY
@@ -84,22 +80,65 @@ def find_block(text: str) -> Block | None:
     return block if opens_with_key or telling.search(outside_code) else None
 
 
+def _top(unclosed: str) -> str:
+    return "\n".join(unclosed[: limits.FRONT_MATTER_BYTES].split("\n", 20)[:20])
+
+
+def body_start(text: str) -> int:
+    block = find_block(text)
+    return block.end if block and block.closed else 0
+
+
+def key_line(text: str, key: str) -> int:
+    """The line of a key in the front matter, or 1."""
+    place = re.search(rf"""^[^\w\n]*{re.escape(key)}["']?\s*[:=]""", text, re.I | re.M)
+    return text.count("\n", 0, place.start()) + 1 if place else 1
+
+
 def read_front_matter(text: str) -> FrontMatter:
     block = find_block(text)
     if block is None:
         return FrontMatter()
-    first_line = text.count("\n", 0, block.yaml_start)
+    first_line = text.count("\n", 0, block.source.start)
     if not block.closed:
         raise UnreadableError(
-            "its front matter is not closed; end it with a `---` line", first_line
+            f"its front matter is not closed; end it with a `{block.fence}` line", first_line
         )
-    source = text[block.yaml_start : block.yaml_end]
+    source = text[block.source]
+    if block.fence == "+++":
+        return FrontMatter(_read_toml(source), block.end)
     if len(source.encode()) > limits.FRONT_MATTER_BYTES:
         raise UnreadableError(
             "its front matter is over the limit of 64 KB; move the text into the page", first_line
         )
     meta, _ = frontmatter.parse(f"---\n{source}---\n", handler=_StrictHandler(first_line))
     return FrontMatter(dict(meta), block.end)
+
+
+def _read_toml(source: str) -> dict[str, Any]:
+    """Reads a block with a mistake line by line. A privacy flag counts on any line, as typed."""
+    lines = reversed(source[: limits.FRONT_MATTER_BYTES].split("\n"))  # The first of two wins.
+    meta = _toml(source) or {key: value for line in lines for key, value in _toml(line).items()}
+    flags: dict[str, list[str]] = {}
+    for key, value in _TOML_FLAG.findall(source):
+        flags.setdefault(key, []).append(value)
+    return meta | flags
+
+
+def _toml(source: str) -> Any:
+    # How deep tomllib can go depends on the caller's stack, and the result must not.
+    if len(source) > limits.FRONT_MATTER_BYTES or sum(map(source.count, "[{.")) > 2 * _MAX_DEPTH:
+        return {}
+    try:
+        return _as_strings(tomllib.loads(source))
+    except ValueError:
+        return {}
+
+
+def _as_strings(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _as_strings(each) for key, each in value.items()}
+    return list(map(_as_strings, value)) if isinstance(value, list) else str(value)
 
 
 def _likely_fix(source: str) -> str:

@@ -16,7 +16,7 @@ from markdown_it.common.html_re import HTML_TAG_RE
 from markdown_it.common.utils import normalizeReference
 from markdown_it.helpers import parseLinkDestination, parseLinkTitle
 
-from kbpublic.markdown.front_matter import find_block
+from kbpublic.markdown.front_matter import body_start
 from kbpublic.markdown.parser import parse_blocks
 
 Span = tuple[int, int]
@@ -99,6 +99,14 @@ def scan(text: str) -> Scan:
     return _Scanner(text).run()
 
 
+def scan_line(line: str, hrefs: dict[str, str]) -> Scan:
+    """Scans a piece of a paragraph. `hrefs` are the page's link definitions."""
+    scanner = _Scanner(line)
+    scanner.hrefs = hrefs
+    scanner.inline(0, len(line), "prose")
+    return scanner.found
+
+
 def line_starts(text: str) -> list[int]:
     return [0, *(match.end() for match in re.finditer("\n", text))]
 
@@ -138,13 +146,12 @@ class _Scanner:
                     break
                 self.found.code_blocks.append((start, end))
             elif region != "definition":
-                position = self._inline(max(start, position), end, region)
+                position = self.inline(max(start, position), end, region)
         return self.found
 
     def _regions(self) -> list[tuple[int, int, _Region]]:
         text = self.text
-        front = find_block(text)
-        body = front.end if front and front.closed else 0
+        body = body_start(text)
         starts = [body + start for start in line_starts(text[body:])] + [len(text)]
         # Lines in no block count as prose.
         kinds: dict[int, _Region] = {0: "html", body: "prose"}
@@ -173,7 +180,7 @@ class _Scanner:
         end = start + len(self.text[start:end].rstrip())
         self.found.definitions.append(Definition((start, end), name, href))
 
-    def _inline(self, position: int, end: int, region: _Region) -> int:
+    def inline(self, position: int, end: int, region: _Region) -> int:
         text = self.text
         syntax = _SYNTAX_IN_HTML if region == "html" else _SYNTAX
         runs = BacktickRuns(text, position, end)
@@ -280,10 +287,11 @@ class _Scanner:
             links.append(Link(tag.span(), tuple(hrefs), alt=alt))
 
 
-def without_comments(text: str) -> str:
-    pieces, position = [], 0
-    for start, end in scan(text).comments:
-        pieces.append(text[position:start])
+def without_comments(text: str, keep_lines: bool = False) -> str:
+    pieces: list[str] = []
+    position = 0
+    for start, end in scan(text).comments if "<!--" in text else ():
+        pieces += (text[position:start], "\n" * text.count("\n", start, end) * keep_lines)
         fills_line = text[start - 1 : start] in ("", "\n") and text.startswith("\n", end)
-        position = end + fills_line
+        position = end + (fills_line and not keep_lines)
     return "".join([*pieces, text[position:]])

@@ -1,0 +1,104 @@
+"""Finds what may name a record in a line: links, file names, "ADR 012" and bare numbers."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from kbpublic.adr.labels import RELATION
+from kbpublic.adr.mentions import is_foreign, runs
+from kbpublic.adr.names import read_name
+from kbpublic.markdown.scan import scan_line
+
+_WIKI_LINK = re.compile(r"\[\[([^\[\]|#]++)[^\[\]]*+\]\]")
+_URL = re.compile(r"https?://[^\s<>)\]]++")
+_FILE = re.compile(r"(?<![\w./\\-])[\w./\\-]++(?:(?<=\.md)|(?<=\.md\.))")
+_SLUG = re.compile(r"(?<![\w./-])(?i:adr[-_])?\d[\d-]{1,11}[-_][^\W\d][\w-]*+")
+_BARE = re.compile(r"(?<![\w./#§:-])[0-9]{1,5}(?![\w%]|[.:/-]\d)")
+_OPENS_ITEM = re.compile(rf"(?:^|[,;|·\[]|\band|\bи|{RELATION.pattern}:?)\s*$")
+_CLOSES_ITEM = re.compile(r"\s{0,3}(?:$|[,;|·.:(\]—–-]|and\b|и\b)")
+_NAMED_IN_CODE = re.compile(r"^`[\w./-]+` $")
+
+
+@dataclass(frozen=True)
+class Citation:
+    """With neither `href` nor `number`, it names something in another repository or site."""
+
+    start: int
+    end: int
+    href: str = ""
+    number: int | None = None
+    quoted: bool = False
+
+
+def find_citations(
+    text: str, definitions: dict[str, str], declared: bool = False, any_number: bool = False
+) -> list[Citation]:
+    """In a `declared` relation `0012` and `0012-name` count too, and `12` with `any_number`."""
+    found: list[Citation] = []
+
+    def take(citations: Iterable[Citation]) -> None:
+        """Blanks what it takes, so that a link's label is not read again as a mention."""
+        nonlocal text
+        pieces, position = [], 0
+        for cited in citations:
+            if cited.start >= position:
+                pieces += [text[position : cited.start], "\0" * (cited.end - cited.start)]
+                position = cited.end
+                found.append(cited)
+        text = "".join(pieces) + text[position:]
+
+    def is_ours(start: int, end: int) -> bool:
+        if declared and _NAMED_IN_CODE.search(text[max(0, start - 80) : start]):
+            return False
+        before, after = _around(text, start, end)
+        return not is_foreign(before + after, len(before), len(before), declared)
+
+    if "[" in text or "<a" in text:
+        take(sorted(_links(text, definitions), key=lambda cited: cited.start))
+        take(map(_wiki_link, _WIKI_LINK.finditer(text)))
+    take(Citation(*url.span()) for url in _URL.finditer(text))
+    for pattern in [_FILE] * (".md" in text) + [_SLUG] * declared:
+        take(
+            Citation(
+                *name.span(), name[0].rstrip(".") if is_ours(*name.span()) else "", quoted=True
+            )
+            for name in pattern.finditer(text)
+        )
+    take(
+        Citation(mention.start, mention.end, number=mention.number if ours else None)
+        for run in runs(text.replace("_", " "))
+        for ours in [is_ours(run[0].start, run[-1].end)]
+        for mention in run
+    )
+    take(
+        Citation(*bare.span(), number=int(bare[0]) if is_ours(*bare.span()) else None)
+        for bare in (_BARE.finditer(text) if declared else ())
+        if (len(bare[0]) > 2 and bare[0].startswith("0")) or (any_number and _stands_alone(bare))
+    )
+    return sorted(found, key=lambda cited: cited.start)
+
+
+def _links(text: str, definitions: dict[str, str]) -> Iterator[Citation]:
+    found = scan_line(text, definitions)
+    yield from (Citation(start, end) for start, end in found.code_spans if "](" in text[start:end])
+    for link in found.links:
+        href = link.hrefs[0]
+        yield Citation(*link.span, "" if "://" in href or href.startswith("#") else href)
+
+
+def _stands_alone(match: re.Match[str]) -> bool:
+    before, after = _around(match.string, *match.span())
+    is_year = len(match[0]) == 4 and match[0].startswith(("19", "20"))
+    return not is_year and bool(_CLOSES_ITEM.match(after) and _OPENS_ITEM.search(before))
+
+
+def _around(text: str, start: int, end: int) -> tuple[str, str]:
+    before, after = text[max(0, start - 80) : start], text[end : end + 120]
+    return re.sub("[*`]", "", before), re.sub("[*`]", "", after)
+
+
+def _wiki_link(match: re.Match[str]) -> Citation:
+    name = read_name(match[1])
+    if name.label and not name.rest:
+        return Citation(*match.span(), number=int(name.label))
+    return Citation(*match.span(), match[1].strip())
