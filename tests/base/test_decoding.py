@@ -65,3 +65,9 @@ def test_a_copy_is_found_however_the_original_was_saved(canon, org, page, settin
     canon.write({"public-kb.toml": settings}).commit().write({"a.md": PLAN})
     mount = ("--root", f"org={org.path}")
     assert staged(canon, *mount) == built(canon, *mount) == {"org-copy"}
+
+
+def test_settings_in_the_encoding_they_name_may_have_any_line_ends(canon):
+    settings = '# кодировка\rlegacy_encoding = "cp1251"\r'.encode("cp1251")
+    canon.write({"public-kb.toml": settings, "a.md": "Я".encode("cp1251")}).cut()
+    assert canon.slice()["a.md"] == "Я".encode()

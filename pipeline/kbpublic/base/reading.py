@@ -3,7 +3,6 @@
 import math
 import posixpath
 from dataclasses import dataclass
-from functools import partial
 
 from charset_normalizer import from_bytes
 from charset_normalizer.utils import identify_sig_or_bom
@@ -15,7 +14,6 @@ from kbpublic.base.errors import UnreadableError
 # Office's lock files and macOS's attribute files have a document's suffix and none of its text.
 _COMPANION_PREFIXES = ("~$", "._")
 _SAMPLE_BYTES = 100_000
-_LEAST_COHERENCE = 0.4
 
 
 @dataclass(frozen=True)
@@ -52,11 +50,10 @@ def _guess_encoding(data: bytes, expected: str) -> str:
     if len(data) - len(whole.encode()) < len(whole.encode()) - len(whole):
         return "utf_8"
     sample = data[: min(len(data) // 2 * 2, _SAMPLE_BYTES)]
-    ranked = partial(from_bytes, threshold=math.inf, preemptive_behaviour=False)
-    if b"\0" in data:
-        best = ranked(sample, cp_isolation=[expected, "utf_16_le", "utf_16_be"]).best()
-        return best.encoding if best else expected
-    sample = sample.decode(expected, "ignore").encode(expected, "ignore")
-    matches = ranked(sample, 1, len(sample), cp_isolation=[expected, "koi8_r", "cp866"])
-    best = max(matches, key=lambda match: match.coherence, default=None)
-    return best.encoding if best and best.coherence > _LEAST_COHERENCE else expected
+    others = ["utf_16_le", "utf_16_be"] if b"\0" in data else ["koi8_r", "cp866"]
+    if b"\0" not in data:  # One undefined byte must not rule the expected encoding out.
+        sample = sample.decode(expected, "ignore").encode(expected, "ignore")
+    best = from_bytes(
+        sample, 1, len(sample), math.inf, [expected, *others], preemptive_behaviour=False
+    ).best()
+    return best.encoding if best and (best.coherence or b"\0" in data) else expected

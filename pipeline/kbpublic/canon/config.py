@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kbpublic.base.decoding import decode
 from kbpublic.base.errors import KbError, UnreadableError
-from kbpublic.base.paths import expand_home, on_disk
+from kbpublic.base.paths import expand_home, fold, on_disk
 from kbpublic.canon.toml import Table
 
 VERSION = 1
@@ -61,11 +61,11 @@ def read_config(file: Path) -> Config:
         read_only[name] = by_id_alone or _folder(entry, "path", file, earlier)
 
     primary = knowledge.text("primary")
-    primary_id = primary.casefold() if primary.casefold() in named else None
-    primary_path = named.get(primary.casefold())
+    primary_id = fold(primary) if fold(primary) in named else None
+    primary_path = named.get(fold(primary))
     if primary and primary_path is None:
         primary_path = _folder(knowledge, "primary", file, None)
-        close = difflib.get_close_matches(primary.casefold(), named, 1)
+        close = difflib.get_close_matches(fold(primary), named, 1)
         if close and _ROOT_ID.fullmatch(primary) and not primary_path.is_dir():
             fix = f"is no key of [knowledge.roots] and no folder; did you mean `{close[0]}`"
             raise knowledge.wrong("primary", fix)

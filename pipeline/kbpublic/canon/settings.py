@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, fields
 
 from kbpublic.base.errors import UnreadableError
+from kbpublic.base.reading import readable_text
 from kbpublic.canon.source import Source
 from kbpublic.canon.toml import Table
 from kbpublic.slice.model import SiteSettings
@@ -49,10 +50,10 @@ def _declared_encoding(source: Source) -> str | None:
     """The settings file may itself be saved in the encoding that it names."""
     entry = source.find(SETTINGS_FILE)
     try:
-        ascii_view = source.read(entry).decode("latin-1") if entry else ""
+        text = entry and readable_text(entry.path, source.read(entry), None)
     except UnreadableError:
         return None
-    named = re.search(r"""^\s*legacy_encoding\s*=\s*["']([\w-]+)["']""", ascii_view, re.M)
+    named = re.search(r"""^\s*legacy_encoding\s*=\s*["']([\w-]+)["']""", text or "", re.M)
     return named[1] if named and _is_text_encoding(named[1]) else None
 
 
