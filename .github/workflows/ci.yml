@@ -25,6 +25,7 @@ jobs:
     steps:
       - uses: actions/checkout@v6
         with:
+          fetch-depth: 0 # tests run the released commit
           persist-credentials: false
 
       - uses: actions/setup-python@v6
