@@ -27,6 +27,8 @@ MODULES = {
     },
     "canon.library": "library.collection",
     "guard.committing": "guard.commits.repository",
+    "guard.content": "guard.rules",
+    "guard.files": "guard.checked",
     "guard.copy_findings": "guard.copies.findings",
     "guard.install": "starter.hook",
     "guard.org_copy": "guard.copies.org",
@@ -41,19 +43,10 @@ NAMES = {
     "site.attachments": {"disarm": "site.attachments:make_inert"},
     "site.tree": {"grow_tree": "site.tree:build_tree"},
     "base.cache": {"remembered": "base.cache:cached_map"},
-    "guard.copies": dict.fromkeys(
-        [
-            "Own",
-            "Copy",
-            "find_copies",
-            "RUN_WORDS",
-            "MATCHED_IN_RUN",
-            "GAP_WORDS",
-            "HALF_FILE_WORDS",
-            "BOILERPLATE_FILES",
-        ],
-        "guard.copies.matching",
-    ),
+    "cut.links": {"LinkJudge": "cut.links:LinkChecker"},
+    "guard.checked": {"Suspect": "guard.checked:CheckedFile"},
+    "guard.copies": {"Own": "guard.copies.matching:Exempt"}
+    | dict.fromkeys(("Copy", "find_copies"), "guard.copies.matching"),
 }
 
 
