@@ -187,4 +187,4 @@ def test_the_stages_and_their_types_take_the_released_calls(release):
             for member, was in old_members.items()
             if member not in now or not takes_the_same_calls(renamed(member, was), now[member])
         ]
-    assert broken == []
+    assert not broken, "\n".join(broken)
