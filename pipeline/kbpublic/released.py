@@ -25,6 +25,7 @@ MODULES = {
         }.items()
         for name in names.split()
     },
+    "adr.spots": "adr.citations",
     "canon.library": "library.collection",
     "guard.committing": "guard.commits.repository",
     "guard.content": "guard.rules",
@@ -40,6 +41,12 @@ MODULES = {
 
 # Module of today: {a released name that it lacks: "module", or "module:name" if renamed}.
 NAMES = {
+    "adr.citations": {
+        "Spot": "adr.citations:Citation",
+        "find_spots": "adr.citations:find_citations",
+    },
+    "adr.dates": {"Spelled": "adr.dates:ParsedDate"},
+    "adr.status": {"Stated": "adr.status:StatusEntry"},
     "site.attachments": {"disarm": "site.attachments:make_inert"},
     "site.tree": {"grow_tree": "site.tree:build_tree"},
     "base.cache": {"remembered": "base.cache:cached_map"},

@@ -36,6 +36,8 @@ STAGES = {
     "canon.library": "owner_collection",
     "cli.main": "main",
 }
+# Some fields hold these, but no stage takes or returns them: they ran raw git commands.
+GIT_RUNNERS = ("Repo", "Scratch")
 # Parameters of inner methods that have another name today. A call by position is as it was.
 RENAMED = {
     "control_text": {"legacy_encoding": "encoding"},
@@ -151,7 +153,8 @@ def stages():
     for thing in waiting:
         if (name := f"{thing.__module__}:{thing.__name__}") not in found:
             found[name] = [parameters(thing), members(thing)]
-            waiting += our_classes(list(typing.get_type_hints(thing).values()))
+            used = our_classes(list(typing.get_type_hints(thing).values()))
+            waiting += [cls for cls in used if cls.__name__ not in GIT_RUNNERS]
     return found
 
 
