@@ -7,6 +7,7 @@ from kbpublic.base.errors import KbError
 from kbpublic.publish.branch import DEFAULT_BRANCH
 from kbpublic.publish.remotes import Remote
 from kbpublic.publish.run import Outcome
+from kbpublic.publish.stops import Stop
 from kbpublic.publishing.continuity.events import Event
 from kbpublic.publishing.continuity.state import BLOCKED, STARTED
 from kbpublic.publishing.continuity.store import Store, draft, stored_name
@@ -36,11 +37,11 @@ class Journal:
     def blocked(self) -> None:
         self._for_each_open(BLOCKED, "Findings blocked the publish to {}")
 
-    def ended(self, outcome: Outcome, public: Slice) -> None:
+    def ended(self, outcome: Outcome, public: Slice, held: Sequence[Stop] = ()) -> None:
         remote, found = outcome.remote, outcome.difference
         if outcome.is_complete:
             self._store.remember(mirror_id(remote, self._branch), public)
-        causes = ", ".join(stop.rule for stop in outcome.stops)
+        causes = ", ".join(stop.rule for stop in (*held, *outcome.stops))
         text = {
             "published": f"Published to {remote.label}: {len(found.added):,} added, "
             f"{len(found.changed):,} changed, {len(found.removed):,} removed",
