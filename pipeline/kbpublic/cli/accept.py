@@ -35,7 +35,7 @@ def accept(
         raise click.UsageError("--reason is empty. Say why the text may stay.")
     accepted = accept_findings(with_the_hooks_roots(request), path, rule, since, from_disk(reason))
     if as_json:
-        print_json({"accepted": [finding.to_json() for finding in accepted]})
+        print_json({"accepted": accepted})
         return 0
     for finding in accepted:
         if finding.severity == "error" or not everything:

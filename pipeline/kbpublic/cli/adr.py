@@ -30,9 +30,7 @@ _Read = tuple[DecisionLog, list[Finding], int]
 @click.argument("folder", metavar="[DIR]", required=False)
 @options.canon_options
 @click.option("--legacy-encoding", metavar="NAME", help="For files in DIR that are not Unicode.")
-@options.strict_option
-@options.verbose_option
-@options.json_option
+@options.findings_options
 def adr(
     request: Request,
     folder: str | None,
@@ -55,13 +53,7 @@ def adr(
     records = list(decisions.records.values())
     summary = _summary(records, counted(read, "public page" if folder is None else "page"))
     if as_json:
-        print_json(
-            {
-                "records": [record.to_json() for record in records],
-                "findings": [finding.to_json() for finding in findings],
-                "read": read,
-            }
-        )
+        print_json({"records": records, "findings": findings, "read": read})
         log(summary)
     else:
         _print_records(decisions)

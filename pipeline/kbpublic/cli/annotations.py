@@ -15,7 +15,7 @@ _SHOWN = 10
 
 
 def annotate(canons: Canons, findings: Iterable[Finding]) -> None:
-    """On stderr, which the runner reads too, so that stdout stays one JSON document."""
+    """Prints annotations. The runner reads stderr too, so stdout stays one JSON document."""
     if os.environ.get("GITHUB_ACTIONS") != "true":
         return
     shown = {"error": 0, "warning": 0}

@@ -1,6 +1,7 @@
 """`kbpublic build` and `kbpublic cut`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -25,26 +26,20 @@ from kbpublic.session import Session
 @click.command()
 @options.canon_options
 @options.out_option
-@options.strict_option
-@options.verbose_option
-@options.json_option
-def build(request: Request, out: Path, strict: bool, verbose: bool, as_json: bool) -> int:
+@options.findings_options
+def build(**shared: Any) -> int:
     """Cut the canons, then build the site: OUT/public-kb and OUT/site."""
-    return _make(request, out, (output.SITE,), strict, verbose, as_json)
+    return _make(extras=(output.SITE,), **shared)
 
 
 @click.command()
 @options.canon_options
 @options.out_option
 @click.option("--zip", "zipped", is_flag=True, help="Also write OUT/public-kb.zip.")
-@options.strict_option
-@options.verbose_option
-@options.json_option
-def cut(
-    request: Request, out: Path, zipped: bool, strict: bool, verbose: bool, as_json: bool
-) -> int:
+@options.findings_options
+def cut(zipped: bool, **shared: Any) -> int:
     """Make the public slice alone: OUT/public-kb."""
-    return _make(request, out, (output.ZIP,) if zipped else (), strict, verbose, as_json)
+    return _make(extras=(output.ZIP,) if zipped else (), **shared)
 
 
 def _make(
@@ -71,14 +66,9 @@ def _make(
     print_counts(canons, result)
     say(f"  {compared_with(canons)}")
     say()
-    labels = {
-        output.SLICE: "Slice",
-        output.SITE: "Site",
-        output.ZIP: "Zip",
-        output.REPORT: "Report",
-    }
-    for name in (output.SLICE, *extras, output.REPORT):
-        note = " (private: it names withheld files)" if name == output.REPORT else ""
-        say(f"  {labels[name]:<7} {out / name}{note}")
+    say(f"  Slice   {out / output.SLICE}")
+    for name in extras:
+        say(f"  {'Site' if name == output.SITE else 'Zip':<7} {out / name}")
+    say(f"  Report  {out / output.REPORT} (private: it names withheld files)")
     show_card(review)
     return 0

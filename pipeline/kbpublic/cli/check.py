@@ -3,7 +3,7 @@
 import click
 
 from kbpublic.base.findings import blocks
-from kbpublic.canon.resolver import Canons, Request
+from kbpublic.canon.resolver import Request
 from kbpublic.cli import options
 from kbpublic.cli.annotations import annotate
 from kbpublic.cli.summary import compared_with, print_findings
@@ -15,9 +15,7 @@ from kbpublic.session import Session
 @options.canon_options
 @click.option("--staged", is_flag=True, help="Judge what is staged, as the hook does.")
 @click.option("--since", metavar="REV", help="Judge the commits since REV, for CI.")
-@options.strict_option
-@options.verbose_option
-@options.json_option
+@options.findings_options
 def check(
     request: Request, staged: bool, since: str | None, strict: bool, verbose: bool, as_json: bool
 ) -> int:
@@ -31,7 +29,9 @@ def check(
         withheld = read - published
         what = f"Read {counted(read, 'staged file' if staged else 'changed file')}"
         what += f" ({report.deleted:,} deleted)." if report.deleted else "."
-        comparison = _comparison(canons, change.in_organisation)
+        comparison = compared_with(canons)
+        if change.in_organisation and not canons.organisations:
+            comparison = "This is the organisation's canon, so it compared no text."
     else:
         review = Session.of(request).review(org_zone="error")
         canons, result, findings = review.canons, review.cut, review.findings
@@ -47,7 +47,7 @@ def check(
             {
                 "published": published,
                 "withheld": withheld,
-                "findings": [finding.to_json() for finding in findings],
+                "findings": findings,
                 "read": read,
                 "compared_with": [root.id for root in canons.organisations],
             }
@@ -61,9 +61,3 @@ def check(
     elif read:
         say("Nothing blocks.", "green", bold=True)
     return int(blocked)
-
-
-def _comparison(canons: Canons, in_organisation: bool) -> str:
-    if in_organisation and not canons.organisations:
-        return "This is the organisation's canon, so it compared no text."
-    return compared_with(canons)

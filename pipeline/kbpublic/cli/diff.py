@@ -44,7 +44,7 @@ def diff(
                 "against": against,
                 "added_lines": lines,
                 "organisation_holds": report.holders,
-                "findings": [finding.to_json() for finding in findings],
+                "findings": findings,
             }
         )
     elif markdown:

@@ -47,7 +47,7 @@ class Report:
 
 
 def holders_of(canons: Canons, added: list[str]) -> dict[str, list[str]]:
-    """A build cannot tell a page copied from the organisation from one it was seeded with."""
+    """Finds the organisation roots with each path. A build cannot tell who copied from whom."""
     return {
         path: roots
         for path in added
@@ -57,7 +57,7 @@ def holders_of(canons: Canons, added: list[str]) -> dict[str, list[str]]:
 
 
 def warnings_of(review: Review) -> dict[str, list[str]]:
-    """By slice path. A possible leak on a new page must not drown among older warnings."""
+    """Lists the rules that warn, by slice path, so that a new leak stands out from old ones."""
     rules = defaultdict(set)
     for finding in review.findings:
         if finding.severity == "warning" and finding.rule != "broken-link":

@@ -26,7 +26,7 @@ def explain(request: Request, path: str, as_json: bool) -> int:
     folder = locate_folder(canons, path)
     found = explain_files(cut(canons), folder or [locate_file(canons, path)])
     if as_json:
-        print_json({"files": [file.to_json() for file in found]} if folder else found[0].to_json())
+        print_json({"files": found} if folder else found[0])
         return 0
     for file in found:
         verdict, colour = _VERDICTS[file.decision.verdict]

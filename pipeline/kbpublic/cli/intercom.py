@@ -8,7 +8,7 @@ from kbpublic.session import Review
 
 
 def show_card(review: Review) -> None:
-    """The command's work is done by now, so a card that cannot be read does not fail it."""
+    """Prints the card, if that is on. One that cannot be read does not fail the finished work."""
     try:
         if not Store(review.canons.primary.path).state().intercom:
             return

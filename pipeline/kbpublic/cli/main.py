@@ -13,35 +13,22 @@ from kbpublic.base.errors import KbError
 from kbpublic.base.interpreter import collect_garbage_rarely
 
 # Each command's module loads on use, so that the hook never pays for MkDocs.
-_COMMANDS = {
-    "build": "build:build",
-    "cut": "build:cut",
-    "site": "site:site",
-    "explain": "explain:explain",
-    "roots": "roots:roots",
-    "check": "check:check",
-    "accept": "accept:accept",
-    "hook": "hook:hook",
-    "adr": "adr:adr",
-    "search": "search:search",
-    "diff": "diff:diff",
-    "publish": "publish:publish",
-    "status": "status:status",
-    "serve": "serve:serve",
-    "init": "init:init",
-    "mcp": "mcp:mcp",
-}
+_COMMANDS = (
+    "build cut site explain roots check accept hook adr search diff publish status serve init mcp"
+)
 
 
 class _LazyCommands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return _COMMANDS.split()
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in self.list_commands(ctx):
             return None
-        module, _, name = _COMMANDS[cmd_name].partition(":")
-        command: click.Command = getattr(importlib.import_module(f"kbpublic.cli.{module}"), name)
+        module = importlib.import_module(
+            f"kbpublic.cli.{'build' if cmd_name == 'cut' else cmd_name}"
+        )
+        command: click.Command = getattr(module, cmd_name)
         return command
 
 

@@ -2,6 +2,7 @@
 
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,13 +11,7 @@ from kbpublic.base.paths import from_disk
 from kbpublic.canon.resolver import PUBLIC_ID, Request, resolve
 from kbpublic.cli import options
 from kbpublic.cli.terminal import log
-from kbpublic.mcp.tracker.settings import (
-    DEFAULT_TIMEOUT,
-    TOKEN_VARIABLES,
-    Flags,
-    Kind,
-    tracker_settings,
-)
+from kbpublic.mcp.tracker.settings import DEFAULT_TIMEOUT, TOKEN_VARIABLES, Flags, tracker_settings
 from kbpublic.slice.store import read_slice
 
 _EXTRA = ("mcp", "httpx2", "pydantic")
@@ -26,26 +21,25 @@ _EXTRA = ("mcp", "httpx2", "pydantic")
 @options.canon_options
 @options.slice_option
 @click.option("--project", metavar="ID", help="Default: the primary's id, or `public` for a slice.")
-@click.option("--tracker", type=click.Choice(list(TOKEN_VARIABLES)), help="Serve its issues too.")
-@click.option("--tracker-url", metavar="URL", help="Default: GitHub's API, or GITEA_BASE_URL.")
-@click.option("--tracker-repo", metavar="OWNER/NAME", help="The repository that has the issues.")
+@click.option(
+    "--tracker", "kind", type=click.Choice(list(TOKEN_VARIABLES)), help="Serve its issues too."
+)
+@click.option(
+    "--tracker-url", "url", metavar="URL", help="Default: GitHub's API, or GITEA_BASE_URL."
+)
+@click.option(
+    "--tracker-repo", "repository", metavar="OWNER/NAME", help="The repository that has the issues."
+)
 @click.option(
     "--tracker-timeout",
+    "timeout",
     metavar="SECONDS",
     type=click.FloatRange(0, 3600, min_open=True),
     default=DEFAULT_TIMEOUT,
     show_default=True,
     help="For an issue with all its comments.",
 )
-def mcp(
-    request: Request,
-    slice_folder: Path | None,
-    project: str | None,
-    tracker: Kind | None,
-    tracker_url: str | None,
-    tracker_repo: str | None,
-    tracker_timeout: float,
-) -> int:
+def mcp(request: Request, slice_folder: Path | None, project: str | None, **given: Any) -> int:
     """Serve the canons, or one slice, to an agent: read-only MCP over stdio.
 
     Without --slice, the agent reads private text. The tracker's token comes from GITHUB_TOKEN or
@@ -67,7 +61,7 @@ def mcp(
         what = f"{', '.join(root.id for root in canons.roots)}, private text included"
     project = from_disk(project).strip() if project else default_id
 
-    flags = Flags(tracker, tracker_url, tracker_repo, tracker_timeout)
+    flags = Flags(**given)
     # Issues are no part of a slice, so there the environment alone cannot add them.
     is_wanted = flags.name_a_tracker or not slice_folder
     settings = tracker_settings(flags, project) if is_wanted else None

@@ -13,7 +13,7 @@ Command = Callable[..., int]
 
 
 def canon_options(command: Command) -> Command:
-    """Gives the command a `request`."""
+    """Adds the options that name the canons, and passes them on as `request`."""
 
     @click.option("--canon", metavar="DIR", help="The primary canon.")
     @click.option("--config", metavar="FILE", help="The TOML that names the roots.")
@@ -61,5 +61,9 @@ out_option = click.option(
 slice_option = click.option(
     "--slice", "slice_folder", metavar="DIR", callback=_folder, help="This slice, and no canon."
 )
-strict_option = click.option("--strict", is_flag=True, help="Let warnings block too.")
 verbose_option = click.option("--verbose", "-v", is_flag=True, help="List every finding.")
+
+
+def findings_options(command: Command) -> Command:
+    strict_option = click.option("--strict", is_flag=True, help="Let warnings block too.")
+    return strict_option(verbose_option(json_option(command)))

@@ -27,24 +27,19 @@ from kbpublic.session import Session
 @click.option(OVERWRITE, is_flag=True, help="Replace what others changed in the mirror.")
 @click.option(ALLOW_REMOVALS, is_flag=True, help="Remove more than a fifth of the pages.")
 @click.option(ALLOW_DIRTY, is_flag=True, help="Publish uncommitted changes.")
-@options.strict_option
-@options.verbose_option
-@options.json_option
+@options.findings_options
 def publish(
     request: Request,
     typed: tuple[str, ...],
     branch: str | None,
     push: bool,
-    overwrite: bool,
-    allow_removals: bool,
-    allow_dirty: bool,
     strict: bool,
     verbose: bool,
     as_json: bool,
+    **overriding: bool,
 ) -> int:
     """Run the guard, then update the mirrors with one commit each."""
-    flags = {OVERWRITE: overwrite, ALLOW_REMOVALS: allow_removals, ALLOW_DIRTY: allow_dirty}
-    overrides = {flag for flag, given in flags.items() if given}
+    overrides = {f"--{name.replace('_', '-')}" for name, given in overriding.items() if given}
     done = Publication(Session.of(request), push, strict, overrides, log)
     done.run(typed, branch)
     if done.review:

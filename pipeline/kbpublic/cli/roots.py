@@ -36,7 +36,7 @@ def roots(request: Request, workspace: str, as_json: bool) -> int:
             }
             for root in canons.roots
         ]
-        print_json({"roots": listed, "scope": scope, "findings": [f.to_json() for f in findings]})
+        print_json({"roots": listed, "scope": scope, "findings": findings})
         for finding in findings:
             if finding.severity == "error":
                 log(f"kbpublic: {finding.message}")

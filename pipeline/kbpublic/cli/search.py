@@ -3,10 +3,10 @@
 import shutil
 import textwrap
 from pathlib import Path
+from typing import Any
 
 import click
 
-from kbpublic.base.paging import Detail
 from kbpublic.base.paths import from_disk
 from kbpublic.canon.resolver import Request, resolve
 from kbpublic.cli import options
@@ -38,20 +38,13 @@ _WIDEST_LINE = 110
 @click.option("--cursor", metavar="CURSOR", help="Go on where an earlier answer stopped.")
 @options.json_option
 def search(
-    request: Request,
-    words: tuple[str, ...],
-    slice_folder: Path | None,
-    root: str | None,
-    detail: Detail,
-    top_k: int | None,
-    cursor: str | None,
-    as_json: bool,
+    request: Request, words: tuple[str, ...], slice_folder: Path | None, as_json: bool, **asked: Any
 ) -> int:
     """Search every root, private pages included, or one slice.
 
     Put `--` before a query that starts with a dash.
     """
-    query = Query(from_disk(" ".join(words)), detail, top_k, cursor, root)
+    query = Query(from_disk(" ".join(words)), **asked)
     check_query(query)
     if slice_folder:
         options.refuse_canons_beside_slice(request)

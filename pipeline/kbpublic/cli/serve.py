@@ -3,7 +3,6 @@
 import sys
 import tempfile
 from contextlib import redirect_stdout
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,12 +23,7 @@ if TYPE_CHECKING:
     from kbpublic.preview.stage import BuiltSite, Stage
 
 _NOTHING_SERVED = "Nothing is served until that is fixed."
-
-
-@dataclass(frozen=True)
-class _Outcome:
-    findings: list[Finding]
-    summary: str
+_Outcome = tuple["BuiltSite | None", list[Finding], str]
 
 
 @click.command()
@@ -41,9 +35,7 @@ class _Outcome:
     show_default=True,
     help="The port on 127.0.0.1; 0 picks a free one.",
 )
-@options.strict_option
-@options.verbose_option
-@options.json_option
+@options.findings_options
 def serve(request: Request, port: int, strict: bool, verbose: bool, as_json: bool) -> int:
     """Preview exactly what would be public, and follow changes to the canons."""
     session = Session.of(request)
@@ -56,7 +48,7 @@ def serve(request: Request, port: int, strict: bool, verbose: bool, as_json: boo
             log(f"{root.id}: {not_published(root.id)}")
     log(compared_with(canons))
     stop = Stop()
-    last: _Outcome | None = None
+    last: tuple[list[Finding], str] | None = None
     with (
         stop.listening(),
         tempfile.TemporaryDirectory(prefix="kbpublic-serve-") as scratch,
@@ -65,32 +57,32 @@ def serve(request: Request, port: int, strict: bool, verbose: bool, as_json: boo
     ):
         log("Building the preview...")
         for _ in changes(request, stop.asked):
-            site, outcome = _build(session, stage, strict)
-            if stage.show(site) or outcome != last:
+            site, findings, summary = _build(session, stage, strict)
+            if stage.show(site) or (findings, summary) != last:
                 with redirect_stdout(sys.stderr):
-                    if last is None or outcome.findings != last.findings:
-                        print_findings(outcome.findings, verbose)
-                    say(outcome.summary, "green" if site else "red")
+                    if last is None or findings != last[0]:
+                        print_findings(findings, verbose)
+                    say(summary, "green" if site else "red")
             if last is None and as_json:
                 print_json({"url": url})
             elif last is None:
                 say(f"The preview is at {url} (Ctrl-C stops it).", bold=True)
-            last = outcome
+            last = findings, summary
     return 0
 
 
-def _build(session: Session, stage: "Stage", strict: bool) -> tuple["BuiltSite | None", _Outcome]:
-    """There is no site where `kbpublic build` would write none."""
+def _build(session: Session, stage: "Stage", strict: bool) -> _Outcome:
+    """Returns the site, unless `kbpublic build` would write none, the findings and a summary."""
     try:
         review = session.review(strict=strict)
         if review.approved:
             site = stage.build(review.approved, lambda step: None)
             review = review.with_findings(site.findings)
     except (KbError, OSError) as problem:
-        return None, _Outcome([], f"{' '.join(str(problem).splitlines())} {_NOTHING_SERVED}")
+        return None, [], f"{' '.join(str(problem).splitlines())} {_NOTHING_SERVED}"
     findings, result = review.findings, review.cut
     if review.blocked:
-        return None, _Outcome(findings, f"{blocked_by(findings)} {_NOTHING_SERVED}")
+        return None, findings, f"{blocked_by(findings)} {_NOTHING_SERVED}"
     pages = counted(sum(map(is_markdown, result.public.files)), "page")
     withheld = counted(len(result.withheld), "file")
-    return site, _Outcome(findings, f"Showing {pages}; {withheld} withheld.")
+    return site, findings, f"Showing {pages}; {withheld} withheld."

@@ -28,7 +28,7 @@ def site(folder: Path, out: Path, verbose: bool, as_json: bool) -> int:
     with progress() as step, output.replacing(out, [output.SITE]) as staging:
         findings = in_reading_order(build_site(folder, staging / output.SITE, step))
     if as_json:
-        print_json({"site": str(out / output.SITE), "findings": [f.to_json() for f in findings]})
+        print_json({"site": str(out / output.SITE), "findings": findings})
     else:
         print_findings(findings, verbose)
         say(f"The site is in {out / output.SITE}.", "green", bold=True)

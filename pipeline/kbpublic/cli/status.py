@@ -56,7 +56,7 @@ def status(
             raise
         raise KbError(f"The change is recorded, but there is no card. {problem}") from None
     if as_json:
-        log = {"log": [event.to_json() for event in store.events()]} if show_log else {}
+        log = {"log": store.events()} if show_log else {}
         print_json(card.to_json() | log)
     else:
         for line in card.lines():

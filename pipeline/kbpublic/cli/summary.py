@@ -14,7 +14,7 @@ _SHOWN = {"error": 20, "warning": 2}
 
 
 def print_findings(findings: Sequence[Finding], verbose: bool = False) -> None:
-    """Takes findings in reading order."""
+    """Prints findings by rule. They must come in reading order."""
     for (severity, rule), grouped in groupby(findings, lambda f: (f.severity, f.rule)):
         group = list(grouped)
         shown = (

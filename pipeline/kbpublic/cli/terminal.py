@@ -12,7 +12,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """A file name cannot move the cursor or recolour the terminal."""
+    """Escapes control characters, so that a file name cannot move the cursor or set a colour."""
     return _CONTROL.sub(lambda char: ascii(char[0])[1:-1], text)
 
 
@@ -25,7 +25,7 @@ def log(text: str) -> None:
 
 
 def print_json(document: object) -> None:
-    click.echo(json.dumps(document, indent=1))
+    click.echo(json.dumps(document, indent=1, default=lambda part: part.to_json()))
 
 
 def counted(count: int, noun: str) -> str:
@@ -34,7 +34,7 @@ def counted(count: int, noun: str) -> str:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
-    """A spinner on a terminal, a line for each step in a log."""
+    """Shows a spinner on a terminal, and a line for each step in a log."""
     if not sys.stderr.isatty():
         yield lambda step: log(f"{step}...")
         return

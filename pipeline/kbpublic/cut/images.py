@@ -36,7 +36,7 @@ _TAG_REST = re.compile(r"""(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
 
 
 def without_metadata(path: str, data: bytes) -> bytes:
-    """The same bytes if this is no image, or an image with nothing to remove."""
+    """Removes an image's metadata. Any other file, or a clean image, keeps its bytes."""
     clean = _cleaner(data)
     if clean is None:
         return data
@@ -52,7 +52,7 @@ def without_metadata(path: str, data: bytes) -> bytes:
 
 
 def svg_metadata_spans(text: str) -> list[tuple[int, int]]:
-    """In order and apart. A block that is never closed runs to the end."""
+    """Finds the metadata blocks, in order and apart. One that is never closed runs to the end."""
     spans: list[tuple[int, int]] = []
     at = 0
     while found := _SVG_METADATA.search(text, at):

@@ -15,7 +15,7 @@ from kbpublic.search.files import file_text, is_searchable
 
 
 def knowledge_entries(root: Root) -> list[Entry]:
-    """No symlink, backup or control file, and no hot file but the primary's."""
+    """Lists the files: no symlink, backup or control file, nor a read-only root's hot file."""
     return [
         entry
         for entry in root.source.entries
@@ -46,5 +46,5 @@ def owner_collection(canons: Canons) -> Collection:
 
 
 def as_text(path: str) -> str:
-    """SQLite refuses a file name that is not Unicode."""
+    """Escapes the bytes of a file name that are not Unicode, which SQLite refuses."""
     return path.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")

@@ -24,7 +24,7 @@ class ToolError(Exception):
 
 
 def safe_error(problem: Exception) -> ToolError:
-    """What names this machine's paths goes to stderr, which is the owner's."""
+    """Words an error for the agent. What names this machine's paths goes to the owner's stderr."""
     if isinstance(problem, ToolError):
         return problem
     if isinstance(problem, TrackerError):

@@ -48,7 +48,7 @@ class Library:
     encoding: str | None = None
 
     def files_of(self, root: str) -> Files:
-        """An empty name is the primary's."""
+        """Returns a root's files. An empty name is the primary's."""
         root = root.casefold()
         if root not in self.roots and root not in ("", _PRIMARY_ALIAS):
             known = ", ".join(self.roots)
@@ -67,7 +67,7 @@ class Library:
         return text
 
     def source(self, file: File, text: str) -> Source:
-        """With the revision that a search cites for the same text."""
+        """Cites a file, with the revision that a search cites for the same text."""
         return file_source(self.collection.system, file.root, file.path, text_digest(text))
 
     def source_of_many(self, sources: Iterable[Source]) -> Source:
@@ -76,25 +76,23 @@ class Library:
 
 
 def find(own: Files, path: str) -> File | None:
-    """The very spelling first, then any case or Unicode form."""
+    """Finds a file by its very spelling, else in any case or Unicode form."""
     folded = fold(path)
     return own.get(path) or next((f for f in own.values() if fold(f.path) == folded), None)
 
 
 def canon_library(canons: Canons) -> Library:
-    roots = {
-        root.id: _by_path(
-            File(root.id, as_text(entry.path), partial(root.source.read, entry))
-            for entry in knowledge_entries(root)
-        )
-        for root in canons.roots
-    }
+    roots: dict[str, dict[str, File]] = {root.id: {} for root in canons.roots}
+    for root in canons.roots:
+        for entry in knowledge_entries(root):
+            path = as_text(entry.path)
+            roots[root.id][path] = File(root.id, path, partial(root.source.read, entry))
     hints, encoding = registry_hints(canons), canons.primary.encoding
     return Library(owner_collection(canons), canons.primary.id, roots, hints, encoding)
 
 
 def slice_library(folder: Path) -> Library:
-    """A slice has one page for each path, so `public` holds all, and each label its own."""
+    """Reads a slice as roots: `public` holds every page, and each label its own."""
     public = read_slice(folder)
     roots: dict[str, dict[str, File]] = {PUBLIC_ID: {}}
     for path, listed in public.files.items():
@@ -118,7 +116,3 @@ def _primary_first(roots: Sequence[str], public: Slice) -> tuple[str, ...]:
             roots, key=lambda root: (root not in at_top, root in later, root != DEFAULT_PRIMARY_ID)
         )
     )
-
-
-def _by_path(files: Iterable[File]) -> Files:
-    return {file.path: file for file in files}

@@ -7,7 +7,7 @@ from kbpublic.base.paging import Window, window
 
 
 def part_end(text: str, start: int, size: int) -> int:
-    """After a whole line, if one ends in the part's second half."""
+    """Finds where a part ends: after a whole line, if one ends in the part's second half."""
     end = start + size
     if end >= len(text):
         return len(text)
@@ -15,7 +15,7 @@ def part_end(text: str, start: int, size: int) -> int:
 
 
 def split_text(text: str, size: int) -> list[str]:
-    """At least one part. Joined, they are the text."""
+    """Splits a text into one part or more. Joined, they are the text."""
     parts: list[str] = []
     start = 0
     while not parts or start < len(text):
@@ -28,7 +28,7 @@ def split_text(text: str, size: int) -> list[str]:
 def page_of(
     texts: Sequence[str], count: int, characters: int, cursor: str, identity: object
 ) -> Window:
-    """Up to `count` texts that fit into `characters` together. Each one fits alone."""
+    """Picks up to `count` texts that fit into `characters` together. Each one fits alone."""
     shown = window(len(texts), count, cursor, (identity, characters))
     for index in range(shown.start, shown.end):
         characters -= len(texts[index])

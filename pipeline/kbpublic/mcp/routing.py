@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from kbpublic.base.paths import KNOWLEDGE, fold
 from kbpublic.canon.maps import Hint
@@ -15,40 +14,30 @@ from kbpublic.search.terms import terms
 _LEAST_SHARE = 0.2
 
 
-@dataclass(frozen=True)
-class Found:
-    id: int
-    page: StoredPage
-
-    @property
-    def root(self) -> str:
-        return self.page.roots[0]
-
-
-def relevant_pages(index: Database, hits: Sequence[Hit]) -> list[Found]:
-    """Best first."""
+def relevant_pages(index: Database, hits: Sequence[Hit]) -> list[StoredPage]:
+    """Drops the weak hits, and returns the pages of the rest, best first."""
     least = hits[0].relevance * _LEAST_SHARE if hits else 0
     kept = [hit for hit in hits if hit.relevance >= least or hit.coverage >= 1]
     kept.sort(key=lambda hit: (-hit.relevance, index.pages[hit.page].path))
-    return [Found(hit.page, index.pages[hit.page]) for hit in kept]
+    return [index.pages[hit.page] for hit in kept]
 
 
-def each_root_first(pages: Sequence[Found], roots: Sequence[str]) -> list[Found]:
-    """Each root's best page leads, so that a large primary cannot crowd out the others."""
-    best = (next((found for found in pages if found.root == root), None) for root in roots)
+def each_root_first(pages: Sequence[StoredPage], roots: Sequence[str]) -> list[StoredPage]:
+    """Puts each root's best page first, so that a large primary cannot crowd out the others."""
+    best = (next((found for found in pages if found.roots[0] == root), None) for root in roots)
     leaders = [found for found in best if found]
     return leaders + [found for found in pages if found not in leaders]
 
 
 def matching_hints(
-    library: Library, query: str, pages: Sequence[Found]
+    library: Library, query: str, pages: Sequence[StoredPage]
 ) -> Iterator[tuple[Hint, File]]:
-    """The lines that cover a page that was found, then those whose root or path the query names."""
+    """Yields the lines that cover a found page, then those whose root or path the query names."""
     hints = {(h.root, h.path): h for h in library.hints if h.root in library.roots}
     for found in pages:
         for key, hint in list(hints.items()):
-            if hint.root in found.page.roots and hint.covers(found.page.path):
-                yield hints.pop(key), library.roots[hint.root][found.page.path]
+            if hint.root in found.roots and hint.covers(found.path):
+                yield hints.pop(key), library.roots[hint.root][found.path]
     asked = set(terms(query))
     for hint in hints.values():
         name = posixpath.basename(hint.path.removeprefix(KNOWLEDGE).rstrip("/"))

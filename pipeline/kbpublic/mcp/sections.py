@@ -6,7 +6,7 @@ from kbpublic.markdown.slugs import Slugger, plain_text
 
 
 def find_section(text: str, anchor: str) -> slice | None:
-    """From its heading to the next. An empty anchor is the text above the first heading."""
+    """Finds the text from a heading to the next. An empty anchor means that above the first."""
     front, tokens = parse_page(text)
     lines, slugger = line_starts(text[front.end :]), Slugger()
     starts = [("", 0)] + [

@@ -31,7 +31,7 @@ _ADVICE = (
 
 
 def serve(scope: Scope) -> None:
-    """Returns when the client closes stdin."""
+    """Serves the tools until the client closes stdin."""
     asyncio.run(_serve(scope))
 
 

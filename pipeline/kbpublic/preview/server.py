@@ -40,16 +40,10 @@ class _Handler(BaseHTTPRequestHandler):
         with contextlib.suppress(ConnectionError):  # Browsers hang up when they reload.
             super().handle()
 
-    def do_GET(self) -> None:
-        self.wfile.write(self._send_head().body)
-
-    def do_HEAD(self) -> None:
-        self._send_head()
-
     def log_message(self, format: str, *args: object) -> None:
         """The terminal is for findings."""
 
-    def _send_head(self) -> Answer:
+    def do_GET(self) -> None:
         reply = self._answer()
         is_text = reply.content_type.startswith("text/")
         self.send_response(reply.status)
@@ -60,7 +54,10 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in _HEADERS.items():
             self.send_header(name, value)
         self.end_headers()
-        return reply
+        if self.command == "GET":
+            self.wfile.write(reply.body)
+
+    do_HEAD = do_GET
 
     def _answer(self) -> Answer:
         if not _OWN_HOST.fullmatch(",".join(self.headers.get_all("Host", []))):
@@ -75,7 +72,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextlib.contextmanager
 def serving(stage: Stage, port: int) -> Iterator[str]:
-    """Yields the home page's URL."""
+    """Serves the stage in a thread, and yields the home page's URL."""
     try:
         server = _Server((_LOOPBACK, port), _Handler)
     except OSError as problem:

@@ -40,7 +40,7 @@ class Stage:
         self._lock = threading.Lock()
 
     def build(self, public: ApprovedSlice, progress: Callable[[str], None]) -> BuiltSite:
-        """Beside the site on show, which it returns if the slice is the same."""
+        """Builds a site beside the one on show, or returns that one if the slice is the same."""
         if self._site and self._site.public == public:
             return self._site
         folder = Path(tempfile.mkdtemp(dir=self._scratch))
@@ -65,6 +65,6 @@ class Stage:
 
     @contextmanager
     def shown(self) -> Iterator[BuiltSite | None]:
-        """Its files stay while the caller reads them."""
+        """Yields the site on show, whose files stay while the caller reads them."""
         with self._lock:
             yield self._site

@@ -13,12 +13,12 @@ class Stop:
         self._may_interrupt = False
 
     def asked(self) -> bool:
-        """For loops to look at: an interrupt that lands in a destructor is lost."""
+        """Tells loops that a signal came: an interrupt that lands in a destructor is lost."""
         return self._asked
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        """A signal is only noted here, so that none cuts the clean-up short."""
+        """Notes signals without raising, so that none cuts the clean-up short."""
         numbers = [getattr(signal, name) for name in _SIGNALS if hasattr(signal, name)]
         earlier = {
             number: signal.signal(number, self._on_signal)
@@ -33,7 +33,7 @@ class Stop:
 
     @contextmanager
     def interruptible(self) -> Iterator[None]:
-        """The first signal leaves this block at once."""
+        """Lets the first signal leave this block at once."""
         with suppress(KeyboardInterrupt):
             self._may_interrupt = True
             try:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from functools import partial
 from urllib.parse import quote
 
 from kbpublic.base import limits
@@ -83,7 +84,7 @@ class Answer:
 
 
 def file_source(system: str, root: str, path: str, digest: str, anchor: str = "") -> Source:
-    """The revision is the text's hash, which is also true of a file that is not committed."""
+    """Cites a file. The revision is the text's hash, which an uncommitted file has too."""
     anchor = anchor if len(anchor) <= LABEL_CHARACTERS else ""
     url = f"kb://{quote(root)}/{quote(path)}" + (f"#{quote(anchor)}" if anchor else "")
     return Source(system, url, f"sha256:{digest}", now())
@@ -109,9 +110,7 @@ def search(collection: Collection, query: Query) -> Answer:
     if query.root is not None and query.root.casefold() not in collection.roots:
         known = ", ".join(collection.roots) or "none"
         raise InputError(f"There is no root `{query.root}` here. The roots are: {known}.")
-    return with_database(
-        collection.name, collection.files, lambda index: _answer(collection, query, index)
-    )
+    return with_database(collection.name, collection.files, partial(_answer, collection, query))
 
 
 def _answer(collection: Collection, query: Query, index: Database) -> Answer:

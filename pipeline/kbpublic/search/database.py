@@ -8,14 +8,13 @@ from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from filelock import FileLock
 
 from kbpublic.base import cache
 from kbpublic.base.errors import KbError, UnreadableError
 from kbpublic.search.outline import Section, read_outline
-from kbpublic.search.ranking import COMPLETIONS_SEEN
 from kbpublic.search.terms import terms
 from kbpublic.search.weights import labels_of, weight
 
@@ -35,6 +34,7 @@ _POSTINGS = """
 SELECT doc, max(col = 'name'), sum(col = 'headings'), sum(col = 'body')
 FROM occurrences WHERE term = ? GROUP BY doc
 """
+COMPLETIONS_SEEN = 200
 _LAST_CHARACTER = "\U0010ffff"
 
 
@@ -55,10 +55,10 @@ class Unread:
     reason: str
 
 
-@dataclass(frozen=True)
-class StoredPage:
+class StoredPage(NamedTuple):
     """Equal files at one path are one page, whichever roots hold them."""
 
+    id: int
     path: str
     digest: str
     length: int
@@ -67,7 +67,7 @@ class StoredPage:
 
 
 class Database:
-    """A `ranking.Index` over exactly these files."""
+    """The index of exactly these files."""
 
     def __init__(self, connection: sqlite3.Connection, files: Sequence[SearchFile]) -> None:
         self._sql = connection.execute
@@ -80,21 +80,18 @@ class Database:
             raise sqlite3.DatabaseError("made by other code")
         with connection:
             roots = self._refresh(files)
-        self.pages = {
-            page: StoredPage(path, digest, length, title, roots[page])
-            for page, path, digest, length, title in self._sql("SELECT * FROM pages")
-        }
-
-    def page_count(self) -> int:
-        return len(self.pages)
+        rows = self._sql("SELECT * FROM pages")
+        self.pages = {row[0]: StoredPage._make([*row, roots[row[0]]]) for row in rows}
 
     def postings(self, term: str) -> dict[int, int]:
+        """Returns the term's weight on each page that has it."""
         return {
             page: weight(bool(in_name), in_headings, in_body, self.pages[page].length)
             for page, in_name, in_headings, in_body in self._sql(_POSTINGS, (term,))
         }
 
     def completions(self, prefix: str) -> list[tuple[str, int]]:
+        """Returns the first terms with this prefix, each with its number of pages."""
         query = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ? LIMIT ?"
         return self._sql(query, (prefix, prefix + _LAST_CHARACTER, COMPLETIONS_SEEN)).fetchall()
 
@@ -140,7 +137,7 @@ class Database:
         if found := self._sql(query, (path, digest)).fetchone():
             return int(found[0])
         outline = read_outline(path, text)
-        labels = labels_of(path, outline)
+        name, headings = labels_of(path, outline)
         body = terms(" ".join(section.text for section in outline.sections))
         row = (path, digest, len(body), outline.title)
         page = self._sql("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
@@ -149,7 +146,7 @@ class Database:
         self._sql("INSERT INTO texts VALUES (?, ?)", (page, sections))
         self._sql(
             "INSERT INTO words (rowid, name, headings, body) VALUES (?, ?, ?, ?)",
-            (page, *map(" ".join, (labels.name, labels.headings, body))),
+            (page, *map(" ".join, (name, headings, body))),
         )
         return page
 
@@ -161,7 +158,7 @@ def text_digest(text: str) -> str:
 def with_database(
     name: str, files: Sequence[SearchFile], use: Callable[[Database], _Result]
 ) -> _Result:
-    """One process at a time. A damaged index is rebuilt; with no usable cache, in memory."""
+    """Calls `use` under a lock. A damaged index is rebuilt; with no usable cache, in memory."""
     folder = cache.cache_folder("search")
     if folder:
         file = folder / f"{name}.sqlite"

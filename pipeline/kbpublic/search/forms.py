@@ -19,7 +19,7 @@ _ENDINGS_TRIED = ("", "а", "у", "ь", "ами")
 
 
 def noun_terms(typed: str) -> list[str]:
-    """A guess without a dictionary: most wrong forms are no word, and so find nothing."""
+    """Guesses a noun's forms without a dictionary: most wrong ones are no word and find nothing."""
     base = _ENDING.sub("", typed)
     if not RUSSIAN.fullmatch(typed) or len(base) < _SHORTEST_BASE:
         return []

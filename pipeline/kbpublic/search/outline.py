@@ -35,7 +35,7 @@ class Outline:
 
 
 def read_outline(path: str, text: str) -> Outline:
-    """For a file that nothing else has parsed."""
+    """Parses a file into its outline."""
     if not is_markdown(path):
         return Outline(posixpath.basename(path), "", (Section("", "", _one_line([text])),))
     front, tokens = parse_page(text)

@@ -16,6 +16,8 @@ DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_"
 _MOST_PARTS = 6
 _PART_CHARACTERS = 5000
 
+compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
 
 @dataclass(frozen=True, slots=True)
 class PageIndex:
@@ -39,11 +41,11 @@ def index_page(path: str, page: Outline) -> PageIndex:
         if len(parts) > 1:
             for term in {*found, *terms(" ".join(section.heading for section in part))}:
                 places[term] = places.get(term, 0) | 1 << number
-    labels = labels_of(path, page)
-    name, headings, length = set(labels.name), Counter(labels.headings), body.total()
+    in_name, in_headings = labels_of(path, page)
+    name, headings, length = set(in_name), Counter(in_headings), body.total()
     plain = {count: DIGITS[weight(False, 0, count, length)] for count in set(body.values())}
     weights = {term: plain[count] for term, count in body.items()}
-    for term in (*labels.name, *headings):
+    for term in (*in_name, *headings):
         weights[term] = DIGITS[weight(term in name, headings[term], body[term], length)]
     return PageIndex(
         " ".join(weights),
@@ -78,4 +80,4 @@ def _pieces(text: str, size: int) -> Iterator[str]:
 
 def _to_json(sections: Sequence[Section]) -> str:
     rows = [(clipped(s.heading, LABEL_CHARACTERS), s.anchor, s.text) for s in sections]
-    return json.dumps(rows, ensure_ascii=False, separators=(",", ":"))
+    return compact_json(rows)

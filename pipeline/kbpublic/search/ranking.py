@@ -4,13 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
+from kbpublic.search.database import Database
 from kbpublic.search.forms import noun_terms
 from kbpublic.search.terms import Word
 from kbpublic.search.typos import near_terms
-
-COMPLETIONS_SEEN = 200
 
 _COMPLETIONS_USED = 12
 _VARIANT_WORTH = 0.4
@@ -19,18 +17,6 @@ _SHORTEST_STEM_TO_COMPLETE = 5
 _SHORTEST_LAST_WORD = 2
 _MOST_TYPOS = 6
 _PARTS_WORTH = 0.6
-
-
-class Index(Protocol):
-    def page_count(self) -> int: ...
-
-    def postings(self, term: str) -> dict[int, int]:
-        """The term's weight on each page that has it."""
-
-    def completions(self, prefix: str) -> list[tuple[str, int]]:
-        """The first `COMPLETIONS_SEEN` terms with this prefix, each with its number of pages."""
-
-    def known(self, candidates: Sequence[str]) -> list[str]: ...
 
 
 @dataclass(frozen=True)
@@ -59,7 +45,7 @@ class _Match:
     meanings: list[Meaning]
 
 
-def rank(index: Index, words: Sequence[Word]) -> tuple[list[Hit], list[Meaning]]:
+def rank(index: Database, words: Sequence[Word]) -> tuple[list[Hit], list[Meaning]]:
     matcher = _Matcher(index)
     matches = [matcher.word(word, word is words[-1]) for word in words]
     totals: dict[int, list[float]] = defaultdict(lambda: [0.0, 0.0, 0.0])
@@ -79,9 +65,8 @@ def rank(index: Index, words: Sequence[Word]) -> tuple[list[Hit], list[Meaning]]
 
 
 class _Matcher:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Database) -> None:
         self._index = index
-        self._page_count = index.page_count()
         self._typos_left = _MOST_TYPOS
 
     def word(self, word: Word, is_last: bool) -> _Match:
@@ -138,4 +123,4 @@ class _Matcher:
         return _Match(pages, shared_rarity, [Meaning(frozenset({*own, *others}), shared_rarity)])
 
     def _rarity(self, count: int) -> float:
-        return math.log(1 + (self._page_count - count + 0.5) / (count + 0.5))
+        return math.log(1 + (len(self._index.pages) - count + 0.5) / (count + 0.5))

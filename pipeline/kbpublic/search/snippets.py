@@ -16,12 +16,17 @@ _HEADING_WORTH = 0.5
 def best_passage(
     sections: Sequence[Section], meanings: Sequence[Meaning], length: int
 ) -> tuple[Section, str]:
-    """The snippet has at most `length` characters."""
-    finder = _Finder(meanings)
+    """Picks the best section, and a snippet of at most `length` characters."""
+    by_term = {term: meaning for meaning in meanings for term in meaning.terms}
+
+    def matches(text: str) -> list[tuple[int, Meaning]]:
+        found = ((word, term) for word in WORD.finditer(text) for term in word_terms(word[0]))
+        return [(word.start(), by_term[term]) for word, term in found if term in by_term]
+
     best, best_worth, best_start = 0, -1.0, 0
     for number, section in enumerate(sections):
-        in_heading = {meaning for _, meaning in finder.matches(section.heading)}
-        worth, start = _richest_window(finder.matches(section.text), in_heading, length * 2 // 3)
+        in_heading = {meaning for _, meaning in matches(section.heading)}
+        worth, start = _richest_window(matches(section.text), in_heading, length * 2 // 3)
         worth += _HEADING_WORTH * sum(meaning.rarity for meaning in in_heading)
         if worth > best_worth:
             best, best_worth, best_start = number, worth, start
@@ -34,19 +39,6 @@ def best_passage(
 
 def clipped(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + _ELLIPSIS
-
-
-class _Finder:
-    def __init__(self, meanings: Sequence[Meaning]) -> None:
-        self._by_term = {term: meaning for meaning in meanings for term in meaning.terms}
-
-    def matches(self, text: str) -> list[tuple[int, Meaning]]:
-        return [
-            (word.start(), self._by_term[term])
-            for word in WORD.finditer(text)
-            for term in word_terms(word[0])
-            if term in self._by_term
-        ]
 
 
 def _richest_window(

@@ -4,14 +4,13 @@
 their last two letters, since one typo leaves either pair whole. `text/` holds what results show.
 """
 
-import json
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from kbpublic.search.page_index import DIGITS, PageIndex
+from kbpublic.search.page_index import DIGITS, PageIndex, compact_json
 from kbpublic.search.snippets import LABEL_CHARACTERS, clipped
 from kbpublic.search.typos import SHORTEST_MEANT
 
@@ -33,7 +32,7 @@ class IndexedPage:
 
 
 def index_files(pages: Sequence[IndexedPage], strings: Mapping[str, str]) -> dict[str, bytes]:
-    """By their place in the site. `strings`: the search box's interface."""
+    """Makes the index's files, by their path in the site. `strings`: the search box's words."""
     width = 1
     while len(DIGITS) ** width < len(pages):
         width += 1
@@ -44,9 +43,9 @@ def index_files(pages: Sequence[IndexedPage], strings: Mapping[str, str]) -> dic
 
     texts = dict(_texts(pages))
     for number, shard in enumerate(shards):
-        texts[f"terms/{number}.json"] = _json([shard, [postings[term] for term in shard]])
+        texts[f"terms/{number}.json"] = compact_json([shard, [postings[term] for term in shard]])
     for number, words in enumerate(word_files):
-        texts[f"words/{number}.json"] = _json(" ".join(words))
+        texts[f"words/{number}.json"] = compact_json(" ".join(words))
     files = {FOLDER + name: text.encode() for name, text in texts.items()}
 
     labels = {roots: n for n, roots in enumerate(dict.fromkeys(page.roots for page in pages))}
@@ -60,7 +59,7 @@ def index_files(pages: Sequence[IndexedPage], strings: Mapping[str, str]) -> dic
         "page_labels": [labels[page.roots] for page in pages],
         "strings": strings,
     }
-    return files | {f"{FOLDER}index.json": _json(index).encode()}
+    return files | {f"{FOLDER}index.json": compact_json(index).encode()}
 
 
 def _postings(pages: Sequence[IndexedPage], width: int) -> dict[str, str]:
@@ -104,10 +103,6 @@ def _word_files(vocabulary: list[str]) -> list[list[str]]:
 
 def _texts(pages: Sequence[IndexedPage]) -> Iterator[tuple[str, str]]:
     for number, page in enumerate(pages):
-        about = _json([page.url, clipped(page.title, LABEL_CHARACTERS), page.status])
+        about = compact_json([page.url, clipped(page.title, LABEL_CHARACTERS), page.status])
         for part, sections in enumerate(page.index.parts):
             yield f"text/{number}-{part}.json", f"[{about},{sections}]"
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -18,7 +18,7 @@ _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[CcFf](?:\+\+|#)|[\w{_MARKS}]++(?:[-.][\w{_MARKS}]++)*+")
 _PART = re.compile(rf"[cf](?:\+\+|#)|[{_IDEOGRAPHS}]|[^\W_{_IDEOGRAPHS}]+")
 _MARK = re.compile(f"[{_MARKS}]")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _DIGIT = re.compile("[0-9]")
 _LOOKALIKES = str.maketrans("асеорх", "aceopx")
 RUSSIAN = re.compile("[а-я]+")
@@ -75,10 +75,10 @@ def _whole(stems: Iterable[str]) -> str:
 
 @lru_cache(maxsize=1 << 17)
 def word_terms(word: str) -> tuple[str, ...]:
-    """Every term under which one word of a page is found: whole, split, and split at its humps."""
+    """Lists the terms of one word of a page: whole, split, and split as camelCase."""
     stems = [stem(part) for part in _plain_parts(word)]
     found = [_whole(stems), *stems] if len(stems) > 1 else stems
-    if not word.islower() and (spaced := _HUMP.sub(" ", word)) != word:
+    if not word.islower() and (spaced := _CAMEL_CASE.sub(" ", word)) != word:
         found += map(stem, _plain_parts(spaced))
     return tuple(dict.fromkeys(found))
 

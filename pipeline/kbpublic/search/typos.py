@@ -11,7 +11,7 @@ _LENGTHS = range(5, 31)
 
 
 def near_terms(typed: str) -> list[str]:
-    """Edits go before stemming, since a slip in an ending changes the stem by more than one."""
+    """Lists terms one edit away. It edits before it stems: a wrong ending changes a stem more."""
     if len(typed) not in _LENGTHS or not (RUSSIAN.fullmatch(typed) or ENGLISH.fullmatch(typed)):
         return []
     letters = ascii_lowercase if typed.isascii() else _CYRILLIC

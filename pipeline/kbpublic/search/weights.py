@@ -1,7 +1,6 @@
 """How much a page is about a term: BM25, with the title, file name and headings boosted."""
 
 import posixpath
-from dataclasses import dataclass
 
 from kbpublic.base.paths import KNOWLEDGE
 from kbpublic.search.outline import Outline
@@ -19,22 +18,13 @@ _HEADING_BOOST = 3
 _NAME_SHARE = 0.4
 
 
-@dataclass(frozen=True)
-class Labels:
-    """A page's terms outside its running text. `name`: the title and the file name."""
-
-    name: list[str]
-    headings: list[str]
-
-
-def labels_of(path: str, page: Outline) -> Labels:
+def labels_of(path: str, page: Outline) -> tuple[list[str], list[str]]:
+    """Returns the terms of the title and the file name, and those of the headings."""
     folder, name = posixpath.split(posixpath.splitext(path.removeprefix(KNOWLEDGE))[0])
     if name.lower() in ("readme", "index"):
         name = f"{posixpath.basename(folder)} {name}"
     headings = (section.heading for section in page.sections)
-    return Labels(
-        terms(f"{page.title} {name}"), terms(" ".join([folder, page.keywords, *headings]))
-    )
+    return terms(f"{page.title} {name}"), terms(" ".join([folder, page.keywords, *headings]))
 
 
 def weight(in_name: bool, in_headings: int, in_body: int, body_length: int) -> int:

@@ -26,7 +26,7 @@ class Addresses:
 
 
 def assign_addresses(files: Mapping[str, PublicFile], served_as: Mapping[str, str]) -> Addresses:
-    """`served_as` maps each attachment to the name that it wants."""
+    """Assigns every place. `served_as` maps each attachment to its preferred name."""
     plan = Addresses()
     pages = sorted(filter(is_markdown, files), key=lambda path: (_claim_rank(path), path))
     folders = {"": ""}
@@ -36,38 +36,38 @@ def assign_addresses(files: Mapping[str, PublicFile], served_as: Mapping[str, st
     plan.folders = {folder: _directory(folder) for folder in folders.values()}
     folder_at = {fold(place): folder for folder, place in plan.folders.items()}
 
-    wishes = {path: _page_wish(path) for path in pages}
+    preferred = {path: _page_place(path) for path in pages}
     # A file that keeps its name goes before one that was renamed to it.
     for path, name in sorted(served_as.items(), key=lambda item: (item[0] != item[1], item[0])):
-        wishes[path] = _directory(posixpath.dirname(name)) + posixpath.basename(name)
+        preferred[path] = _directory(posixpath.dirname(name)) + posixpath.basename(name)
     # No file may take the name of a directory.
     owners = {
         fold(directory): f"the folder {directory}/"
-        for wish in wishes.values()
-        for directory in parents(wish)
+        for wanted in preferred.values()
+        for directory in parents(wanted)
     }
 
-    losers = []
-    for path, wish in wishes.items():
-        key = fold(wish)
+    clashing = []
+    for path, wanted in preferred.items():
+        key = fold(wanted)
         if key in owners:
-            losers.append(path)
+            clashing.append(path)
             continue
         owners[key] = path
-        plan.files[path] = wish
+        plan.files[path] = wanted
         if key in folder_at:
             plan.folder_texts[folder_at[key]] = path
             plan.files[path] = plan.folders[folder_at[key]]
-    for path in losers:
+    for path in clashing:
         place = next(
             place
-            for place in _second_choices(path, wishes[path])
+            for place in _second_choices(path, preferred[path])
             if fold(place) not in owners and fold(place.removesuffix("/")) not in owners
         )
         owners[fold(place)] = owners[fold(place.removesuffix("/"))] = path
         plan.files[path] = place
         message = (
-            f"wants the same URL as {owners[fold(wishes[path])]}, so it is served at {place}; "
+            f"wants the same URL as {owners[fold(preferred[path])]}, so it is served at {place}; "
             "rename one of the two"
         )
         plan.findings.append(
@@ -84,7 +84,7 @@ def _claim_rank(path: str) -> int:
     return {"readme": 0, "index": 1}.get(_stem(path).lower(), 2)
 
 
-def _page_wish(path: str) -> str:
+def _page_place(path: str) -> str:
     speaks_for_folder = _claim_rank(path) < 2
     return _directory(posixpath.dirname(path) if speaks_for_folder else posixpath.splitext(path)[0])
 
@@ -95,11 +95,11 @@ def _directory(path: str) -> str:
     return "".join(f"{name}_/" if name.lower() == INDEX_FILE else f"{name}/" for name in names)
 
 
-def _second_choices(path: str, wish: str) -> Iterator[str]:
+def _second_choices(path: str, wanted: str) -> Iterator[str]:
     if is_markdown(path):
         stem, ending = _directory(posixpath.splitext(path)[0]).removesuffix("/"), "/"
     else:
-        stem, ending = posixpath.splitext(wish)
+        stem, ending = posixpath.splitext(wanted)
     yield stem + ending
     for number in count(2):
         yield f"{stem}-{number}{ending}"

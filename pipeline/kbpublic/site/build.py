@@ -21,7 +21,7 @@ from kbpublic.slice.store import read_slice
 
 
 def build_site(slice_dir: Path, site_dir: Path, progress: Callable[[str], None]) -> list[Finding]:
-    """Replaces whatever `site_dir` holds."""
+    """Builds the site, and replaces whatever `site_dir` holds."""
     if slice_dir.resolve().is_relative_to(site_dir.resolve()):
         raise KbError(f"The site would replace its own slice in {site_dir}. Choose another --out.")
     try:

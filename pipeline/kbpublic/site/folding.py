@@ -8,7 +8,7 @@ MAX_LISTED = 100
 def folded_list(
     items: Sequence[str], unfolded: int, strings: Mapping[str, str], total: int | None = None
 ) -> str:
-    """`items` are HTML. With `total`, the caller need make only the first `MAX_LISTED`."""
+    """Lists HTML `items`. With `total`, the caller need make only the first `MAX_LISTED`."""
     total = total or len(items)
     # A fold that hides one line saves none.
     if total <= unfolded + 1:

@@ -26,7 +26,7 @@ def files_for_programs(
     records: Mapping[str, Record],
     markdown: Mapping[str, str],
 ) -> dict[str, bytes]:
-    """By their place in the site. `markdown`: the place of each page's Markdown."""
+    """Makes the files, by their place in the site. `markdown`: that of each page's Markdown."""
     pages = dict(sorted(tree.pages.items()))
     files, indexed, listed = {}, [], []
     for path, node in pages.items():
@@ -55,7 +55,7 @@ def files_for_programs(
 
 
 def markdown_places(pages: Mapping[str, Node], places: Iterable[str]) -> dict[str, str]:
-    """Each page's own path, so that the links between them work, unless the site has that name."""
+    """Gives each page's Markdown its own path, so that links work, unless that name is taken."""
     taken = {fold(name) for place in places for name in (place, *parents(place))}
     found = {}
     for path, node in sorted(pages.items()):

@@ -12,14 +12,14 @@ from kbpublic.site.raw_html import SLOT_MARK, escape
 # Some lexers take quadratic time on data dumps, which nobody reads for their colours.
 _MAX_CHARACTERS = 50_000
 _MAX_LINE = 1_000
+_FORMATTER = HtmlFormatter(nowrap=True)
 
 
 def code_block(code: str, language: str = "") -> str:
-    lexer = _lexer(language) if language in _languages() and _is_small(code) else None
-    if lexer is None:
-        body = escape(code)
+    if language in _languages() and _is_small(code):
+        body = pygments.highlight(code.replace(SLOT_MARK, "\ufffd"), _lexer(language), _FORMATTER)
     else:
-        body = pygments.highlight(code.replace(SLOT_MARK, "\ufffd"), lexer, _formatter())
+        body = escape(code)
     return f'<div class="highlight"><pre><code>{body}</code></pre></div>\n'
 
 
@@ -36,8 +36,3 @@ def _languages() -> frozenset[str]:
 @cache
 def _lexer(language: str) -> Lexer:
     return get_lexer_by_name(language, stripnl=False)
-
-
-@cache
-def _formatter() -> "HtmlFormatter[str]":
-    return HtmlFormatter(nowrap=True)

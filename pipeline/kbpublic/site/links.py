@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from urllib.parse import quote
 
 from kbpublic.adr.log import DecisionLog
@@ -62,16 +63,11 @@ class Linker:
         self._tags = tags
         self._strings = strings
         self._folded_anchors: dict[Node, dict[str, str]] = {}
-        self._filled: dict[Node, Filled] = {}
+        self.filled = cache(self._fill)
 
     def body(self, page: Node, under_title: str = "") -> str:
         filled = self.filled(page)
         return filled.opening + under_title + filled.rest
-
-    def filled(self, page: Node) -> Filled:
-        if page not in self._filled:
-            self._filled[page] = self._fill(page)
-        return self._filled[page]
 
     def _fill(self, page: Node) -> Filled:
         if page.document is None:

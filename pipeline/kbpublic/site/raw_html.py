@@ -1,11 +1,12 @@
 """Escapes text, and sanitizes a whole page."""
 
+import html
 from collections.abc import Sequence
 
 import nh3
 
 from kbpublic.markdown.html_tags import ALLOWED_TAGS
-from kbpublic.site.document import Piece, Slot
+from kbpublic.site.document import Piece
 
 ALLOWED_ATTRIBUTES = frozenset(
     {"align", "colspan", "dir", "height", "id", "lang", "open", "reversed", "rowspan"}
@@ -17,25 +18,15 @@ SLOT_MARK = "\ufdd0"
 
 
 def escape(text: str) -> str:
-    return (
-        text.replace("&", "&amp;")
-        .replace("<", "&lt;")
-        .replace(">", "&gt;")
-        .replace('"', "&quot;")
-        .replace(SLOT_MARK, "\ufffd")
-    )
+    return html.escape(text, quote=False).replace('"', "&quot;").replace(SLOT_MARK, "\ufffd")
 
 
 def sanitize(pieces: Sequence[Piece]) -> tuple[list[Piece], set[str]]:
-    """The page as a browser would parse it, balanced and allow-listed, and the ids left in it."""
-    slots: list[Slot] = []
-    marked: list[str] = []
-    for piece in pieces:
-        if isinstance(piece, str):
-            marked.append(piece)
-        else:
-            marked.append(f"{SLOT_MARK}{len(slots)}{SLOT_MARK}")
-            slots.append(piece)
+    """Returns the page as a browser parses it, balanced and allow-listed, and its ids."""
+    marked = (
+        piece if isinstance(piece, str) else f"{SLOT_MARK}{index}{SLOT_MARK}"
+        for index, piece in enumerate(pieces)
+    )
     ids: set[str] = set()
 
     def note_id(_tag: str, attribute: str, value: str) -> str:
@@ -59,4 +50,4 @@ def sanitize(pieces: Sequence[Piece]) -> tuple[list[Piece], set[str]]:
     once = cleaner.clean("".join(marked))
     ids.clear()
     parts = cleaner.clean(once).split(SLOT_MARK)
-    return [slots[int(part)] if odd % 2 else part for odd, part in enumerate(parts)], ids
+    return [pieces[int(part)] if odd % 2 else part for odd, part in enumerate(parts)], ids

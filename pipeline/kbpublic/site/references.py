@@ -19,7 +19,7 @@ _NUMBER = re.compile("[0-9]+")
 
 
 def find_references(tokens: Sequence[Token]) -> dict[int, list[Piece]]:
-    """The pieces that stand for each token with a reference in it, by the token's index."""
+    """Splits each token that has a reference into pieces, by the token's index."""
     texts = [_text(token) for token in tokens]
     text = "".join(texts)
     found: list[_Reference] = [

@@ -110,7 +110,7 @@ _TABLE = {
 
 
 def strings_for(language: str) -> dict[str, str]:
-    """English for a language that the table lacks."""
+    """Returns the words of a language, or English ones if the table lacks it."""
     code = language.lower().partition("-")[0]
     column = LANGUAGES.index(code) if code in LANGUAGES else 0
     return {key: row[column] for key, row in _TABLE.items()}

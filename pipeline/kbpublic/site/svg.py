@@ -27,7 +27,7 @@ class _ActiveContentError(Exception):
 
 
 def as_picture(svg: bytes) -> bytes | None:
-    """The SVG without web fonts, or None if it could run code or fetch anything else."""
+    """Returns the SVG without web fonts, or None if it could run code or fetch anything else."""
     svg = _WEB_FONT.sub(b"", svg)
     try:
         _Inspector().read(svg)

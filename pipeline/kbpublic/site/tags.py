@@ -33,12 +33,12 @@ def front_matter_tags(front: FrontMatter) -> Iterator[str]:
 
 
 def may_hold_tags(text: str) -> bool:
-    """A quick test, since every paragraph of the site meets it."""
+    """Rules most text out quickly, since every paragraph of the site comes here."""
     return ":" in text and any(map(text.lower().__contains__, LABELS))
 
 
 def find_tags(text: str) -> Iterator[Span]:
-    """Where the tags stand in a paragraph's plain text."""
+    """Finds where the tags stand in a paragraph's plain text."""
     start = 0
     for line in text.split("\n"):
         if label := _LABEL.search(line):

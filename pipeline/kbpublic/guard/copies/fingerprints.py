@@ -14,7 +14,7 @@ from kbpublic.canon.source import Entry
 from kbpublic.guard.copies.words import SHINGLE, shingles_of, words_of
 
 # Below this, equal files are equal by chance: an empty file, a bare title.
-_TELLING_SIZE = 30
+_SHORTEST_COMPARED = 30
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,6 @@ class Fingerprint:
     problem: str | None = None
 
 
-NOTHING = Fingerprint(None, array("q"))
-
 Extract = Callable[[Entry, bytes], Fingerprint]
 
 
@@ -38,7 +36,7 @@ def file_fingerprint(path: str, content: str | bytes) -> Fingerprint:
 
 
 def binary_fingerprint(data: bytes, inside: Extracted) -> Fingerprint:
-    """Equal by its bytes: a scan has no text, and another machine may lack the readers."""
+    """Hashes the bytes: a scan has no text, and another machine may lack the readers."""
     digest = _digest(data) if len(data) >= SHINGLE else None
     return Fingerprint(digest, shingles_of(words_of(inside.text)), inside.problem)
 
@@ -48,10 +46,8 @@ def fingerprint(content: str, words: list[str] | None = None) -> Fingerprint:
     if len(words) >= SHINGLE:
         return Fingerprint(_digest(" ".join(words).encode("utf-8", "replace")), shingles_of(words))
     squeezed = "".join(content.split())
-    telling = len(squeezed) >= _TELLING_SIZE
-    return Fingerprint(
-        _digest(squeezed.encode("utf-8", "replace")) if telling else None, array("q")
-    )
+    digest = _digest(squeezed.encode("utf-8", "replace"))
+    return Fingerprint(digest if len(squeezed) >= _SHORTEST_COMPARED else None, array("q"))
 
 
 def root_fingerprints(root: Root) -> dict[str, Fingerprint]:

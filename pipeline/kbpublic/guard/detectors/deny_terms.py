@@ -4,7 +4,6 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from urllib.parse import unquote
 
 from kbpublic.guard.detectors.hit import Hit
@@ -28,17 +27,9 @@ _ADJECTIVE = "ый ий ой ая яя ое ее ые ие ого его ому 
 _PASSAGE_REACH = 1000
 
 
-@dataclass(frozen=True)
-class _Term:
-    position: int
-    stem: str
-    pattern: re.Pattern[str]
-
-
 class DenyTerms:
     def __init__(self, terms: Iterable[str]) -> None:
-        compiled = (_compile(position, term) for position, term in enumerate(terms, 1))
-        self._terms = [term for term in compiled if term]
+        self._terms = [(n, *_compile(term)) for n, term in enumerate(terms, 1) if term.strip()]
 
     def find(self, text: str) -> list[Hit]:
         if not self._terms:
@@ -46,10 +37,10 @@ class DenyTerms:
         folded = _fold(text)
         bare = _bare(folded)
         hits = [
-            Hit(start, end, _line(text, start, end), f"entry {term.position} of `deny_terms`")
-            for term in self._terms
-            if term.stem in bare
-            for start, end in _whole_words(term.pattern, folded)
+            Hit(start, end, _line(text, start, end), f"entry {position} of `deny_terms`")
+            for position, stem, pattern in self._terms
+            if stem in bare
+            for start, end in _whole_words(pattern, folded)
         ]
         return sorted(hits, key=lambda hit: hit.start)
 
@@ -100,11 +91,11 @@ def _bare(folded: str) -> str:
     return folded
 
 
-def _compile(position: int, term: str) -> _Term | None:
+def _compile(term: str) -> tuple[str, re.Pattern[str]]:
+    """Returns a part that every match holds, and the pattern."""
     words = [word for word in re.split(r"[\s_–—«»\"-]+", _bare(_fold(term))) if word]
     if not words:
-        literal = term.strip()
-        return _Term(position, "", re.compile(re.escape(literal))) if literal else None
+        return "", re.compile(re.escape(term.strip()))
     is_acronym = term.isupper() and len(term) <= 4
     forms = [(word, [""]) if is_acronym and not word.isascii() else _forms(word) for word in words]
     pattern = _BETWEEN_WORDS.join(
@@ -113,7 +104,7 @@ def _compile(position: int, term: str) -> _Term | None:
     )
     if words[-1][-1].isalnum():
         pattern += r"\0*+(?![^\W_])"
-    return _Term(position, max((stem for stem, _ in forms), key=len), re.compile(pattern))
+    return max((stem for stem, _ in forms), key=len), re.compile(pattern)
 
 
 def _spelled(letters: str, is_ending: bool = False) -> str:

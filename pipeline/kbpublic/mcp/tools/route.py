@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from pydantic import BaseModel, Field
@@ -12,16 +13,11 @@ from kbpublic.base.paths import is_markdown
 from kbpublic.mcp.contract import Answer, Arguments, Cursor, Json, QueryText, Tool
 from kbpublic.mcp.errors import ToolError
 from kbpublic.mcp.library import Library
-from kbpublic.mcp.routing import (
-    Found,
-    each_root_first,
-    matching_hints,
-    relevant_pages,
-)
+from kbpublic.mcp.routing import each_root_first, matching_hints, relevant_pages
 from kbpublic.mcp.scope import Scope
 from kbpublic.mcp.sections import find_section
 from kbpublic.search.answer import Source, file_source
-from kbpublic.search.database import Database, Unread, with_database
+from kbpublic.search.database import Database, StoredPage, Unread, with_database
 from kbpublic.search.ranking import Meaning, rank
 from kbpublic.search.snippets import LABEL_CHARACTERS, best_passage, clipped
 from kbpublic.search.terms import query_words
@@ -77,9 +73,7 @@ class RouteAnswer(Answer):
 
 def _route(library: Library, asked: RouteArguments) -> Json:
     collection = library.collection
-    return with_database(
-        collection.name, collection.files, lambda index: _answer(library, asked, index)
-    )
+    return with_database(collection.name, collection.files, partial(_answer, library, asked))
 
 
 def _answer(library: Library, asked: RouteArguments, index: Database) -> Json:
@@ -87,7 +81,7 @@ def _answer(library: Library, asked: RouteArguments, index: Database) -> Json:
     relevant = relevant_pages(index, hits)
     roots = library.collection.roots
     pages = each_root_first(relevant, roots)
-    identity = (asked.query, [(found.root, found.page.path) for found in pages])
+    identity = (asked.query, [(found.roots[0], found.path) for found in pages])
     shown = window(len(pages), _MOST_BLOCKS, asked.cursor, identity)
 
     budget = min(asked.max_chars, _LARGEST_BUDGET)
@@ -115,32 +109,30 @@ def _answer(library: Library, asked: RouteArguments, index: Database) -> Json:
 
 
 def _block(
-    library: Library, index: Database, found: Found, meanings: Sequence[Meaning], size: int
+    library: Library, index: Database, page: StoredPage, meanings: Sequence[Meaning], size: int
 ) -> Block:
     """The best section as it is written. If that is too long, the stretch around the match."""
-    page = found.page
-    section, stretch = best_passage(index.sections(found.id), meanings, size)
+    root = page.roots[0]
+    section, stretch = best_passage(index.sections(page.id), meanings, size)
     whole = ""
     if section.text and len(section.text) <= size:
-        text = library.text(library.roots[found.root][page.path])
+        text = library.text(library.roots[root][page.path])
         span = find_section(text, section.anchor) if is_markdown(page.path) else slice(None)
         whole = text[span].strip() if span else ""
     fits = 0 < len(whole) <= size
     return Block(
-        root=found.root,
+        root=root,
         path=page.path,
         title=clipped(page.title, LABEL_CHARACTERS),
         heading=clipped(section.heading, LABEL_CHARACTERS),
         text=whole if fits else stretch,
         excerpt=not fits,
-        source=file_source(
-            library.collection.system, found.root, page.path, page.digest, section.anchor
-        ),
+        source=file_source(library.collection.system, root, page.path, page.digest, section.anchor),
     )
 
 
 def _hints(
-    library: Library, query: str, pages: Sequence[Found], budget: int
+    library: Library, query: str, pages: Sequence[StoredPage], budget: int
 ) -> Iterator[RegistryHint]:
     matching = list(islice(matching_hints(library, query, pages), _MOST_HINTS))
     for hint, file in matching:
