@@ -11,20 +11,30 @@ from types import ModuleType
 
 # Released module: where it is now. A package takes its modules along.
 MODULES = {
+    "tracker.errors": "mcp.errors",
     **{
         name: f"{package}.{name.rpartition('.')[2]}"
         for package, names in {
             "base": "cache decoding documents errors files findings git interpreter limits "
             "output paging paths reading workers",
-            "guard.commits": "guard.history guard.locating",
-            "guard.copies": "guard.fingerprints guard.renames guard.words",
-            "guard.detectors": "guard.deny_terms guard.hit guard.machine_paths guard.redaction "
+            "guard.commits": "guard.history",
+            "guard.copies": "guard.fingerprints guard.words",
+            "guard.detectors": "guard.deny_terms guard.hit guard.machine_paths "
             "guard.references guard.secrets",
             "mcp": "tracker",
             "publishing": "continuity preflight",
         }.items()
         for name in names.split()
     },
+    "adr.declared": "adr.model",
+    "cut.explain": "cut.queries",
+    "guard.locating": "guard.commits.repository",
+    "guard.redaction": "guard.detectors.secrets",
+    "guard.renames": "guard.copies.org",
+    "markdown.titles": "markdown.slugs",
+    "mcp.sections": "mcp.parts",
+    "search.typos": "search.forms",
+    "site.svg": "site.attachments",
     "adr.spots": "adr.citations",
     "canon.library": "library.collection",
     "guard.committing": "guard.commits.repository",
@@ -48,6 +58,7 @@ NAMES = {
     "adr.dates": {"Spelled": "adr.dates:ParsedDate"},
     "adr.status": {"Stated": "adr.status:StatusEntry"},
     "site.attachments": {"disarm": "site.attachments:make_inert"},
+    "mcp.errors": {"TrackerError": "mcp.errors:ToolError"},
     "site.tree": {"grow_tree": "site.tree:build_tree"},
     "base.cache": {"remembered": "base.cache:cached_map"},
     "cut.links": {"LinkJudge": "cut.links:LinkChecker"},

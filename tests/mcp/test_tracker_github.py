@@ -8,7 +8,7 @@ from email.utils import formatdate
 
 import pytest
 
-from kbpublic.mcp.tracker.errors import TrackerError
+from kbpublic.mcp.errors import ToolError
 from kbpublic.mcp.tracker.rate_limit import RateLimit
 from kbpublic.mcp.tracker.settings import Flags, tracker_settings
 from mcp_client import agent_of
@@ -167,7 +167,7 @@ def test_the_wait_is_the_one_that_github_documents(monkeypatch):
     secondary = b'{"message": "You have exceeded a secondary rate limit."}'
 
     def wait(limit, *reply):
-        with pytest.raises(TrackerError) as raised:
+        with pytest.raises(ToolError) as raised:
             limit.observe(*reply)
         return raised.value.retry_after
 

@@ -10,7 +10,7 @@ import tempfile
 
 import pytest
 
-from kbpublic.base.temporary import temporary_folder
+from kbpublic.base.files import temporary_folder
 from kbpublic.slice.store import read_slice
 from mirrors import Mirror, git_wrapper, publish, stops
 from support import KBPUBLIC, require

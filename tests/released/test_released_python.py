@@ -40,7 +40,6 @@ STAGES = {
 GIT_RUNNERS = ("Repo", "Scratch")
 # Parameters of inner methods that have another name today. A call by position is as it was.
 RENAMED = {
-    "control_text": {"legacy_encoding": "encoding"},
     "own_passages": {"suspect": "file"},
 }
 

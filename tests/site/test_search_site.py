@@ -10,9 +10,8 @@ import pytest
 from benchmarks import search as benchmark
 
 from browser import PHONE, Tab, serve
-from kbpublic.search.forms import noun_terms
+from kbpublic.search.forms import near_terms, noun_terms
 from kbpublic.search.terms import WORD, query_words, word_terms
-from kbpublic.search.typos import near_terms
 from support import Canon, prose, run, shared, tree
 
 WITHHELD = ("zonedquokka", "markedquokka", "belowquokka", "commentquokka", "titlequokka")

@@ -5,8 +5,8 @@ import pickle
 import pytest
 
 from kbpublic.site.assemble import assemble_site
+from kbpublic.site.attachments import as_picture
 from kbpublic.site.render import render_page
-from kbpublic.site.svg import as_picture
 from kbpublic.slice.model import PublicFile, SiteSettings, Slice
 from site_checks import ParsedPage
 from support import run

@@ -5,9 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from kbpublic.adr.declared import Declared, Reference
 from kbpublic.adr.lookup import Lookup
-from kbpublic.adr.model import INVERSE, KINDS, NOT_IN_EFFECT, Kind, Record, Relation
+from kbpublic.adr.model import (
+    INVERSE,
+    KINDS,
+    NOT_IN_EFFECT,
+    Declared,
+    Kind,
+    Record,
+    Reference,
+    Relation,
+)
 from kbpublic.adr.succession import chain_ends, components
 from kbpublic.base.findings import Finding, in_reading_order, warning
 

@@ -4,7 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
 
-from kbpublic.adr.declared import Declared, Reference
+from kbpublic.adr.model import Declared, Reference
 from kbpublic.adr.names import is_log_folder, read_name, stem
 from kbpublic.base.paths import KNOWLEDGE, fold, parents
 from kbpublic.markdown.targets import PathSet, local_target

@@ -1,7 +1,9 @@
-"""A decision record, connected to the others."""
+"""A decision record: what its own file declares, and what it is once connected to the others."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
+
+from kbpublic.adr.dates import ParsedDate
 
 Status = Literal[
     "proposed", "accepted", "rejected", "deprecated", "superseded", "deferred", "draft", "unknown"
@@ -69,3 +71,34 @@ class Record:
             "partial": sorted({each.path for each in stated if each.partial}),
             "in_force": list(self.in_force),
         }
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Names a record by `href` (a path or a file name) or by `number`.
+
+    `kind` is None for a mention in the text. `quoted`: a file name that is not a link, and may
+    be only an example. `width`: the digits of a mentioned number, with its leading zeros.
+    """
+
+    kind: Kind | None
+    line: int
+    href: str = ""
+    number: int | None = None
+    partial: bool = False
+    note: str = ""
+    quoted: bool = False
+    width: int = 0
+
+
+@dataclass(frozen=True)
+class Declared:
+    path: str
+    number: int | None
+    label: str
+    title: str
+    status: Status
+    qualifier: str
+    status_line: int | None
+    date: ParsedDate | None
+    references: tuple[Reference, ...]

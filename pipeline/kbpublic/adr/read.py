@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from kbpublic.adr.citations import find_citations
 from kbpublic.adr.dates import ParsedDate, find_date
-from kbpublic.adr.declared import Declared, Reference
 from kbpublic.adr.fields import Outline, read_outline
 from kbpublic.adr.labels import RELATIONS
 from kbpublic.adr.lines import plain, read_body
+from kbpublic.adr.model import Declared, Reference
 from kbpublic.adr.names import Name, holds_no_records, is_log_folder, read_name, stem
 from kbpublic.adr.relations import declared_references, stated_supersessions
 from kbpublic.adr.status import StatusEntry, read_status

@@ -10,10 +10,9 @@ from dataclasses import dataclass, replace
 
 from kbpublic.adr import labels
 from kbpublic.adr.citations import Citation, find_citations
-from kbpublic.adr.declared import Reference
 from kbpublic.adr.fields import Field
 from kbpublic.adr.lines import cells, plain, unstruck
-from kbpublic.adr.model import INVERSE, KINDS, Kind
+from kbpublic.adr.model import INVERSE, KINDS, Kind, Reference
 
 _NEAR = 300
 _SUPERSESSION = ("supersedes", "superseded_by")

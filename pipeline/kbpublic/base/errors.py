@@ -1,8 +1,15 @@
 """The errors that users read. Each message names the file and the fix."""
 
+import traceback
+from pathlib import Path
+
 
 class KbError(Exception):
     """The job could not be done: exit code 2."""
+
+
+class ControlFileError(KbError):
+    """A file that steers the tool cannot be used."""
 
 
 class UnreadableError(Exception):
@@ -19,3 +26,10 @@ class NotUnicodeError(UnreadableError):
 
 class InputError(KbError):
     """A query or a cursor is wrong. The message names no file, so any caller may see it."""
+
+
+def crash_message(problem: Exception) -> str:
+    """Says where a bug struck. The error's own text could quote a private page or a token."""
+    frames = traceback.extract_tb(problem.__traceback__)[-3:]
+    places = ", ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
+    return f"Stopped by a bug in kbpublic: {type(problem).__name__} ({places}). Please report it."

@@ -1,8 +1,12 @@
-"""Lists and writes files."""
+"""Lists and writes files, and makes temporary folders that even a kill does not leave behind."""
 
 import os
+import shutil
 import stat
+import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -20,6 +24,7 @@ with_retries = tenacity.Retrying(
     stop=tenacity.stop_after_delay(5),
     reraise=True,
 )
+_TEMPORARY = "kbpublic-run-"
 
 
 def walk(top: Path, enter: Callable[[str], bool]) -> Iterator[tuple[str, Kind, os.stat_result]]:
@@ -73,3 +78,31 @@ def write_atomically(file: Path, content: bytes) -> None:
         with_retries(unfinished.replace, file)
     finally:
         unfinished.unlink(missing_ok=True)
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    """A folder's lock is taken before the folder is made, and the system frees a killed run's."""
+    from filelock import FileLock  # Slow to load, and the hook has no use for it.
+
+    top = Path(tempfile.gettempdir())
+    for other in top.glob(f"{_TEMPORARY}*/"):
+        with suppress(OSError):
+            FileLock(f"{other}.lock", blocking=False).acquire().lock.release()
+            _remove(other)
+    folder = top / (_TEMPORARY + os.urandom(8).hex())
+    try:
+        with FileLock(f"{folder}.lock"):
+            folder.mkdir(mode=0o700)
+            yield folder
+    finally:
+        _remove(folder)
+
+
+def _remove(folder: Path) -> None:
+    with suppress(OSError):
+        # Windows does not remove read-only files, which git's objects are.
+        for file in folder.rglob("*") if sys.platform == "win32" else ():
+            file.chmod(0o700)
+        shutil.rmtree(folder, ignore_errors=True)
+        Path(f"{folder}.lock").unlink()

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from kbpublic.base.errors import KbError
 from kbpublic.base.files import with_retries
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold
+from kbpublic.base.paths import knowledge_folders_above
 
 SLICE, ZIP, SITE, REPORT = "public-kb", "public-kb.zip", "site", "report.json"
 EVERYTHING = (SLICE, ZIP, SITE, REPORT)
@@ -24,7 +24,7 @@ _PREVIOUS = ".previous"
 
 
 def check_output_folder(out: Path, forbidden: Iterable[Path]) -> None:
-    for folder in (*forbidden, *_knowledge_folders_above(out.resolve())):
+    for folder in (*forbidden, *knowledge_folders_above(out.resolve())):
         if out.resolve().is_relative_to(folder.resolve()):
             raise KbError(
                 f"The output folder {out} lies under {folder}. Choose another with --out."
@@ -44,15 +44,6 @@ def check_output_folder(out: Path, forbidden: Iterable[Path]) -> None:
                 f"{out / name} has become a git repository, which a build would replace. Move it, "
                 "or choose another output folder with --out."
             )
-
-
-def _knowledge_folders_above(out: Path) -> Iterator[Path]:
-    """Of canons that the command does not read, such as any canon for `kbpublic site`."""
-    for folder in (out, *out.parents):
-        if fold(f"{folder.name}/") == KNOWLEDGE and any(
-            (folder.parent / sign).exists() for sign in (".git", HOT_FILE)
-        ):
-            yield folder
 
 
 @contextmanager

@@ -53,3 +53,11 @@ def on_disk(folder: Path, path: str) -> Path:
 def expand_home(path: str) -> str:
     """Unlike `Path.expanduser`, which raises where it knows no such home."""
     return os.path.expanduser(path)  # noqa: PTH111
+
+
+def knowledge_folders_above(place: Path) -> Iterator[Path]:
+    """Finds the canons that a folder lies in, also those that the command does not read."""
+    signs = (".git", HOT_FILE, f"{KNOWLEDGE}public-kb.toml", f"{KNOWLEDGE}public-kb.ignore")
+    for above in (place, *place.parents):
+        if fold(f"{above.name}/") == KNOWLEDGE and any((above.parent / s).exists() for s in signs):
+            yield above

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from kbpublic.base import limits
 from kbpublic.base.decoding import decode
-from kbpublic.base.errors import KbError, UnreadableError
+from kbpublic.base.errors import ControlFileError, KbError, UnreadableError
 from kbpublic.base.files import Kind
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown, nfc
 
@@ -68,25 +68,29 @@ class Source(ABC):
     def find(self, path: str) -> Entry | None:
         return self._by_path.get(path) or self._by_path.get(fold(path))
 
-    def control_text(self, path: str, encoding: str | None = None) -> str | None:
+    def control_text(self, path: str, legacy_encoding: str | None = None) -> str | None:
         """A file that steers the tool. To go on without one that exists could leak."""
         entry = self.find(path)
         if entry is None:
             if stray := self.find(f"{path}.txt"):
-                raise KbError(f"{stray.path} in {self.label} has no effect. Rename it to {path}.")
+                raise ControlFileError(
+                    f"{stray.path} in {self.label} has no effect. Rename it to {path}."
+                )
             if any(fold(e.path).startswith(f"{fold(path)}/") for e in self.entries):
-                raise KbError(f"{path} in {self.label} is a folder. Make it a file.")
+                raise ControlFileError(f"{path} in {self.label} is a folder. Make it a file.")
             return None
         spellings = {e.name for e in self.entries if fold(e.path) == fold(path)}
         if twins := sorted(spellings - {entry.name}):
-            raise KbError(
+            raise ControlFileError(
                 f"{entry.name} and {twins[0]} in {self.label} differ only in case, and only one "
                 "would count. Merge them."
             )
         try:
-            return decode(self.read(entry), encoding)
+            return decode(self.read(entry), legacy_encoding)
         except UnreadableError as problem:
-            raise KbError(f"Cannot read {entry.path} in {self.label}: {problem}.") from None
+            raise ControlFileError(
+                f"Cannot read {entry.path} in {self.label}: {problem}."
+            ) from None
 
     @cached_property
     def _by_path(self) -> dict[str, Entry]:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from kbpublic.base.errors import KbError
+from kbpublic.base.errors import ControlFileError
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,10 @@ class Table:
                 fix = 'Use plain "quotes" and plain spaces.'
             else:
                 fix = 'Correct that line; text goes in "quotes".'
-            raise KbError(f"{file} is not valid TOML: {problem}. {fix}") from None
+            raise ControlFileError(f"{file} is not valid TOML: {problem}. {fix}") from None
 
-    def wrong(self, key: str, fix: str) -> KbError:
-        return KbError(f"{self.file}: `{self.prefix}{key}` {fix}.")
+    def wrong(self, key: str, fix: str) -> ControlFileError:
+        return ControlFileError(f"{self.file}: `{self.prefix}{key}` {fix}.")
 
     def text(self, key: str) -> str:
         value = self.values.get(key, "")

@@ -6,7 +6,7 @@ from kbpublic.canon.resolver import Request, resolve
 from kbpublic.canon.typed_paths import locate_file, locate_folder
 from kbpublic.cli import options
 from kbpublic.cli.terminal import print_json, say
-from kbpublic.cut.explain import explain_files
+from kbpublic.cut.queries import explain_files
 from kbpublic.cut.run import cut
 
 _VERDICTS = {

@@ -4,13 +4,13 @@ import importlib
 import io
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NoReturn
 
 import click
 
-from kbpublic.base.errors import KbError
+from kbpublic.base.errors import KbError, crash_message
 from kbpublic.base.interpreter import collect_garbage_rarely
+from kbpublic.cli.terminal import log
 
 # Each command's module loads on use, so that the hook never pays for MkDocs.
 _COMMANDS = (
@@ -59,23 +59,12 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
     except MemoryError:
         code = _fail("Out of memory.")
     except Exception as problem:
-        code = _fail(_crash_message(problem))
+        code = _fail(crash_message(problem))
     sys.exit(code or 0)
 
 
-def _crash_message(problem: Exception) -> str:
-    """Says where it happened. The error's own text can quote a private page."""
-    import traceback
-
-    frames = traceback.extract_tb(problem.__traceback__)[-3:]
-    places = ", ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
-    return f"Stopped by a bug in kbpublic: {type(problem).__name__} ({places}). Please report it."
-
-
 def _fail(message: str) -> int:
-    from kbpublic.cli.terminal import printable
-
-    click.echo(f"kbpublic: {printable(' '.join(message.splitlines()))}", err=True)
+    log(f"kbpublic: {' '.join(message.splitlines())}")
     return 2
 
 

@@ -1,14 +1,13 @@
 """`kbpublic serve`."""
 
 import sys
-import tempfile
 from contextlib import redirect_stdout
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from kbpublic.base.errors import KbError
+from kbpublic.base.files import temporary_folder
 from kbpublic.base.findings import Finding
 from kbpublic.base.paths import is_markdown
 from kbpublic.canon.resolver import Request
@@ -51,8 +50,8 @@ def serve(request: Request, port: int, strict: bool, verbose: bool, as_json: boo
     last: tuple[list[Finding], str] | None = None
     with (
         stop.listening(),
-        tempfile.TemporaryDirectory(prefix="kbpublic-serve-") as scratch,
-        serving(stage := Stage(Path(scratch)), port) as url,
+        temporary_folder() as scratch,
+        serving(stage := Stage(scratch), port) as url,
         stop.interruptible(),
     ):
         log("Building the preview...")

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable, Collection, Iterator
 from urllib.parse import unquote
 
-from kbpublic.base.errors import UnreadableError
+from kbpublic.base.errors import ControlFileError, UnreadableError
 from kbpublic.base.findings import warning
 from kbpublic.base.paths import fold, suffix
 from kbpublic.canon.resolver import Canons
@@ -56,6 +56,14 @@ def cut_around(canons: Canons, paths: Collection[str] | None) -> Cut:
         return any(name in text for name in names)
 
     return _Cutter(canons, is_near).run()
+
+
+def cut_if_possible(canons: Canons, paths: Collection[str] | None) -> Cut:
+    """Cuts an earlier state. With an unreadable control file, nothing of it would ship."""
+    try:
+        return cut_around(canons, paths)
+    except ControlFileError:
+        return Cut(Slice(canons.settings.site, {}), {}, {}, [])
 
 
 class _Cutter:

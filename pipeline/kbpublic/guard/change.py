@@ -4,28 +4,25 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from kbpublic.base.errors import KbError, UnreadableError
+from kbpublic.base.errors import UnreadableError
 from kbpublic.base.findings import Finding, blocks, in_reading_order
-from kbpublic.base.git import GitError
 from kbpublic.base.paths import fold
-from kbpublic.canon.resolver import Canons
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.snapshot import Snapshot
 from kbpublic.canon.source import Entry
 from kbpublic.cut.model import Cut
 from kbpublic.cut.policy import IGNORE_FILE
-from kbpublic.cut.run import cut_around
+from kbpublic.cut.run import cut_around, cut_if_possible
 from kbpublic.guard.accepted import Accepted
 from kbpublic.guard.checked import CheckedFile, read_file
 from kbpublic.guard.commits.history import left_in_history
 from kbpublic.guard.commits.repository import Change
-from kbpublic.guard.context import Context
+from kbpublic.guard.context import Context, Scope
 from kbpublic.guard.copies.findings import overlap
 from kbpublic.guard.copies.fingerprints import root_fingerprints
 from kbpublic.guard.copies.org import BLOCKS_BUILD
-from kbpublic.guard.detectors.redaction import without_secrets
+from kbpublic.guard.detectors.secrets import without_secrets
 from kbpublic.guard.rules import check_public, check_repository
-from kbpublic.guard.scope import Scope
 
 
 @dataclass(frozen=True)
@@ -116,13 +113,12 @@ class _ChangeCheck:
     def _in_new_text(self, paths: Collection[str] | None) -> tuple[Cut, list[Finding]]:
         """In what would ship after the change and did not before it."""
         change = self.change
-        after, before = cut_around(change.after, paths), _cut_if_possible(change.before, paths)
-        was = before.shipped if before else {}
-        old = {path: CheckedFile.shipping(shipped) for path, shipped in was.items()}
+        after, before = cut_around(change.after, paths), cut_if_possible(change.before, paths)
+        old = {path: CheckedFile.shipping(shipped) for path, shipped in before.shipped.items()}
         unchanged = {
             path
             for path, file in after.public.files.items()
-            if path in was and was[path].encoded() == file.content
+            if path in old and before.public.files[path].content == file.content
         }
         scope = Scope(
             self.context,
@@ -132,18 +128,8 @@ class _ChangeCheck:
             replaced=[file for path, file in old.items() if path not in unchanged],
             earlier=lambda: (file.fingerprint for file in old.values()),
         )
-        of_cut = without_secrets(_new_findings(before.findings if before else [], after.findings))
+        of_cut = without_secrets(_new_findings(before.findings, after.findings))
         return after, self.context.accepted.unaccepted([*of_cut, *check_public(scope)])
-
-
-def _cut_if_possible(canons: Canons, paths: Collection[str] | None) -> Cut | None:
-    """With an unreadable ignore file, nothing shipped."""
-    try:
-        return cut_around(canons, paths)
-    except GitError:
-        raise
-    except KbError:
-        return None
 
 
 def _new_findings(before: list[Finding], after: list[Finding]) -> list[Finding]:

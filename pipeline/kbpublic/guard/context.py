@@ -1,15 +1,17 @@
-"""What all the guard's rules share in one run."""
+"""What a rule of the guard is, the text that it is given, and what all rules share in one run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from kbpublic.base.findings import Finding, warning
+from kbpublic.base.findings import Finding, Severity, warning
 from kbpublic.base.git import Repo
 from kbpublic.canon.maps import read_map
 from kbpublic.canon.resolver import Canons, Root
+from kbpublic.cut.model import Cut
 from kbpublic.cut.patterns import PatternList, parse_patterns
+from kbpublic.guard.checked import CheckedFile
 from kbpublic.guard.copies.fingerprints import Fingerprint, root_fingerprints
 from kbpublic.guard.detectors.deny_terms import DenyTerms
 from kbpublic.guard.detectors.machine_paths import MachinePaths
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 IMPORT_LIST = "knowledge/work/local/group-kb.import"
 EXPORT_LIST = "knowledge/work/local/group-kb.export"
+Texts = Callable[[], Iterable[Fingerprint]]
 
 
 @dataclass
@@ -83,3 +86,35 @@ class Context:
             text = source.control_text(path, self.canons.primary.encoding) or ""
             lists.append(PatternList(parse_patterns(text, opens=True, anchored=True)))
         return lists
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The `files` that a run judges: all that ship in a build, and the new versions in a change."""
+
+    context: Context
+    cut: Cut
+    files: Sequence[CheckedFile]
+    # The primary's paths, whether they ship or not.
+    paths: Sequence[str] = ()
+    # Whether the manifest's own text is to be judged too.
+    with_manifest: bool = False
+    # Of a change alone: the versions that it replaces, and all the text that was there before.
+    replaced: Sequence[CheckedFile] = ()
+    earlier: Texts | None = None
+
+
+Finder = Callable[["Rule", Scope], Iterable[Finding]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    in_old_text: Severity
+    in_new_text: Severity
+    in_public: Finder
+    in_repository: Finder | None = None
+    acceptable: bool = True
+
+    def severity(self, scope: Scope) -> Severity:
+        return self.in_new_text if scope.earlier else self.in_old_text

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from kbpublic.base.findings import Finding
+from kbpublic.guard.context import Rule, Scope
 from kbpublic.guard.copies import org, private
 from kbpublic.guard.detectors import detection as detect
-from kbpublic.guard.scope import Rule, Scope
 from kbpublic.guard.zones import misplaced_files
 
 # The name; the severity in old text, and in text that a change adds; what finds it in text that

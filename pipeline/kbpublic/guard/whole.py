@@ -14,11 +14,9 @@ from kbpublic.canon.worktree import WorkTree
 from kbpublic.cut.model import Cut
 from kbpublic.guard.accepted import ACCEPTED_FILE, COPY_RULES, Accepted, Entry
 from kbpublic.guard.checked import CheckedFile, passage_hash, read_file
-from kbpublic.guard.context import Context
-from kbpublic.guard.detectors.redaction import without_secrets
-from kbpublic.guard.detectors.secrets import find_secrets
+from kbpublic.guard.context import Context, Scope
+from kbpublic.guard.detectors.secrets import find_secrets, without_secrets
 from kbpublic.guard.rules import check_public
-from kbpublic.guard.scope import Scope
 
 
 def guard(canons: Canons, result: Cut, org_zone: Severity = "warning") -> list[Finding]:

@@ -1,13 +1,13 @@
 """The one error envelope. Only a message that was written for the agent reaches it."""
 
 import logging
-import traceback
 from typing import Literal
 
-from kbpublic.base.errors import InputError, KbError
-from kbpublic.mcp.tracker.errors import Failure, TrackerError
+from kbpublic.base.errors import InputError, KbError, crash_message
 
-Code = Literal[Failure, "INVALID_INPUT", "UNREADABLE", "NOT_CONFIGURED", "UNAVAILABLE", "INTERNAL"]
+_Upstream = Literal["UNAUTHORIZED", "RATE_LIMITED", "TIMEOUT", "UPSTREAM_ERROR"]
+_Request = Literal["DENIED", "NOT_FOUND", "INVALID_INPUT"]
+Code = Literal[_Upstream, _Request, "UNREADABLE", "NOT_CONFIGURED", "UNAVAILABLE", "INTERNAL"]
 
 _log = logging.getLogger(__name__)
 
@@ -27,8 +27,6 @@ def safe_error(problem: Exception) -> ToolError:
     """Words an error for the agent. What names this machine's paths goes to the owner's stderr."""
     if isinstance(problem, ToolError):
         return problem
-    if isinstance(problem, TrackerError):
-        return ToolError(problem.code, str(problem), problem.retry_after)
     if isinstance(problem, InputError):
         return ToolError("INVALID_INPUT", str(problem))
     if isinstance(problem, KbError | OSError):
@@ -38,7 +36,5 @@ def safe_error(problem: Exception) -> ToolError:
             "The knowledge base or its settings cannot be read now. Its owner finds the reason "
             "in the server's log.",
         )
-    # Not its message, which could hold a token.
-    place = traceback.extract_tb(problem.__traceback__)[-1]
-    _log.error("kbpublic: %s at %s:%s", type(problem).__name__, place.filename, place.lineno)
+    _log.error("kbpublic: %s", crash_message(problem))
     return ToolError("INTERNAL", "The server failed. Its log says where.")

@@ -1,9 +1,12 @@
-"""Long texts in parts, and pages of them, so that a bound never makes text unreachable."""
+"""Splits long texts into parts, pages and sections, so that no bound makes text unreachable."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from kbpublic.base.paging import Window, window
+from kbpublic.markdown.dialect import parse_page
+from kbpublic.markdown.scan import line_starts
+from kbpublic.markdown.slugs import Slugger, plain_text
 
 
 def part_end(text: str, start: int, size: int) -> int:
@@ -35,3 +38,18 @@ def page_of(
         if characters < 0:
             return replace(shown, end=index)
     return shown
+
+
+def find_section(text: str, anchor: str) -> slice | None:
+    """Finds the text from a heading to the next. An empty anchor means that above the first."""
+    front, tokens = parse_page(text)
+    lines, slugger = line_starts(text[front.end :]), Slugger()
+    starts = [("", 0)] + [
+        (slugger.slug(plain_text(tokens[number + 1].children or [])), lines[token.map[0]])
+        for number, token in enumerate(tokens)
+        if token.type == "heading_open" and token.map
+    ]
+    for (slug, start), (_, end) in zip(starts, [*starts[1:], ("", len(text))], strict=True):
+        if slug == anchor:
+            return slice(front.end + start, front.end + end)
+    return None

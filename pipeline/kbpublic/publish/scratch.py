@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from kbpublic.base.files import temporary_folder
 from kbpublic.base.git.transfer import Settings, Transfer, plain_environment
-from kbpublic.base.temporary import temporary_folder
 from kbpublic.publish.remotes import Remote
 
 

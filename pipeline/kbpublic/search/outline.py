@@ -10,8 +10,7 @@ from kbpublic.base.paths import is_markdown
 from kbpublic.markdown.dialect import parse_page
 from kbpublic.markdown.front_matter import FrontMatter
 from kbpublic.markdown.html_tags import ALLOWED_TAGS, Tag, split_html
-from kbpublic.markdown.slugs import Slugger, plain_text
-from kbpublic.markdown.titles import has_top_heading, page_title
+from kbpublic.markdown.slugs import Slugger, has_top_heading, page_title, plain_text
 
 _INLINE_TAGS = frozenset({"a", "b", "code", "em", "i", "kbd", "span", "strong", "sub", "sup"})
 

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kbpublic.search.database import Database
-from kbpublic.search.forms import noun_terms
+from kbpublic.search.forms import near_terms, noun_terms
 from kbpublic.search.terms import Word
-from kbpublic.search.typos import near_terms
 
 _COMPLETIONS_USED = 12
 _VARIANT_WORTH = 0.4

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from kbpublic.search.forms import SHORTEST_MEANT
 from kbpublic.search.page_index import DIGITS, PageIndex, compact_json
 from kbpublic.search.snippets import LABEL_CHARACTERS, clipped
-from kbpublic.search.typos import SHORTEST_MEANT
 
 FOLDER = "search/"
 

@@ -11,8 +11,7 @@ from kbpublic.markdown.dialect import parse_page
 from kbpublic.markdown.front_matter import FrontMatter
 from kbpublic.markdown.html_tags import Tag, split_html
 from kbpublic.markdown.scan import without_comments
-from kbpublic.markdown.slugs import Slugger, plain_text
-from kbpublic.markdown.titles import has_top_heading, page_title
+from kbpublic.markdown.slugs import Slugger, has_top_heading, page_title, plain_text
 from kbpublic.search.outline import outline_of
 from kbpublic.search.page_index import index_page
 from kbpublic.site.document import (

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from kbpublic.base.errors import KbError
 from kbpublic.base.git import top_of
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, from_disk
+from kbpublic.base.paths import KNOWLEDGE, fold, from_disk, knowledge_folders_above
+from kbpublic.base.reading import readable_text
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.worktree import WorkTree
 from kbpublic.cut.policy import IGNORE_FILE
@@ -56,15 +57,12 @@ def init_mirror(path: Path, source: str | None) -> Outcome:
 def _folder(path: Path) -> Folder:
     if not path.is_dir() and (path.exists() or path.is_symlink()):
         raise KbError(f"{path} is not a folder. Name a folder, new or existing.")
-    place = path.resolve()
-    for above in (place, *place.parents):
-        signs = (".git", HOT_FILE, SETTINGS_FILE, IGNORE_FILE)
-        if fold(f"{above.name}/") == KNOWLEDGE and any((above.parent / s).exists() for s in signs):
-            raise KbError(
-                f"{path} lies in the knowledge/ folder of a canon, and would be published with "
-                f"it. Name {above.parent}, or a folder outside it."
-            )
-    return Folder(place)
+    for above in knowledge_folders_above(path.resolve()):
+        raise KbError(
+            f"{path} lies in the knowledge/ folder of a canon, and would be published with it. "
+            f"Name {above.parent}, or a folder outside it."
+        )
+    return Folder(path.resolve())
 
 
 def _is_new(folder: Folder) -> bool:
@@ -136,5 +134,4 @@ def _workflow_notes(folder: Folder, others: dict[str, str], source: str | None) 
 
 
 def _text(file: Path) -> str:
-    """Enough of a decoding to look for an ASCII word, in UTF-16 too."""
-    return file.read_bytes().replace(b"\0", b"").decode("latin-1") if file.is_file() else ""
+    return (file.is_file() and readable_text("any.txt", file.read_bytes(), None)) or ""

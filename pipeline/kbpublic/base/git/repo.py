@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kbpublic.base import limits
+from kbpublic.base.files import temporary_folder
 from kbpublic.base.git.runner import Runner
-from kbpublic.base.temporary import temporary_folder
 
 FILE, SYMLINK, SUBMODULE = "100", "120000", "160000"
 

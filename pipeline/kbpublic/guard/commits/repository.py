@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kbpublic.base.errors import KbError
-from kbpublic.base.findings import Finding
-from kbpublic.base.git import Repo, repository_key
+from kbpublic.base.git import Repo, hook_environment, repository_key, top_of
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, on_disk
 from kbpublic.canon.resolver import (
     PUBLIC_ID,
     Canons,
@@ -21,8 +21,6 @@ from kbpublic.canon.snapshot import Snapshot, prefix_of
 from kbpublic.canon.source import Source
 from kbpublic.canon.worktree import WorkTree
 from kbpublic.cut.zones import zone_of
-from kbpublic.guard.commits.locating import locate_repository
-from kbpublic.guard.zones import in_organisation_zone, in_personal_zone
 
 # The ids that people give the organisation's canon when it is their primary.
 _ORGANISATION_IDS = ("group", "org")
@@ -41,10 +39,6 @@ class Change:
     after: Canons
     on_disk: Canons
     in_organisation: bool
-
-    def in_closed_zone(self, path: str) -> Finding | None:
-        rule = in_personal_zone if self.in_organisation else in_organisation_zone
-        return rule(self.after, path)
 
 
 class Repository:
@@ -150,3 +144,43 @@ def _named_primary(request: Request) -> Path | None:
             raise
         return None
     return None if origin == "working folder" else folder
+
+
+def locate_repository(named: Path | None, by_flag: bool) -> tuple[Repo, Path]:
+    """`named` is the resolver's primary. The repository that comes back runs at its top."""
+    hook = hook_environment()
+    here = Path.cwd().resolve()
+    start = named if named and not hook and (by_flag or not top_of(here)) else here
+    top = Path(hook.get("GIT_WORK_TREE", here)).resolve() if "GIT_DIR" in hook else top_of(start)
+    if top is None:
+        raise KbError(f"{start} is not in a git repository. Run this in your canon's clone.")
+    repo = Repo(top, hook)
+    if named and named.is_relative_to(top) and top_of(named) in (top, None):
+        if not named.is_dir():
+            raise KbError(f"The canon {named} is missing. Correct the path.")
+        if _is_canon(named):
+            return repo, named
+    for folder in (here, *here.parents):
+        if folder.is_relative_to(top) and (folder / KNOWLEDGE).is_dir():
+            return repo, folder
+    for folder in (top / ".cascade-ide", top):
+        if (folder / HOT_FILE).is_file():
+            return repo, folder
+    return repo, _tracked_canon(repo)
+
+
+def _is_canon(folder: Path) -> bool:
+    return (folder / KNOWLEDGE).is_dir() or (folder / HOT_FILE).is_file()
+
+
+def _tracked_canon(repo: Repo) -> Path:
+    """Hooks run at the top. With the wrong folder for a canon, nothing would seem to ship."""
+    names = [item.name for item in repo.index()]
+    places = ((name, f"/{name}".lower().find(f"/{KNOWLEDGE}")) for name in names)
+    folders = sorted({name[:at] for name, at in places if at >= 0})
+    if len(folders) > 1 and folders[0]:
+        raise KbError(
+            f"{repo.folder} holds several canons ({', '.join(folders[:3])}). Name one with "
+            "--canon DIR."
+        )
+    return on_disk(repo.folder, folders[0]) if folders else repo.folder

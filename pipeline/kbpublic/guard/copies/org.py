@@ -1,19 +1,21 @@
 """`org-copy`: finds the organisation's text in the primary."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from kbpublic.base.findings import Finding, warning
+from kbpublic.base.git import Repo
 from kbpublic.base.paths import is_markdown
+from kbpublic.canon.source import canon_path
 from kbpublic.cut.queries import RootAlone
 from kbpublic.guard.checked import CheckedFile
-from kbpublic.guard.context import IMPORT_LIST, Context
+from kbpublic.guard.context import IMPORT_LIST, Context, Rule, Scope, Texts
 from kbpublic.guard.copies.findings import copy_finding, overlap
 from kbpublic.guard.copies.fingerprints import Fingerprint, file_fingerprint
 from kbpublic.guard.copies.matching import Copy, Exempt, find_copies
-from kbpublic.guard.copies.renames import earlier_paths
-from kbpublic.guard.scope import Rule, Scope, Texts
 
 RULE, BLOCKS_BUILD = "org-copy", "blocks-build"
+_GITS_USUAL_SIMILARITY = 50
 
 
 def copies_in_added_text(rule: Rule, scope: Scope) -> Iterator[Finding]:
@@ -122,3 +124,29 @@ def _finding(root: str, copy: Copy) -> Finding:
         f"file in {IMPORT_LIST} as a reviewed import (and stage that list), or"
     )
     return copy_finding(RULE, "error", root, copy, ways_out)
+
+
+@dataclass
+class Earlier:
+    """`sure` are those of `paths` that git calls renames with its usual threshold."""
+
+    paths: set[str] = field(default_factory=set)
+    sure: set[str] = field(default_factory=set)
+
+
+def earlier_paths(
+    repo: Repo | None, prefix: str | None, paths: Iterable[str]
+) -> dict[str, Earlier]:
+    """`prefix` is the canon's folder in the repository, or None if git runs in that folder."""
+    found = {path: Earlier() for path in paths}
+    if not repo or not repo.commit_id("HEAD"):
+        return found
+    for rename in repo.renames(prefix):
+        old, new = map(canon_path, rename.names)
+        is_sure = int(rename.status.removeprefix("R")) >= _GITS_USUAL_SIMILARITY
+        for path, earlier in found.items():
+            if new == path or new in earlier.paths:
+                earlier.paths.add(old)
+            if is_sure and (new == path or new in earlier.sure):
+                earlier.sure.add(old)
+    return found

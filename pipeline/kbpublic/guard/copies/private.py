@@ -9,6 +9,7 @@ from kbpublic.base.paths import fold
 from kbpublic.canon.resolver import Root
 from kbpublic.canon.source import Entry
 from kbpublic.cut.queries import is_personal, private_text
+from kbpublic.guard.context import Rule, Scope
 from kbpublic.guard.copies.findings import copy_finding
 from kbpublic.guard.copies.fingerprints import (
     Fingerprint,
@@ -17,7 +18,6 @@ from kbpublic.guard.copies.fingerprints import (
     fingerprint,
 )
 from kbpublic.guard.copies.matching import find_copies
-from kbpublic.guard.scope import Rule, Scope
 
 
 def private_copies(rule: Rule, scope: Scope) -> Iterator[Finding]:

@@ -7,11 +7,11 @@ from dataclasses import asdict, dataclass
 from kbpublic.base.findings import Finding, Severity, error
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.guard.checked import CheckedFile, passage_hash
+from kbpublic.guard.context import Finder, Rule, Scope
 from kbpublic.guard.copies.findings import accept_hint
 from kbpublic.guard.detectors.hit import Hit
 from kbpublic.guard.detectors.references import WithheldNames
 from kbpublic.guard.detectors.secrets import find_secrets
-from kbpublic.guard.scope import Finder, Rule, Scope
 
 Detector = Callable[[str], list[Hit]]
 

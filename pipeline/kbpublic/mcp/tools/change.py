@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Literal
 
 from pydantic import BaseModel, Field, field_validator
 
 from kbpublic.adr.model import Status as RecordStatus
 from kbpublic.adr.read import read_record
-from kbpublic.base.errors import KbError
-from kbpublic.base.git import GitError
+from kbpublic.base.errors import ControlFileError
 from kbpublic.base.paging import Detail
 from kbpublic.base.paths import is_markdown
 from kbpublic.canon.resolver import Canons
@@ -164,12 +163,10 @@ def _decisions(canons: Canons, paths: Sequence[str], at: Change | None) -> dict[
     """What the cut says of each path after a change, by that commit's rules, or else today."""
     try:
         if at:
-            source = at.snapshot()
-            canons = replace(canons.with_source(source), settings=read_settings(source))
+            source, published = at.snapshot(), [root.id for root in canons.published]
+            canons = canons.with_source(source).with_settings(read_settings(source), published)
         decisions = cut_around(canons, paths).decisions
-    except GitError:
-        raise
-    except KbError:  # With an unreadable control file, nothing ships.
+    except ControlFileError:  # With an unreadable control file, nothing ships.
         return dict.fromkeys(paths, withhold("unreadable", ""))
     own = {file.path: made for file, made in decisions.items() if file.root == canons.primary.id}
     return {path: own.get(path, withhold("not-a-candidate", "")) for path in paths}

@@ -15,9 +15,8 @@ from kbpublic.canon.typed_paths import meanings, normal
 from kbpublic.mcp.contract import Answer, Arguments, Cursor, Json, Tool
 from kbpublic.mcp.errors import ToolError
 from kbpublic.mcp.library import File, Files, Library, find
-from kbpublic.mcp.parts import part_end
+from kbpublic.mcp.parts import find_section, part_end
 from kbpublic.mcp.scope import Scope
-from kbpublic.mcp.sections import find_section
 
 _PAGE_CHARACTERS = 20_000
 _MOST_SUGGESTIONS = 10

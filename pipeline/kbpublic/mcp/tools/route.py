@@ -13,9 +13,9 @@ from kbpublic.base.paths import is_markdown
 from kbpublic.mcp.contract import Answer, Arguments, Cursor, Json, QueryText, Tool
 from kbpublic.mcp.errors import ToolError
 from kbpublic.mcp.library import Library
+from kbpublic.mcp.parts import find_section
 from kbpublic.mcp.routing import each_root_first, matching_hints, relevant_pages
 from kbpublic.mcp.scope import Scope
-from kbpublic.mcp.sections import find_section
 from kbpublic.search.answer import Source, file_source
 from kbpublic.search.database import Database, StoredPage, Unread, with_database
 from kbpublic.search.ranking import Meaning, rank

@@ -1,1 +1,1 @@
-"""Issues from GitHub or Gitea, read-only and in one shape. Knows nothing of canons."""
+"""Reads issues from GitHub or Gitea in one shape. No error repeats an address or a token."""

@@ -15,7 +15,7 @@ from pydantic import (
     ValidationError,
 )
 
-from kbpublic.mcp.tracker.errors import TrackerError
+from kbpublic.mcp.errors import ToolError
 from kbpublic.mcp.tracker.rate_limit import RateLimit
 from kbpublic.mcp.tracker.session import Reply, Session, open_session
 from kbpublic.mcp.tracker.settings import Settings
@@ -83,7 +83,7 @@ class Tracker:
                 posts = [comment for page in pages for comment in page]
             except ValidationError:
                 message = "The tracker's answer is not an issue. Check the tracker's address."
-                raise TrackerError("UPSTREAM_ERROR", message) from None
+                raise ToolError("UPSTREAM_ERROR", message) from None
         self._recent = dict([*self._recent.items(), (number, (reply, issue, posts))][-_REMEMBERED:])
         return issue, posts
 
@@ -91,4 +91,4 @@ class Tracker:
         """A renamed repository redirects all of its issues, and a transferred issue only itself."""
         home = session.get(httpx2.URL(self._issues, query=b"per_page=1&limit=1")).url
         if found.path != f"{home.path}/{number}":
-            raise TrackerError("DENIED", "The issue has moved to a repository that is not served.")
+            raise ToolError("DENIED", "The issue has moved to a repository that is not served.")

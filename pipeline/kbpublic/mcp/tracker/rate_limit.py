@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-from kbpublic.mcp.tracker.errors import TrackerError
+from kbpublic.mcp.errors import ToolError
 
 _FIRST_WAIT = 60
 _LONGEST_WAIT = 3600
@@ -49,5 +49,5 @@ def _retry_after(value: str) -> int | None:
     return None
 
 
-def _limited(wait: int) -> TrackerError:
-    return TrackerError("RATE_LIMITED", f"The tracker's rate limit is spent. Wait {wait} s.", wait)
+def _limited(wait: int) -> ToolError:
+    return ToolError("RATE_LIMITED", f"The tracker's rate limit is spent. Wait {wait} s.", wait)

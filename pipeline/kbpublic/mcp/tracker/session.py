@@ -10,7 +10,7 @@ import httpx2
 from socksio import SOCKSError
 
 from kbpublic.base import limits
-from kbpublic.mcp.tracker.errors import TrackerError
+from kbpublic.mcp.errors import ToolError
 from kbpublic.mcp.tracker.rate_limit import RateLimit
 from kbpublic.mcp.tracker.settings import TOKEN_VARIABLES, Settings
 
@@ -46,7 +46,7 @@ def open_session(settings: Settings, rate_limit: RateLimit) -> Iterator["Session
     try:
         client = httpx2.Client(headers=headers)
     except (ImportError, ValueError, OSError, httpx2.InvalidURL):
-        raise TrackerError(
+        raise ToolError(
             "UPSTREAM_ERROR",
             "The server's proxy or certificate setting cannot be used. ALL_PROXY, HTTPS_PROXY and "
             "HTTP_PROXY take an http://, https:// or socks5:// address, and SSL_CERT_FILE a file.",
@@ -58,7 +58,7 @@ def open_session(settings: Settings, rate_limit: RateLimit) -> Iterator["Session
         raise _timed_out() from None
     except (httpx2.HTTPError, httpx2.InvalidURL, SOCKSError):
         message = "The tracker cannot be reached. Check its address, its certificate and any proxy."
-        raise TrackerError("UPSTREAM_ERROR", message) from None
+        raise ToolError("UPSTREAM_ERROR", message) from None
 
 
 class Session:
@@ -85,7 +85,7 @@ class Session:
             if (target.scheme, target.netloc) != (url.scheme, url.netloc):
                 break
             url = target
-        raise TrackerError(
+        raise ToolError(
             "UPSTREAM_ERROR",
             "The tracker redirects to another host or scheme, or in a circle, and was not "
             "followed. Start the server with the tracker's final address.",
@@ -125,26 +125,26 @@ class Session:
         if status in (404, 410):
             variable = TOKEN_VARIABLES[self._settings.kind][0]
             unseen = "" if self._token else f" A private repository needs {variable}."
-            raise TrackerError(
+            raise ToolError(
                 "NOT_FOUND",
                 f"{self._settings.repository} has no such issue that the server may see.{unseen}",
             )
         if status in (408, 504):
             raise _timed_out()
         if status != 200:
-            raise TrackerError("UPSTREAM_ERROR", f"The tracker answered with HTTP {status}.")
+            raise ToolError("UPSTREAM_ERROR", f"The tracker answered with HTTP {status}.")
 
 
-def _timed_out() -> TrackerError:
-    return TrackerError("TIMEOUT", "The tracker did not answer in time. Try again later.")
+def _timed_out() -> ToolError:
+    return ToolError("TIMEOUT", "The tracker did not answer in time. Try again later.")
 
 
-def _over_limit(limit: str) -> TrackerError:
-    return TrackerError("UPSTREAM_ERROR", f"The tracker's answer is over the limit of {limit}.")
+def _over_limit(limit: str) -> ToolError:
+    return ToolError("UPSTREAM_ERROR", f"The tracker's answer is over the limit of {limit}.")
 
 
-def _unauthorized(settings: Settings) -> TrackerError:
+def _unauthorized(settings: Settings) -> ToolError:
     variable = TOKEN_VARIABLES[settings.kind][0]
-    return TrackerError(
+    return ToolError(
         "UNAUTHORIZED", f"The tracker needs a valid token that may read issues, in {variable}."
     )

@@ -5,10 +5,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from kbpublic.base.errors import KbError
-from kbpublic.base.files import write_files
+from kbpublic.base.files import temporary_folder, write_files
 from kbpublic.base.git import Repo
 from kbpublic.base.paths import fold, parents
-from kbpublic.base.temporary import temporary_folder
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE, read_settings
 from kbpublic.canon.snapshot import Snapshot
@@ -16,7 +15,7 @@ from kbpublic.canon.source import Entry, Source
 from kbpublic.canon.worktree import git_ignored, is_listed
 from kbpublic.cut.model import Cut
 from kbpublic.cut.policy import IGNORE_FILE
-from kbpublic.cut.run import cut_around
+from kbpublic.cut.run import cut_if_possible
 from kbpublic.guard.accepted import ACCEPTED_FILE
 from kbpublic.guard.context import EXPORT_LIST, IMPORT_LIST
 from kbpublic.publish.stops import ALLOW_DIRTY, Stop
@@ -97,10 +96,7 @@ def _culprits(
         if not _has_same_settings(primary, canons):
             yield canons.primary.id, SETTINGS_FILE
     roots = tuple(replace(root, source=changed.get(root.id, root.source)) for root in canons.roots)
-    try:
-        before = cut_around(replace(canons, roots=roots), None).shipped
-    except KbError:  # The committed ignore file cannot be read, so nothing would ship.
-        before = {}
+    before = cut_if_possible(replace(canons, roots=roots), None).shipped
     versions = [{p: v.encoded() for p, v in side.items()} for side in (before, result.shipped)]
     differing = {path for path, _ in versions[0].items() ^ versions[1].items()}
     files = [side[path].file for side in (before, result.shipped) for path in differing & set(side)]
