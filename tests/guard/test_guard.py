@@ -303,3 +303,10 @@ def test_roots_that_the_settings_name_but_nobody_mounted(canon):
     assert canon.run("check").code == 2
     canon.write({"public-kb.toml": 'require_roots = ["org"]'}).git("add", "-A")
     assert canon.run("check", "--staged").code == 2
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "koi8-r", "cp866"])
+def test_a_short_mixed_page_is_compared_in_any_encoding(canon, org, mount, encoding):
+    text = "Для smoke test нужен build agent; см. release notes и deploy log, " + prose("short", 6)
+    org.write({"work/short.md": text.encode(encoding)})
+    assert built(canon.write({"a.md": text}), *mount) == {"org-copy"}

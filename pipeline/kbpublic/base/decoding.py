@@ -45,7 +45,7 @@ def normalize(text: str) -> str:
 
 
 def _holds_unicode(data: bytes) -> bool:
-    return bool(identify_sig_or_bom(data)[0] or _UTF8_WORD.search(data))
+    return identify_sig_or_bom(data)[0] in _UNICODE or bool(_UTF8_WORD.search(data))
 
 
 def _refusal(data: bytes, encoding: str | None) -> UnreadableError:

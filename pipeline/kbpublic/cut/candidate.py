@@ -36,7 +36,7 @@ class Candidate:
 
     policy: Policy
     entry: Entry
-    given: str | None = None
+    given: str | bytes | None = None
 
     @property
     def root(self) -> str:

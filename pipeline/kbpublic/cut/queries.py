@@ -38,8 +38,8 @@ def private_text(file: Candidate) -> str:
 
 
 def unprotected_text(file: Candidate) -> str:
-    """What no zone, ignore line, mark, flag or marker keeps private."""
-    if rules.first_withholding((rules.hard_zone, rules.zone, rules.ignore), file):
+    """What no zone, mark, flag or marker keeps private."""
+    if rules.first_withholding((rules.hard_zone, rules.zone), file):
         return ""
     return file.text.removesuffix(private_text(file))
 

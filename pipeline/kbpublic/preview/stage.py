@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from kbpublic.base.files import walk
 from kbpublic.base.findings import Finding
-from kbpublic.base.paths import from_disk
+from kbpublic.base.paths import on_disk
 from kbpublic.session import ApprovedSlice
 from kbpublic.site.build import build_site
 from kbpublic.slice.store import write_slice
@@ -47,11 +48,7 @@ class Stage:
         site = folder / "site"
         write_slice(public, folder / "slice")
         findings = build_site(folder / "slice", site, progress)
-        files = {
-            from_disk(file.relative_to(site).as_posix()): file
-            for file in site.rglob("*")
-            if file.is_file()
-        }
+        files = {name: on_disk(site, name) for name, *_ in walk(site, lambda folder: True)}
         return BuiltSite(public, folder, files, findings)
 
     def show(self, site: BuiltSite | None) -> bool:

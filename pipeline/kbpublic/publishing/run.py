@@ -82,4 +82,4 @@ class Publication:
             self.log(f"{'Publishing to' if self.push else 'Comparing with'} {remote.label}...")
             self.outcomes.append(publish_to(remote, job))
             if journal:
-                journal.ended(self.outcomes[-1], job.public)
+                journal.ended(self.outcomes[-1], job.public, self.stops)

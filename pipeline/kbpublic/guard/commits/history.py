@@ -19,7 +19,6 @@ from kbpublic.guard.context import Context
 from kbpublic.guard.copies.fingerprints import Fingerprint, root_fingerprints
 from kbpublic.guard.copies.org import org_copies, unreviewed
 from kbpublic.guard.detectors.secrets import find_secrets
-from kbpublic.guard.zones import why_misplaced
 
 # A long range holds more text than fits in memory.
 _FILES_AT_ONCE = 200
@@ -63,7 +62,7 @@ def _leaks(
     for start in range(0, len(passing), _FILES_AT_ONCE):
         for entry in (batch := passing[start : start + _FILES_AT_ONCE]):
             gone = not any(end.source.find(entry.path) for end in ends)
-            if gone and why_misplaced(entry.path, change.in_organisation):
+            if gone and change.in_closed_zone(entry.path):
                 yield entry, "this file, in a folder that this repository may not have"
         read = {file: entry for entry in batch if (file := read_file(root, entry))}
         for source, copy in org_copies(context, unreviewed(context, read), text_at_an_end):

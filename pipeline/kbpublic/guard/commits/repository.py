@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kbpublic.base.errors import KbError
+from kbpublic.base.findings import Finding, error
 from kbpublic.base.git import Repo, hook_environment, repository_key, top_of
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, on_disk
 from kbpublic.canon.resolver import (
@@ -21,6 +22,7 @@ from kbpublic.canon.snapshot import Snapshot, prefix_of
 from kbpublic.canon.source import Source
 from kbpublic.canon.worktree import WorkTree
 from kbpublic.cut.zones import zone_of
+from kbpublic.guard.zones import why_misplaced
 
 # The ids that people give the organisation's canon when it is their primary.
 _ORGANISATION_IDS = ("group", "org")
@@ -39,6 +41,10 @@ class Change:
     after: Canons
     on_disk: Canons
     in_organisation: bool
+
+    def in_closed_zone(self, path: str) -> Finding | None:
+        message = why_misplaced(path, self.in_organisation)
+        return error("org-zone", self.after.primary.id, path, message) if message else None
 
 
 class Repository:

@@ -3,12 +3,12 @@
 import hashlib
 import pickle
 from array import array
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from kbpublic.base import cache
 from kbpublic.base.errors import UnreadableError
-from kbpublic.base.reading import Extracted, extract_text
+from kbpublic.base.reading import Extracted, extract_text, readings
 from kbpublic.canon.resolver import Root
 from kbpublic.canon.source import Entry
 from kbpublic.guard.copies.words import SHINGLE, shingles_of, words_of
@@ -24,9 +24,11 @@ class Fingerprint:
     digest: str | None
     shingles: "array[int]"
     problem: str | None = None
+    # How many readings of the file the shingles run through.
+    readings: int = 1
 
 
-Extract = Callable[[Entry, bytes], Fingerprint]
+Extract = Callable[[Entry, str | bytes], Fingerprint]
 
 
 def file_fingerprint(path: str, content: str | bytes) -> Fingerprint:
@@ -51,11 +53,10 @@ def fingerprint(content: str, words: list[str] | None = None) -> Fingerprint:
 
 
 def root_fingerprints(root: Root) -> dict[str, Fingerprint]:
-    def whole_file(entry: Entry, data: bytes) -> Fingerprint:
-        text = root.readable_text(entry.path, data)
-        return file_fingerprint(entry.path, data if text is None else text)
-
-    return cached_fingerprints(root, root.source.entries, whole_file, "whole")
+    entries = root.source.entries
+    return cached_fingerprints(
+        root, entries, lambda e, read: file_fingerprint(e.path, read), "whole"
+    )
 
 
 def cached_fingerprints(
@@ -72,7 +73,7 @@ def cached_fingerprints(
         if entry.kind == "symlink":
             continue
         try:
-            found = known.get(key) or extract(entry, root.source.read(entry))
+            found = known.get(key) or _of_all_readings(root, entry, extract)
         except UnreadableError as problem:
             found = Fingerprint(None, array("q"), str(problem))
         if found.problem:  # Never cached: it may be mended with no change to the file.
@@ -82,6 +83,14 @@ def cached_fingerprints(
     if current.keys() != known.keys():
         cache.store("fingerprints", {name: pickle.dumps(current)}, [name])
     return {path: found for (path, _), found in current.items()} | unread
+
+
+def _of_all_readings(root: Root, entry: Entry, extract: Extract) -> Fingerprint:
+    data = root.source.read(entry)
+    contents: Sequence[str | bytes] = readings(entry.path, data, root.encoding) or [data]
+    first, *others = (extract(entry, content) for content in contents)
+    shingles = sum((other.shingles for other in others), first.shingles)
+    return replace(first, shingles=shingles, readings=len(contents))
 
 
 def _digest(data: bytes) -> str:

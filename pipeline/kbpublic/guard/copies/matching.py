@@ -141,7 +141,7 @@ class _Index:
         held = set(theirs) if common else set()
         positions = sorted([*telling, *(at for at in common if ours[at] in held)])
         runs = _long_runs(positions)
-        shorter_file = min(len(ours), len(theirs)) + SHINGLE - 1
+        shorter_file = min(len(ours), len(theirs) // self._sources[path].readings) + SHINGLE - 1
         distinct = sorted({ours[at]: at for at in positions}.values())
         if not runs and _covered(distinct) >= max(HALF_FILE_WORDS, shorter_file / 2):
             runs = [positions]

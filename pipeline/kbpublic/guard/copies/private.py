@@ -15,7 +15,6 @@ from kbpublic.guard.copies.fingerprints import (
     Fingerprint,
     cached_fingerprints,
     file_fingerprint,
-    fingerprint,
 )
 from kbpublic.guard.copies.matching import find_copies
 
@@ -48,11 +47,10 @@ def _private_text(scope: Scope, root: Root) -> dict[str, Fingerprint]:
         and (file.is_page or made.rule in ("mark", "hard-zone"))
     }
 
-    def private_part(entry: Entry, data: bytes) -> Fingerprint:
-        text = root.readable_text(entry.path, data)
-        if is_personal(entry.path):
-            return file_fingerprint(entry.path, data if text is None else text)
-        return fingerprint(private_text(replace(files[entry], given=text or "")))
+    def private_part(entry: Entry, content: str | bytes) -> Fingerprint:
+        if not is_personal(entry.path):
+            content = private_text(replace(files[entry], given=content))
+        return file_fingerprint(entry.path, content)
 
     found = cached_fingerprints(root, files, private_part, "private")
     for path, part in found.items():

@@ -46,7 +46,7 @@ class Journal:
             "published": f"Published to {remote.label}: {len(found.added):,} added, "
             f"{len(found.changed):,} changed, {len(found.removed):,} removed",
             "unchanged": f"{remote.label} was up to date",
-            "stopped": f"The publish to {remote.label} stopped: {causes or 'uncommitted'}",
+            "stopped": f"The publish to {remote.label} stopped: {causes}",
             "failed": f"Could not publish to {remote.label}: {outcome.error or causes}",
         }[outcome.result]
         self._store.record(self._event(outcome.result, text, remote, outcome.commit or ""))
