@@ -71,10 +71,21 @@ class Candidate:
     def marker_line(self) -> int | None:
         return None if self.marker is None else self.text.count("\n", 0, self.marker) + 1
 
+    @property
+    def writing(self) -> str:
+        """The text in which marks, flags and signs count.
+
+        Text below a marker is withheld already, and must have no say in what is public.
+        """
+        return self.text[: self.marker]
+
+    @property
+    def has_flags(self) -> bool:
+        return self.is_page
+
     @cached_property
     def marks(self) -> Marks:
-        """Text below a marker is withheld already, and must have no say in what is public."""
-        return find_marks(self.text[: self.marker])
+        return find_marks(self.writing)
 
 
 def candidates(policy: Policy) -> list[Candidate]:

@@ -2,19 +2,29 @@
 
 from kbpublic.markdown.front_matter import key_line, read_front_matter
 
-_YES = frozenset({"true", "yes", "y", "on", "1", "да"})
-_NO = frozenset({"false", "no", "n", "off", "0", "нет"})
+YES = frozenset({"true", "yes", "y", "on", "1", "да"})
+NO = frozenset({"false", "no", "n", "off", "0", "нет"})
 _UNSET = frozenset({"", "~", "null"})
-_PUBLIC_CONTOURS = frozenset({"o", "a", "other", "others", "all", "public", "open", "kb-public"})
+PUBLIC_CONTOURS = frozenset({"o", "a", "other", "others", "all", "public", "open", "kb-public"})
 _ALLOWING = {
-    "contour": _PUBLIC_CONTOURS,
-    "draft": _NO,
-    "private": _NO,
-    "publish": _YES,
-    "public": _YES,
-    "черновик": _NO,
-    "публиковать": _YES,
+    "contour": PUBLIC_CONTOURS,
+    "draft": NO,
+    "private": NO,
+    "publish": YES,
+    "public": YES,
+    "черновик": NO,
+    "публиковать": YES,
 }
+
+
+KEYS = (*_ALLOWING, "published")
+
+
+def has_permission(text: str) -> bool:
+    """Whether proper front matter says `publish: true`."""
+    front = read_front_matter(text)
+    value = front.get("publish") or front.get("публиковать")
+    return str(value[0] if isinstance(value, list) and value else value).strip().lower() in YES
 
 
 def withholding_flag(text: str) -> tuple[str, int] | None:
@@ -28,5 +38,5 @@ def withholding_flag(text: str) -> tuple[str, int] | None:
 def _withholds(key: str, value: object) -> bool:
     words = [str(item).strip().lower() for item in (value if isinstance(value, list) else [value])]
     if key == "published":  # Jekyll's spelling. Elsewhere it holds a date.
-        return any(word in _NO for word in words)
+        return any(word in NO for word in words)
     return key in _ALLOWING and any(word not in _ALLOWING[key] | _UNSET for word in words)

@@ -29,7 +29,7 @@ _ORNAMENT = re.compile(
     r"(?:</?\w[^<>]*+>|\[![a-z]+\]|\[[ x]\]|:[a-z_]+:|&#?\w+;|\d+[.)]|\d\ufe0f?\u20e3|ℹ|[\W_])*+",
     re.IGNORECASE,
 )
-_QUOTED = re.compile(r"""«[^«»]*+»|"[^"]*+"|[“„][^“”„]*+[”“]|(?<!\w)['‘][^'‘’]*+['’](?!\w)""")
+QUOTED = re.compile(r"""«[^«»]*+»|"[^"]*+"|[“„][^“”„]*+[”“]|(?<!\w)['‘][^'‘’]*+['’](?!\w)""")
 _TAG = re.compile(r"</?\w[^<>]*+>")
 _YAML_QUOTES = re.compile(r"""(?:^|(?<=[:\[,-]))\s*["']|["']\s*(?=$|[,\]#])""")
 _FENCE = re.compile(r"[\s>]*(?:```|~~~)")
@@ -79,6 +79,11 @@ def find_marks(text: str) -> Marks:
     return Marks(None, tuple(too_low))
 
 
+def top_lines(text: str, lines: list[str], body: int) -> set[int]:
+    """The indexes of the lines near the top. `body` is the first one after the front matter."""
+    return {index for window in _windows(text, lines, body) for index in window}
+
+
 def _windows(text: str, lines: list[str], body: int) -> Iterator[list[int]]:
     """The top of the file, of its body, and of its body as it reads without comments."""
     uncommented = _COMMENT.sub(lambda comment: "\0\n" * comment[0].count("\n") + "\0", text)
@@ -100,7 +105,7 @@ def _unquoted(line: str) -> str:
     for start, end in code_spans_of_line(line, 0, len(line)):
         pieces += (line[position:start], " quoted ")
         position = end
-    return _QUOTED.sub(" quoted ", _TAG.sub(" ", "".join(pieces) + line[position:]))
+    return QUOTED.sub(" quoted ", _TAG.sub(" ", "".join(pieces) + line[position:]))
 
 
 def _opens(line: str) -> bool:

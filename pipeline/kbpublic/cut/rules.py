@@ -9,8 +9,9 @@ from kbpublic.canon.resolver import Root
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.source import Entry
 from kbpublic.cut.candidate import Candidate, Decision, withhold
-from kbpublic.cut.flags import withholding_flag
+from kbpublic.cut.flags import has_permission, withholding_flag
 from kbpublic.cut.policy import IGNORE_FILE
+from kbpublic.cut.signs.places import signs_in_path, signs_in_text
 from kbpublic.cut.zones import HARD_ZONES, zone_of
 from kbpublic.slice.manifest import is_slice_path
 
@@ -62,12 +63,27 @@ def mark(file: Candidate) -> Decision | None:
 
 
 def front_matter(file: Candidate) -> Decision | None:
-    if file.is_page and (flag := withholding_flag(file.text[: file.marker])):
+    if file.has_flags and (flag := withholding_flag(file.writing)):
         key, line = flag
         return withhold(
             "front-matter", f"`{key}` in its front matter withholds it", file.path, line
         )
     return None
+
+
+def doubt(file: Candidate) -> Decision | None:
+    signs = [*signs_in_path(file.path), *signs_in_text(file.writing, file.has_flags)]
+    if signs and file.has_flags and has_permission(file.writing):
+        signs = [sign for sign in signs if sign.contrary]
+    if not signs:
+        return None
+    sign = signs[0]
+    mend = f"mend line {sign.line}" if sign.line else "rename it"
+    overrule = " and put" if sign.contrary else ", or put"
+    if file.is_page:
+        mend += f"{overrule} `publish: true` in front matter at its very top"
+    reason = f"{sign.what}. If it is private, mark it clearly or ignore it. If it is public, {mend}"
+    return withhold("doubt", reason, file.path, sign.line)
 
 
 def no_marker(file: Candidate) -> Decision | None:
@@ -90,7 +106,7 @@ def portable_name(file: Candidate) -> Decision | None:
 
 PATH_RULES: tuple[Rule, ...] = (hard_zone, zone, housekeeping, ignore)
 # What the writer says in the file itself.
-WRITERS_RULES: tuple[Rule, ...] = (mark, front_matter)
+WRITERS_RULES: tuple[Rule, ...] = (mark, front_matter, doubt)
 CONTENT_RULES: tuple[Rule, ...] = (*WRITERS_RULES, no_marker, portable_name)
 RULES_FOR_ALL_ROOTS: tuple[Rule, ...] = (ignore, *WRITERS_RULES)
 

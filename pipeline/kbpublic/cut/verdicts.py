@@ -31,10 +31,10 @@ def decision_findings(decisions: Mapping[Candidate, Decision]) -> Iterator[Findi
         if made.rule == "unreadable":
             message = f"Cannot publish {file.path}: {made.reason}."
             yield error(made.rule, file.root, file.path, message, made.line)
-        elif made.rule in ("no-marker", "drift") or (
+        elif made.rule in ("no-marker", "drift", "doubt") or (
             made.rule == "housekeeping" and file.entry.kind == "symlink"
         ):
-            yield warning(made.rule, file.root, file.path, f"Withheld: {made.reason}.")
+            yield warning(made.rule, file.root, file.path, f"Withheld: {made.reason}.", made.line)
         elif made.rule == "unreferenced" and file.entry.kind == "special":
             message = (
                 "Withheld: it is an unreadable folder or a special file. Check its permissions."

@@ -1,0 +1,1 @@
+"""Finds signs that a writer means "private", where no clear mark or flag says so."""

@@ -1,0 +1,80 @@
+"""The words that say "private". Each also stands for its other cases, spacings and near misses."""
+
+from dataclasses import dataclass
+
+from kbpublic.cut import flags
+from kbpublic.cut.spelling import letters
+
+
+def _words(listed: str) -> frozenset[str]:
+    return frozenset(map(letters, listed.split(",")))
+
+
+# These can only be about publishing.
+BANS = _words(
+    "do not publish, don't publish, never publish, no publish, not for publication, not for "
+    "publishing, not for public, not for the public, not for public release, not to be published, "
+    "must not be published, should not be published, do not make public, не публиковать, не "
+    "публикуй, не публикуйте, не опубликовывать, не для публикации, не подлежит публикации, "
+    "публиковать нельзя, нельзя публиковать, публикация запрещена, не для печати"
+)
+# These also turn up in ordinary prose, so they count only where they stand as a stamp.
+STAMPS = _words(
+    "confidential, top secret, internal only, internal use only, not public, keep private, keep "
+    "this private, do not share, don't share, do not distribute, do not circulate, do not post, "
+    "not for distribution, not for sharing, not for release, under NDA, конфиденциально, секретно, "
+    "ДСП, служебного пользования, внутреннего использования, внутреннего пользования, не "
+    "выкладывать, не распространять, не разглашать, не для распространения, коммерческая тайна"
+)
+# Words beside a phrase that leave it a statement about this very page.
+FILLERS = _words(
+    "this, is, it, page, note, document, doc, file, information, draft, wip, private, internal, "
+    "status, todo, fixme, warning, danger, important, please, pls, strictly, highly, still, yet, "
+    "now, ever, for, only, anywhere, online, publicly, externally, copy, это, эта, эту, этот, "
+    "данный, страница, страницу, заметка, заметку, документ, файл, черновик, статус, внимание, "
+    "пожалуйста, просьба, строго, совершенно, пока, ещё, нигде, никуда, наружу, только, для, копия"
+)
+# After a phrase, these open a condition, which may be anything.
+CONDITIONS = _words(
+    "and, or, until, till, before, without, outside, because, и, до, без, пока, вне"
+)
+# What file managers and people add to the name of a copy.
+COPIES = _words("copy, of, old, new, backup, bak, orig, conflicted, conflict, копия, старое")
+
+
+@dataclass(frozen=True)
+class Field:
+    """One of `keys` is a sign with a `refusing` value.
+
+    In front matter it is one with any value that is not `allowing`, if those are listed.
+    """
+
+    keys: frozenset[str]
+    refusing: frozenset[str]
+    allowing: frozenset[str] = frozenset()
+
+
+_YES, _NO = _words(",".join(flags.YES)), _words(",".join(flags.NO))
+_PUBLIC = (
+    _YES | _words(",".join(flags.PUBLIC_CONTOURS)) | _words("everyone, visible, публично, все")
+)
+PRIVATE_TAGS = BANS | _words(
+    "private, confidential, приватно, приватное, конфиденциально, секретно"
+)
+_PRIVATE = PRIVATE_TAGS | _words(
+    "internal, secret, restricted, личное, личный, приватный, закрытый"
+)
+
+TAG_KEYS = _words("tags, tag, labels, categories, теги, тэги, метки")
+FIELDS = (
+    Field(
+        _words("publish, published, public, share, dg-publish, публиковать, опубликовать"),
+        _NO | _words("never, not yet, later, никогда"),
+        _YES,
+    ),
+    Field(_words("draft, private, confidential, черновик, приватно, конфиденциально"), _YES, _NO),
+    Field(_words("secret, internal, sensitive, hidden, unpublished, no-publish, секретно"), _YES),
+    Field(_words("contour"), _words("u, g, user, group"), _PUBLIC),
+    Field(_words("visibility, видимость"), _PRIVATE, _PUBLIC),
+    Field(_words("access, audience, privacy, classification, sensitivity, доступ, гриф"), _PRIVATE),
+)
