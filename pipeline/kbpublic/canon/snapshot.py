@@ -6,8 +6,11 @@ from pathlib import Path
 
 from kbpublic.base.errors import KbError
 from kbpublic.base.git.repo import FILE, SUBMODULE, SYMLINK, Item, Repo
-from kbpublic.base.paths import KNOWLEDGE, from_disk
+from kbpublic.base.paths import KNOWLEDGE, from_disk, on_disk
+from kbpublic.canon.history import History
 from kbpublic.canon.source import Entry, Source, canon_path
+
+_STAGED_ON = "HEAD"
 
 
 def prefix_of(canon: Path, top: Path) -> str:
@@ -18,24 +21,34 @@ def prefix_of(canon: Path, top: Path) -> str:
 class Snapshot(Source):
     """Every file of the repository. One outside the canon's folder has a path that starts `../`."""
 
-    def __init__(self, repo: Repo, prefix: str, label: str, rows: list[Item]) -> None:
+    def __init__(
+        self, repo: Repo, prefix: str, label: str, rows: list[Item], head: str | None = None
+    ) -> None:
+        """`head` is the commit that these files are, or follow."""
         self.label = f"{repo.folder} ({label})"
         self._repo = repo
         self._prefix = prefix
         self._rows = rows
+        self._head = head
+        self._news: str | None = None
 
     @classmethod
     def of_index(cls, repo: Repo, prefix: str) -> "Snapshot":
         rows = list(repo.index())
         if names := [row.name for row in rows if row.in_conflict]:
             raise KbError(f"{names[0]} has a merge conflict. Resolve and stage it, then try again.")
-        return cls(repo, prefix, "staged", _sized(repo, [r for r in rows if r.mode != SUBMODULE]))
+        rows = _sized(repo, [row for row in rows if row.mode != SUBMODULE])
+        return cls(repo, prefix, "staged", rows, _STAGED_ON)
 
     @classmethod
-    def of_commit(cls, repo: Repo, prefix: str, commit: str | None) -> "Snapshot":
-        """Empty for None, the state before a first commit."""
+    def of_commit(
+        cls, repo: Repo, prefix: str, commit: str | None, since: str | None = None
+    ) -> "Snapshot":
+        """Empty for None, the state before a first commit. What came `since` a commit is news."""
         rows = [row for row in repo.tree(commit) if row.mode != SUBMODULE] if commit else []
-        return cls(repo, prefix, f"commit {(commit or 'none')[:10]}", rows)
+        snapshot = cls(repo, prefix, f"commit {(commit or 'none')[:10]}", rows, commit)
+        snapshot._news = since and f"{since}..{commit}"
+        return snapshot
 
     @classmethod
     def of_range(
@@ -62,6 +75,14 @@ class Snapshot(Source):
     def ignored(self) -> frozenset[str]:
         """None, so a file that was added by force is judged as if it shipped."""
         return frozenset()
+
+    def history(self) -> History | None:
+        head = self._head and self._repo.commit_id(self._head)
+        return History(self, self._repo, self._prefix, head, self._news) if head else None
+
+    def is_left_out_of_git(self, path: str) -> bool:
+        is_missing = self._head == _STAGED_ON and self.find(path) is None
+        return is_missing and on_disk(self._repo.folder, self._prefix + path).is_file()
 
     def path_of(self, name: str) -> str:
         if name.startswith(self._prefix):

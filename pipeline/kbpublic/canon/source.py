@@ -4,12 +4,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from kbpublic.base import limits
 from kbpublic.base.decoding import decode
 from kbpublic.base.errors import ControlFileError, KbError, UnreadableError
 from kbpublic.base.files import Kind
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown, nfc
+
+if TYPE_CHECKING:
+    from kbpublic.canon.history import History
 
 FRONT_FOLDER = "scripts/kb-public-root/"
 FRONT_FILES = (f"{FRONT_FOLDER}README.md", f"{FRONT_FOLDER}LICENSE")
@@ -53,6 +57,23 @@ class Source(ABC):
     def dates(self) -> Mapping[str, str]:
         """The day of each path's last commit, where that is known."""
         return {}
+
+    def history(self) -> "History | None":
+        """None outside git, and before a first commit."""
+        return None
+
+    def paths_near_top(self) -> list[str]:
+        """The files outside `knowledge/`, at the canon's top or one folder down."""
+        paths = (entry.path for entry in self.entries if entry.path.count("/") <= 1)
+        return [path for path in paths if not path.startswith((KNOWLEDGE, "../"))]
+
+    def ignored_only_here(self) -> set[str]:
+        """The tracked paths that git ignores in this clone, and not in a fresh one."""
+        return set()
+
+    def is_left_out_of_git(self, path: str) -> bool:
+        """Whether a file is on disk, and the commits go on without it."""
+        return False
 
     def read(self, entry: Entry) -> bytes:
         if entry.kind != "file":

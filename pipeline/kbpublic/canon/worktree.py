@@ -9,8 +9,11 @@ from pathlib import Path
 
 from kbpublic.base.errors import KbError, UnreadableError
 from kbpublic.base.files import walk
-from kbpublic.base.git.repo import SYMLINK, Repo
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, on_disk
+from kbpublic.base.git.repo import FILE, SYMLINK, Repo, top_of
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, on_disk, parents
+from kbpublic.canon.gitignore import GITIGNORE, ignored_by, is_gitignore
+from kbpublic.canon.history import History
+from kbpublic.canon.snapshot import prefix_of
 from kbpublic.canon.source import FRONT_FILES, Entry, Source, canon_path
 
 _CLOCK_TICK_NS = 2_000_000_000
@@ -44,7 +47,42 @@ class WorkTree(Source):
 
     @cached_property
     def ignored(self) -> frozenset[str]:
-        return git_ignored(self.repo, self.entries) if self.repo else self._ignored_outside_git()
+        """Also outside git: a downloaded copy keeps its `.gitignore` files, and they count."""
+        names = [entry.name for entry in self.entries]
+        found = self._ignored_by(self._gitignores(), names)
+        if self.repo:
+            found.update(self.repo.ignored(names, tracked_too=True))
+        return frozenset(map(canon_path, found))
+
+    def history(self) -> History | None:
+        head = self.repo and self.repo.commit_id("HEAD")
+        return History(self, self.repo, None, head, f"{head}^!") if self.repo and head else None
+
+    def paths_near_top(self) -> list[str]:
+        def is_near(folder: str) -> bool:
+            return "/" not in folder and fold(f"{folder}/") not in (KNOWLEDGE, ".git/")
+
+        return sorted(canon_path(name) for name, *_ in walk(self.folder, is_near))
+
+    def ignored_only_here(self) -> set[str]:
+        if not self.repo or not self.ignored:
+            return set()
+        names = [item.name for item in self.repo.index() if canon_path(item.name) in self.ignored]
+        if not names or not (head := self.repo.commit_id("HEAD")):
+            return set()
+        top = Repo(self._top)
+        files = {
+            item.name: top.blob(item.blob)
+            for item in top.tree(head)
+            if is_gitignore(item.name) and item.mode.startswith(FILE)
+        }
+        return set(map(canon_path, set(names) - self._ignored_by(files, names)))
+
+    def is_left_out_of_git(self, path: str) -> bool:
+        entry = self.find(path)
+        if not self.repo or not entry or any(self.repo.index(entry.name)):
+            return False
+        return entry.path in self.ignored or self.repo.commit_id("HEAD") is not None
 
     def dates(self) -> Mapping[str, str]:
         if not self.repo or not self.repo.commit_id("HEAD") or self.repo.is_shallow():
@@ -67,19 +105,29 @@ class WorkTree(Source):
             return frozenset()
         return frozenset(item.name for item in self.repo.index() if item.mode == SYMLINK)
 
-    def _ignored_outside_git(self) -> frozenset[str]:
-        """A downloaded copy of a canon keeps its `.gitignore` files, and they still count."""
-        nested = any(entry.path.endswith("/.gitignore") for entry in self.entries)
-        if not nested and not (self.folder / ".gitignore").is_file():
-            return frozenset()
-        with Repo.around(self.folder) as repo:
-            return git_ignored(repo, self.entries)
+    @cached_property
+    def _top(self) -> Path:
+        return (self.repo and top_of(self.folder)) or self.folder
 
+    def _gitignores(self) -> dict[str, bytes]:
+        """Those above the canon and in it, by their names from the repository's top."""
+        prefix = prefix_of(self.folder, self._top)
+        names = [GITIGNORE, *(f"{folder}/{GITIGNORE}" for folder in parents(prefix))]
+        names += [prefix + entry.name for entry in self.entries if is_gitignore(entry.name)]
+        files = {name: on_disk(self._top, name) for name in names}
+        try:
+            return {
+                name: file.read_bytes()
+                for name, file in files.items()
+                if file.is_file() and not file.is_symlink()
+            }
+        except OSError as problem:
+            raise KbError(f"Cannot read {problem.filename}: {problem.strerror}.") from None
 
-def git_ignored(repo: Repo, entries: list[Entry]) -> frozenset[str]:
-    """Also files that were committed before they were ignored."""
-    found = repo.ignored((entry.name for entry in entries), tracked_too=True)
-    return frozenset(map(canon_path, found))
+    def _ignored_by(self, files: Mapping[str, bytes], names: list[str]) -> set[str]:
+        prefix = prefix_of(self.folder, self._top)
+        found = ignored_by(files, (prefix + name for name in names))
+        return {name.removeprefix(prefix) for name in found}
 
 
 def _stamp(status: os.stat_result) -> str:

@@ -10,6 +10,7 @@ from itertools import islice
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from kbpublic.base.paths import KNOWLEDGE, fold, nfc, parents
+from kbpublic.cut.typed_lines import meant_paths
 from kbpublic.cut.zones import HARD_ZONES, SOFT_ZONES
 
 # pathspec lets a pattern match everything below a folder, so that `!folder/` would bring back
@@ -20,6 +21,16 @@ _NOT_LITERAL = re.compile(r"[*?\[\\]")
 _COMMENT = re.compile(r"\s#")
 _MOST_COMMENT_STARTS = 8
 _BACKSLASH_AS_SEPARATOR = re.compile(r"\\(?![ \[\]])|\\$")
+# pathspec lacks these. Names are folded, so the letters are small.
+_CLASSES = dict.fromkeys(("alpha", "lower", "upper"), "a-zа-яё") | {
+    "alnum": "0-9a-zа-яё",
+    "digit": "0-9",
+    "xdigit": "0-9a-f",
+    "space": " \t",
+    "blank": " \t",
+    "punct": "#-.:-@_`{-~!",
+}
+_POSIX_CLASS = re.compile(rf"\[:({'|'.join(_CLASSES)}):\]")
 
 
 @dataclass(frozen=True)
@@ -74,6 +85,9 @@ def parse_pattern(
     spellings = {usual}
     if not (negated or opens or repeats_zone):
         spellings |= {whole, *map(_forgiven, bare), *map(_literal, (whole, *bare))}
+        if not whole.startswith("#"):
+            meant = meant_paths(bare[0]) - {bare[0]}
+            spellings |= {*map(_forgiven, meant), *map(_literal, meant)}
     readings = tuple(filter(None, map(_compile, sorted(spellings))))
     names = frozenset(spelling.rstrip("/").rpartition("/")[2] for spelling in spellings)
     is_literal = not any(map(_NOT_LITERAL.search, names))
@@ -143,7 +157,7 @@ def _anchored(pattern: str) -> str:
 
 
 def _compile(pattern: str) -> _Reading | None:
-    body = pattern.rstrip("/")
+    body = _POSIX_CLASS.sub(lambda found: _CLASSES[found[1]], pattern).rstrip("/")
     if not body:
         return None
     if "/" not in body:

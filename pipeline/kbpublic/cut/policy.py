@@ -1,22 +1,28 @@
 """The settings and ignore files as they apply to one root."""
 
-import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+from kbpublic.base.errors import ControlFileError
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import KNOWLEDGE, fold
+from kbpublic.canon.history import History
+from kbpublic.canon.housekeeping import housekeeping_kind
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE, Settings
 from kbpublic.cut.patterns import Pattern, PatternList, parse_pattern, parse_patterns
+from kbpublic.cut.renames import moved_out, namesakes, renamed_from
+from kbpublic.cut.strays import stray_ignore_files
 from kbpublic.cut.zones import HARD_ZONES, zone_of
 
 IGNORE_FILE = "knowledge/public-kb.ignore"
 
-_LIKE_IGNORE_FILE = re.compile(r"/\.?public[-_.]?kb[-_.]?ignore(?:\.\w+)?$", re.IGNORECASE)
+_MATCHES_NOTHING = "matches no file. Correct the line, or remove it."
+_NAMES_IN_A_MESSAGE = 5
+_COMMENT_THAT_NAMES_A_FILE = re.compile(r"#\S+\.\w+")
 _FOR_ROOT = re.compile(r"(\w[\w.-]*):\s*(.*)")
 
 
@@ -24,6 +30,31 @@ _FOR_ROOT = re.compile(r"(\w[\w.-]*):\s*(.*)")
 class IgnoreFile:
     root: str
     patterns: PatternList
+    reach: tuple["_Names", ...] = ()
+
+    def covered(self, pattern: Pattern) -> Iterator[tuple[Root, str]]:
+        """What a line matches, in all the roots that the file applies to."""
+        return ((names.root, path) for names in self.reach for path in names.covered(pattern))
+
+
+@dataclass(frozen=True)
+class _Names:
+    """A root's paths, indexed so that long ignore files stay quick."""
+
+    root: Root
+
+    def covered(self, pattern: Pattern) -> Iterator[str]:
+        for name in sorted(pattern.names) if pattern.names else [None]:
+            yield from filter(pattern.covers, self._by_name.get(name, ()))
+
+    @cached_property
+    def _by_name(self) -> dict[str | None, list[str]]:
+        """Each path under the name of its file and of each of its folders, and all under None."""
+        by_name: dict[str | None, list[str]] = defaultdict(list)
+        for entry in self.root.source.entries:
+            for name in (None, *fold(entry.path).split("/")):
+                by_name[name].append(entry.path)
+        return by_name
 
 
 @dataclass(frozen=True)
@@ -45,11 +76,52 @@ class Policy:
         zone = zone_of(path)
         return zone if zone_of(path, HARD_ZONES) or not self.reopen.excluding(path) else None
 
+    def is_open(self, path: str) -> bool:
+        """Whether a file is there that no zone, name or line withholds."""
+        is_closed = self.closed_zone(path) or housekeeping_kind(path) or self.ignoring(path)
+        return not is_closed and self.root.source.find(path) is not None
+
+    @cached_property
+    def history(self) -> History | None:
+        return self.root.source.history()
+
+    @cached_property
+    def renamed(self) -> dict[str, tuple[str, Pattern]]:
+        """The paths that a rename took from under a line that matches nothing now."""
+        return {
+            path: (file.root, line)
+            for file in self.ignore_files
+            for line in file.patterns.patterns
+            if _may_withhold(line) and not self._is_in_use(file, line)
+            for path in self._formerly_covered(file, line)
+            if self.is_open(path)
+        }
+
+    @cached_property
+    def has_whole_history(self) -> bool:
+        return self.history is not None and not self.history.repo.is_shallow()
+
+    def _is_in_use(self, file: IgnoreFile, line: Pattern) -> bool:
+        """Litter stays behind when a pull renames a folder. A `.gitkeep` is there on purpose."""
+        return any(
+            path not in root.source.ignored
+            and (path.endswith("keep") or not housekeeping_kind(path))
+            for root, path in file.covered(line)
+            if root is self.root
+        )
+
+    def _formerly_covered(self, file: IgnoreFile, line: Pattern) -> set[str]:
+        found = renamed_from(line, file.patterns, self.history) if self.history else None
+        if found is None and not any(file.covered(line)):
+            return namesakes(line, self.root.source, self.has_whole_history)
+        return found or set()
+
 
 def read_policies(canons: Canons) -> list[Policy]:
     """One for each published root, the primary's first."""
     settings = canons.settings
-    files = [_ignore_file(root) for root in canons.published]
+    names = tuple(map(_Names, canons.published))
+    files = [_ignore_file(own.root, names if own.root.is_primary else (own,)) for own in names]
     return [
         Policy(
             root,
@@ -70,46 +142,88 @@ def policy_findings(policies: Sequence[Policy]) -> Iterator[Finding]:
             message = f"`{entry}` has no effect: no published root has the id `{addressed[1]}`."
             yield warning("settings", primary.root.id, SETTINGS_FILE, message)
     for policy in policies:
-        own = policy.ignore_files[-1]
-        reach = policies if policy.root.is_primary else [policy]
-        by_name = _paths_by_name(reach) if own.patterns.patterns else {}
-        for pattern in own.patterns.patterns:
-            names = sorted(pattern.names) if pattern.names else [None]
-            paths = chain.from_iterable(by_name.get(name, ()) for name in names)
-            if problem := _ignore_problem(pattern, own.patterns, paths):
-                message = f"`{pattern.typed}` {problem}"
-                yield warning("ignore", own.root, IGNORE_FILE, message, pattern.line)
-        for path in _stray_ignore_files(policy.root):
-            message = f"This file withholds nothing. Move its lines to {IGNORE_FILE}."
-            yield warning("ignore", own.root, path, message)
+        if stray := next(stray_ignore_files(policy.root.source, IGNORE_FILE), None):
+            raise ControlFileError(
+                f"{stray} in {policy.root.source.label} withholds nothing: the ignore file is "
+                f"{IGNORE_FILE}. Move its lines there, and remove it."
+            )
+        yield from _line_findings(policy, policies)
+        yield from _moved_out_findings(policy)
+        yield from _clone_findings(policy)
         for pattern in policy.reopen.patterns:
             if problem := _reopen_problem(pattern, policy):
                 message = f"`reopen` entry `{pattern.typed}` {problem}"
                 yield warning("reopen", policies[0].root.id, SETTINGS_FILE, message)
 
 
-def _paths_by_name(policies: Sequence[Policy]) -> dict[str | None, list[tuple[Policy, str]]]:
-    """Each path under the name of its file and of each of its folders, and all under None."""
-    by_name: dict[str | None, list[tuple[Policy, str]]] = defaultdict(list)
+def _line_findings(owner: Policy, policies: Sequence[Policy]) -> Iterator[Finding]:
+    file, by_id = owner.ignore_files[-1], {policy.root.id: policy for policy in policies}
+    renamed: dict[int, list[str]] = defaultdict(list)
     for policy in policies:
-        for entry in policy.root.source.entries:
-            for name in (None, *fold(entry.path).split("/")):
-                by_name[name].append((policy, entry.path))
-    return by_name
+        for path, (root, line) in sorted(policy.renamed.items()):
+            if root == file.root:
+                renamed[line.line].append(path if policy is owner else f"{policy.root.id}:{path}")
+    for line in file.patterns.patterns:
+        if paths := renamed.get(line.line):
+            more = len(paths) - _NAMES_IN_A_MESSAGE
+            problem: str | None = (
+                "seems to name an old path. Withheld in its place: "
+                f"{', '.join(paths[:_NAMES_IN_A_MESSAGE])}{f' and {more} more' if more > 0 else ''}"
+                ". Put the new path in the line, or remove the line to publish. A clone without "
+                "the history may not know."
+            )
+        else:
+            covered = ((by_id[root.id], path) for root, path in file.covered(line))
+            problem = _ignore_problem(line, file.patterns, covered)
+            if problem == _MATCHES_NOTHING and not owner.has_whole_history:
+                problem += " Without the whole git history, what it covered may ship renamed."
+        if problem:
+            yield warning("ignore", file.root, IGNORE_FILE, f"`{line.typed}` {problem}", line.line)
 
 
-def _ignore_file(root: Root) -> IgnoreFile:
+def _moved_out_findings(policy: Policy) -> Iterator[Finding]:
+    for file in policy.ignore_files:
+        if any(map(_may_withhold, file.patterns.patterns)) and policy.history:
+            for line, path in moved_out(file.patterns, policy.history):
+                if policy.is_open(path) and path not in policy.renamed:
+                    message = (
+                        f"{path} was moved out of `{line.typed}` ({IGNORE_FILE}:{line.line}), "
+                        "which no longer withholds it. If it is private, add its new path there."
+                    )
+                    yield warning("ignore", policy.root.id, path, message)
+
+
+def _clone_findings(policy: Policy) -> Iterator[Finding]:
+    """What makes this clone withhold other files than a fresh one."""
+    root = policy.root
+    for path in sorted(filter(policy.is_open, root.source.ignored_only_here())):
+        message = (
+            "Git tracks it, and only this clone ignores it (see `git check-ignore -v --no-index`), "
+            f"so other clones and CI will publish it. List it in {IGNORE_FILE}."
+        )
+        yield warning("ignore", root.id, path, message)
+    lines = policy.ignore_files[-1].patterns.patterns
+    # The hook reads only what is staged, so there a missing file's content is not known.
+    steers = {IGNORE_FILE: any(map(_may_withhold, lines))}
+    if root.is_primary:
+        steers[SETTINGS_FILE] = replace(policy.settings, site=Settings().site) != Settings()
+    for path, counts in steers.items():
+        if (counts or root.source.find(path) is None) and root.source.is_left_out_of_git(path):
+            message = (
+                "Git does not track this file, so other clones and CI publish without it. Commit "
+                f"it: `git add -f {path}`."
+            )
+            yield warning("ignore" if path == IGNORE_FILE else "settings", root.id, path, message)
+
+
+def _may_withhold(line: Pattern) -> bool:
+    is_comment = line.may_be_comment and not _COMMENT_THAT_NAMES_A_FILE.fullmatch(line.typed)
+    return not (line.negated or line.repeats_zone or is_comment)
+
+
+def _ignore_file(root: Root, reach: tuple[_Names, ...]) -> IgnoreFile:
     text = root.control_text(IGNORE_FILE)
-    return IgnoreFile(root.id, PatternList(parse_patterns(text or "")))
-
-
-def _stray_ignore_files(root: Root) -> Iterator[str]:
-    if (root.path / (at_top := IGNORE_FILE.removeprefix(KNOWLEDGE))).is_file():
-        yield at_top
-    for entry in root.source.entries:
-        stray = _LIKE_IGNORE_FILE.search(entry.path) and fold(entry.path) != IGNORE_FILE
-        if stray and not zone_of(entry.path) and "/." not in posixpath.dirname(entry.path):
-            yield entry.path
+    return IgnoreFile(root.id, PatternList(parse_patterns(text or "")), reach)
 
 
 def _entries_for(root: Root, entries: tuple[str, ...], anchored: bool) -> PatternList:
@@ -123,10 +237,9 @@ def _entries_for(root: Root, entries: tuple[str, ...], anchored: bool) -> Patter
 
 
 def _ignore_problem(
-    pattern: Pattern, file: PatternList, paths: Iterable[tuple[Policy, str]]
+    pattern: Pattern, file: PatternList, covered: Iterator[tuple[Policy, str]]
 ) -> str | None:
-    covered = ((policy, path) for policy, path in paths if pattern.covers(path))
-    problem = "matches no file. Correct the line, or remove it."
+    problem = _MATCHES_NOTHING
     if not pattern.negated:
         is_fine = pattern.repeats_zone or pattern.may_be_comment or next(covered, None)
         return None if is_fine else problem

@@ -50,6 +50,10 @@ def ignore(file: Candidate) -> Decision | None:
         root, pattern = found
         reason = f"`{pattern.typed}` in the ignore file of `{root}` matches it"
         return withhold("ignore", reason, IGNORE_FILE, pattern.line)
+    if found := file.policy.renamed.get(file.path):
+        root, pattern = found
+        reason = f"`{pattern.typed}` in the ignore file of `{root}` seems to be its old path"
+        return withhold("ignore", reason, IGNORE_FILE, pattern.line)
     return None
 
 

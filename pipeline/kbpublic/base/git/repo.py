@@ -66,7 +66,7 @@ class Repo(Runner):
     def around(cls, folder: Path) -> Iterator["Repo"]:
         """Makes a folder outside git the work tree of an empty repository that lies elsewhere."""
         with temporary_folder() as empty:
-            cls(empty)._run("init", "-q", "--bare")
+            cls(empty)._run("init", "-q", "--bare", "--template=")
             yield cls(folder, {"GIT_DIR": str(empty), "GIT_WORK_TREE": str(folder)})
 
     def places(self) -> Places:
@@ -146,9 +146,19 @@ class Repo(Runner):
         return {blob: int(size) for blob, size in sizes.items()}
 
     def ignored(self, names: Iterable[str], tracked_too: bool = False) -> list[str]:
+        return self._check_ignore(names, "--no-index" if tracked_too else "--index")
+
+    def ignored_by_files_alone(self, names: Iterable[str]) -> list[str]:
+        """Without the user's own excludes, and byte for byte."""
+        plain = ("excludesFile=", "ignoreCase=false", "precomposeUnicode=false")
+        return self._check_ignore(names, "--no-index", *(f"core.{setting}" for setting in plain))
+
+    def _check_ignore(self, names: Iterable[str], index: str, *settings: str) -> list[str]:
         asked = "".join(f"./{name}\0" for name in names).encode("utf-8", "surrogateescape")
-        index = "--no-index" if tracked_too else "--index"
-        found = self._fields("check-ignore", index, "-z", "--stdin", stdin=asked, ok=(0, 1))
+        options = [part for setting in settings for part in ("-c", setting)]
+        found = self._fields(
+            *options, "check-ignore", index, "-z", "--stdin", stdin=asked, ok=(0, 1)
+        )
         return [name.removeprefix("./") for name in found]
 
     def uncommitted(self, *within: str) -> Iterator[str]:
@@ -169,6 +179,13 @@ class Repo(Runner):
         """Every change in the whole repository, the oldest first."""
         log = (*_LOG, "--format=%H", "--no-relative", "--reverse", *_EVERY_CHANGE)
         return self._deltas(log, f"{base}..{head}" if base else head, "--")
+
+    def comings_and_goings(self, selection: str, prefix: str | None) -> Iterator[Delta]:
+        """Added and removed files along first parents, the oldest first. `prefix`: as `renames`."""
+        relative = "--relative" if prefix is None else f"--relative={prefix}"
+        line = ("--first-parent", "--diff-merges=first-parent", "--reverse", "--root")
+        log = (*_LOG, "--format=%H", "--no-renames", "--diff-filter=AD", relative, *line)
+        return self._deltas(log, selection, "--")
 
     def renames(self, prefix: str | None) -> Iterator[Delta]:
         """Staged and committed ones, the newest first, under `prefix` or else in this folder."""

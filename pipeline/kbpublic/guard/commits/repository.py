@@ -64,11 +64,10 @@ class Repository:
 
     def since(self, revision: str) -> Change:
         head = self._commit("HEAD")
-        after = Snapshot.of_commit(self.repo, self._prefix, head)
         is_new_branch = len(revision) >= 40 and not revision.strip("0")  # As GitHub says it.
         start = self._default_branch(head) if is_new_branch else self._commit(revision)
         base = start and self.repo.fork_point(start, head)
-        return self._change(base, after, head)
+        return self._change(base, Snapshot.of_commit(self.repo, self._prefix, head, base), head)
 
     def _default_branch(self, head: str) -> str | None:
         """Its last commit, or None if it may itself be the new branch."""

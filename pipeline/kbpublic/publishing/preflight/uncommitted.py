@@ -5,14 +5,15 @@ from dataclasses import replace
 from functools import cached_property
 
 from kbpublic.base.errors import KbError
-from kbpublic.base.files import temporary_folder, write_files
 from kbpublic.base.git import Repo
 from kbpublic.base.paths import fold, parents
+from kbpublic.canon.gitignore import ignored_by, is_gitignore
+from kbpublic.canon.history import History
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE, read_settings
 from kbpublic.canon.snapshot import Snapshot
 from kbpublic.canon.source import Entry, Source
-from kbpublic.canon.worktree import git_ignored, is_listed
+from kbpublic.canon.worktree import is_listed
 from kbpublic.cut.model import Cut
 from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.run import cut_if_possible
@@ -48,13 +49,15 @@ class _Committed(Source):
 
     @cached_property
     def ignored(self) -> frozenset[str]:
-        if not any(map(_is_gitignore, self.dirty)):
+        if not any(map(is_gitignore, self.dirty)):
             return self._disk.ignored
-        files = [e for e in self._head.entries if _is_gitignore(e.path) and e.kind == "file"]
-        with temporary_folder() as folder, Repo.around(folder) as repo:
-            write_files(folder, ((entry.name, self._head.read(entry)) for entry in files))
-            names = git_ignored(repo, self._head.entries)
+        files = [e for e in self._head.entries if is_gitignore(e.path) and e.kind == "file"]
+        committed = {entry.name: self._head.read(entry) for entry in files}
+        names = ignored_by(committed, (entry.name for entry in self._head.entries))
         return self._disk.ignored | {self._head.path_of(name) for name in names}
+
+    def history(self) -> History | None:
+        return self._head.history()
 
     @cached_property
     def _restored(self) -> set[Entry]:
@@ -105,7 +108,7 @@ def _culprits(
         (root, path)
         for root, source in changed.items()
         for path in (source.dirty if differing else ())
-        if path in paths or fold(path) == IGNORE_FILE or _is_gitignore(path)
+        if path in paths or fold(path) == IGNORE_FILE or is_gitignore(path)
     ]
     yield from named or [(file.root, file.path) for file in files]
 
@@ -115,7 +118,3 @@ def _has_same_settings(committed: Source, canons: Canons) -> bool:
         return read_settings(committed) == canons.settings
     except KbError:
         return False
-
-
-def _is_gitignore(path: str) -> bool:
-    return path.rpartition("/")[2] == ".gitignore"
