@@ -229,9 +229,8 @@ def test_an_ignore_file_that_cannot_work_stops_the_cut(canon, files):
 @pytest.mark.parametrize(
     "path", ["/public-kb.ignore", "worlds/public-kb.ignore", ".publickbignore"]
 )
-def test_an_ignore_file_in_the_wrong_place_warns(canon, path):
-    (finding,) = canon.write({path: "drafts/\n"}).cut().findings("ignore")
-    assert "knowledge/public-kb.ignore" in finding["message"]
+def test_an_ignore_file_in_the_wrong_place_stops_the_cut(canon, path):
+    assert path.lstrip("/") in canon.write({path: "drafts/\n"}).cut(code=2).err
 
 
 def test_reopen_opens_soft_zones_only(canon):

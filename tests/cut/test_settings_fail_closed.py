@@ -147,3 +147,28 @@ def test_control_files_that_git_does_not_track_warn(tmp_path):
     for result in (canon.cut(), canon.run("check", "--staged")):
         assert "does not track" in said(result)
         assert result.findings("settings")
+
+
+def test_a_deleted_page_holds_back_no_other(tmp_path):
+    canon = make(tmp_path, "clients/a.md").write({"new.md": "# New\n"})
+    canon.file("clients/a.md").unlink()
+    assert "matches no file" in said(canon.commit().cut())
+    assert "new.md" in canon.slice()
+
+
+def test_a_shallow_clone_withholds_a_namesake(tmp_path):
+    canon = move(make(tmp_path, "clients/a.md"), "clients", "customers").commit()
+    canon.git("clone", "-q", "--depth=1", canon.path.as_uri(), tmp_path / "ci")
+    clone = Canon(tmp_path / "ci")
+    assert "customers/a.md" in said(clone.cut())
+    assert sorted(clone.slice()) == ["index-page.md", "worlds/open.md"]
+
+
+def test_a_canon_below_the_top_of_its_repository(tmp_path):
+    files = {IGNORE: "clients/\n", "clients/a.md": "# A\n", "b.md": "# B\n", "Old/c.md": "# C\n"}
+    top = Canon(tmp_path / "top", {f"/kb/knowledge/{name}": text for name, text in files.items()})
+    top.commit().write({"/.gitignore": "old/\n"}).commit()
+    top.git("mv", "kb/knowledge/clients", "kb/knowledge/customers")
+    for command in (("check", "--staged"), ("cut", "--out", top.out)):
+        assert "customers/a.md" in said(run(*command, "--json", "--canon", top.path / "kb"))
+    assert list(top.slice()) == ["b.md"]

@@ -1,5 +1,6 @@
 """The files that came to a canon and left it, commit by commit, and which of them were moves."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -13,6 +14,9 @@ from kbpublic.canon.source import Source, canon_path
 
 # The share of the shorter file's word pairs that the other has too.
 _ALIKE = 0.3
+# Of a file in another commit, more is asked: this `likeness`, where equal files have 1.
+_ALIKE_APART = 0.6
+_WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
 @dataclass
@@ -22,7 +26,7 @@ class Version:
     @cached_property
     def word_pairs(self) -> frozenset[int]:
         try:
-            return frozenset(map(hash, pairwise([b"", *self.read().split()])))
+            return frozenset(map(hash, pairwise([b"", *_WORD.findall(self.read())])))
         except UnreadableError:
             return frozenset()
 
@@ -31,7 +35,7 @@ class Version:
         ours, theirs = self.word_pairs, other.word_pairs
         common = len(ours & theirs)
         is_alike = common and common >= _ALIKE * min(len(ours), len(theirs))
-        return common / (len(ours) + len(theirs)) if is_alike else 0
+        return 2 * common / (len(ours) + len(theirs)) if is_alike else 0
 
 
 @dataclass
@@ -106,15 +110,15 @@ def successors(steps: list[Step], at: int, path: str) -> list[tuple[int, str]]:
     # Pages that came together are siblings, however alike.
     around = [n for n in (at - 1, at + 1) if 0 <= n < len(steps) and path not in steps[n].added]
 
-    def likest(places: Iterable[tuple[int, str]]) -> list[tuple[int, str]]:
+    def likest(places: Iterable[tuple[int, str]], least: float = 0) -> list[tuple[int, str]]:
         scores = {(n, new): old.likeness(steps[n].added[new]) for n, new in places}
         best = max(scores.values(), default=0)
-        return [place for place, score in scores.items() if score == best > 0]
+        return [place for place, score in scores.items() if score == best > least]
 
     return (
         likest(namesakes)
         or likest((at, new) for new in added) + namesakes
-        or likest((n, new) for n in around for new in steps[n].added)
+        or likest(((n, new) for n in around for new in steps[n].added), _ALIKE_APART)
     )
 
 
