@@ -47,12 +47,12 @@ def test_each_kind_is_searched_and_read(office):
             assert f"The {word} report" in block["text"]
 
 
-def test_without_the_extra_the_files_are_named_and_read_once_it_is_there(office):
+def test_without_a_library_the_files_are_named_and_read_once_it_is_there(office):
     bare = kbpublic_without("docx", "pptx", "openpyxl", "pypdf")
     names = sorted(f"knowledge/files/a.{kind}" for kind in MAKERS)
     result = spawn(*bare, "search", "--canon", office.path, "--json", "walrus")
     assert (result.code, result.json["results"]) == (0, [])
-    assert all(f"{name}: reading it needs kbpublic's extra" in result.err for name in names)
+    assert all(f"{name}: a library that reads it is missing" in result.err for name in names)
 
     with agent_of("--canon", office.path, command=bare) as agent:
         answer = agent.call("search_project_knowledge", project_id="personal", query="public")
@@ -62,7 +62,7 @@ def test_without_the_extra_the_files_are_named_and_read_once_it_is_there(office)
         assert sorted(file["path"] for file in routed["unread"]) == names
         error = agent.error("read_knowledge_file", file_path="files/a.pdf")
         assert error["code"] == "UNREADABLE"
-        assert "`documents`" in error["message"]
+        assert "install kbpublic" in error["message"]
     assert found(office, "walrus") == ["knowledge/files/a.docx"]
 
 

@@ -131,7 +131,7 @@ def test_a_ligature_hides_no_word(canon, org, mount):
     assert staged(canon.write({"a.md": text}), *mount) == {"org-copy"}
 
 
-def test_without_the_extra_and_after_installing_it(canon, org, mount, monkeypatch):
+def test_without_a_library_and_after_installing_it(canon, org, mount, monkeypatch):
     org.write({"work/plan.docx": document("docx", PLAN)})
     canon.write({"personal/c.pptx": document("pptx", "Mine.")}).commit()
     canon.write({"c.md": PLAN, **attached("b.pdf", document("pdf", fake_token()))}).git("add", "-A")
@@ -143,13 +143,13 @@ def test_without_the_extra_and_after_installing_it(canon, org, mount, monkeypatc
                 "personal:knowledge/b.pdf",
                 "personal:knowledge/personal/c.pptx",
             }
-            assert all("`documents`" in f["message"] for f in result.findings("not-compared"))
+            assert all("install kbpublic" in f["message"] for f in result.findings("not-compared"))
     assert staged(canon, *mount) == built(canon, *mount) == {"org-copy", "secret"}
     assert not unread(canon.cut(*mount, code=1))
 
 
 @pytest.mark.parametrize("text", ["", PLAN], ids=["scan", "text"])
-def test_an_equal_document_is_a_copy_with_or_without_the_extra(
+def test_an_equal_document_is_a_copy_with_or_without_a_library(
     canon, org, mount, monkeypatch, text
 ):
     org.write({"work/plan.pdf": (pdf := document("pdf", text))})

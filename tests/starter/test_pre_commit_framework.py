@@ -21,7 +21,6 @@ def test_the_framework_passes_an_edit_and_blocks_a_leak(canon, tmp_path):
     revision = Canon(project).commit().git("rev-parse", "HEAD")
 
     packages = borrow(PYPROJECT["project"]["dependencies"], tmp_path / "packages")
-    borrow(PYPROJECT["project"]["optional-dependencies"]["documents"], packages)
     env = {"PRE_COMMIT_HOME": str(tmp_path / "store"), "PYTHONPATH": str(packages)}
     if util.find_spec("hatchling"):
         borrow(PYPROJECT["build-system"]["requires"], packages)

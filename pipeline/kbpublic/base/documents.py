@@ -1,4 +1,4 @@
-"""The text of docx, pptx, xlsx and pdf files, through the libraries of the extra `documents`."""
+"""The text of docx, pptx, xlsx and pdf files. Their libraries are imported on use."""
 
 import io
 import logging
@@ -36,7 +36,9 @@ def document_text(path: str, data: bytes) -> str:
                     megabytes = limits.MARKDOWN_BYTES // limits.MEGABYTE
                     raise UnreadableError(f"its text is over the limit of {megabytes} MB; split it")
     except ImportError:
-        raise UnreadableError("reading it needs kbpublic's extra `documents`; install it") from None
+        raise UnreadableError(
+            "a library that reads it is missing; install kbpublic again"
+        ) from None
     except UnreadableError:
         raise
     # Each library has its own many errors for a damaged file.
@@ -48,7 +50,7 @@ def document_text(path: str, data: bytes) -> str:
     return text.encode("utf-8", "replace").decode()
 
 
-def _package(data: bytes) -> io.BytesIO:
+def package(data: bytes) -> io.BytesIO:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > limits.ATTACHMENT_BYTES:
             megabytes = limits.ATTACHMENT_BYTES // limits.MEGABYTE
@@ -71,7 +73,7 @@ def _docx(data: bytes) -> Iterator[str]:
     import docx
     from docx.oxml.parser import parse_xml
 
-    for part in docx.Document(_package(data)).part.package.iter_parts():
+    for part in docx.Document(package(data)).part.package.iter_parts():
         if "wordprocessingml" in part.content_type and part.content_type.endswith("+xml"):
             text = "".join(
                 (node.text or "")
@@ -86,7 +88,7 @@ def _docx(data: bytes) -> Iterator[str]:
 def _pptx(data: bytes) -> Iterator[str]:
     import pptx
 
-    for slide in pptx.Presentation(_package(data)).slides:
+    for slide in pptx.Presentation(package(data)).slides:
         for page in (slide, slide.notes_slide) if slide.has_notes_slide else (slide,):
             for paragraph in page.element.iter("{*}p"):
                 runs = paragraph.iter("{*}t", "{*}br")
@@ -97,7 +99,7 @@ def _pptx(data: bytes) -> Iterator[str]:
 def _xlsx(data: bytes) -> Iterator[str]:
     import openpyxl
 
-    for sheet in openpyxl.load_workbook(_package(data), read_only=True, data_only=True).worksheets:
+    for sheet in openpyxl.load_workbook(package(data), read_only=True, data_only=True).worksheets:
         yield sheet.title
         # A sheet can claim a million empty rows, or too few.
         sheet.reset_dimensions()

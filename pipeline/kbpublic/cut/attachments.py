@@ -5,13 +5,17 @@ from dataclasses import dataclass
 
 from kbpublic.base import limits
 from kbpublic.base.errors import UnreadableError
+from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, nfc
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.source import FRONT_FILES
 from kbpublic.cut.candidate import Candidate, Decision
 from kbpublic.cut.overlay import Overlay
+from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.text import Text
 from kbpublic.markdown.targets import local_target
+
+_MENTIONED = "a published page names it in a code span"
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ def referenced(
 ) -> dict[Candidate, Decision]:
     """A page means the file of its own root, and another root's only where its own has none."""
     wanted: dict[Candidate, Decision] = {}
+    named: dict[Candidate, Decision] = {}
     for page, text in pages.items():
         for reference in _references(page.public_path, text):
             file = min(
@@ -43,11 +48,29 @@ def referenced(
             )
             if file is None or file in closed or (reference.in_code and not _is_text(file)):
                 continue
-            reason = "a published page refers to it"
-            wanted.setdefault(
+            only_named = reference.in_code and not listed(file)
+            reason = _MENTIONED if only_named else "a published page refers to it"
+            (named if only_named else wanted).setdefault(
                 file, Decision("publish", "referenced", reason, page.path, reference.line)
             )
-    return wanted
+    return named | wanted
+
+
+def notices(file: Candidate, made: Decision) -> Iterator[Finding]:
+    """Warns where an attachment's fate may surprise the writer of the page."""
+    if made.reason == _MENTIONED:
+        message = (
+            f"{file.path} is published, because a code span here names it. To stop that, reword "
+            f"the mention or list the file in {IGNORE_FILE}. If it is meant to be public, link to "
+            f"it or list it under `ship` in {SETTINGS_FILE}."
+        )
+        yield warning("shipped-by-mention", file.root, made.file, message, made.line)
+    elif made.rule in ("mark", "front-matter") and file.has_flags:
+        message = (
+            f"Withheld, though a page or `ship` asks for it: {made.reason}. If it is private, "
+            f"list it in {IGNORE_FILE}."
+        )
+        yield warning(made.rule, file.root, file.path, message)
 
 
 def _references(page: str, text: Text) -> Iterator[_Reference]:

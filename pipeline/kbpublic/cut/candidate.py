@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, is_markdown
+from kbpublic.base.documents import is_document
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, is_markdown, suffix
 from kbpublic.canon.source import FRONT_FILES, Entry
+from kbpublic.cut import formats
 from kbpublic.cut.mark import Marks, find_marks
 from kbpublic.cut.marker import find_marker
 from kbpublic.cut.policy import Policy
@@ -65,11 +67,11 @@ class Candidate:
 
     @cached_property
     def marker(self) -> int | None:
-        return find_marker(self.text)
+        return find_marker(self._written)
 
     @property
     def marker_line(self) -> int | None:
-        return None if self.marker is None else self.text.count("\n", 0, self.marker) + 1
+        return None if self.marker is None else self._written.count("\n", 0, self.marker) + 1
 
     @property
     def writing(self) -> str:
@@ -77,15 +79,24 @@ class Candidate:
 
         Text below a marker is withheld already, and must have no say in what is public.
         """
-        return self.text[: self.marker]
+        return formats.most_private(self._passages) if self._passages else self.text[: self.marker]
 
     @property
     def has_flags(self) -> bool:
-        return self.is_page
+        return self.is_page or is_document(self.path) or formats.takes_flags(self.path, self.text)
 
     @cached_property
     def marks(self) -> Marks:
         return find_marks(self.writing)
+
+    @cached_property
+    def _passages(self) -> list[str]:
+        has_parts = is_document(self.path) or suffix(self.path) == formats.NOTEBOOK
+        return formats.passages(self.path, self.content) if has_parts else []
+
+    @property
+    def _written(self) -> str:
+        return "\n".join([*self._passages, self.text]) if self._passages else self.text
 
 
 def candidates(policy: Policy) -> list[Candidate]:

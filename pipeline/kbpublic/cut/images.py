@@ -57,7 +57,7 @@ def svg_metadata_spans(text: str) -> list[tuple[int, int]]:
     at = 0
     while found := _SVG_METADATA.search(text, at):
         if found["name"]:
-            at = _element_end(text, found["name"], found.end())
+            at = element_end(text, found["name"], found.end())
         else:
             closer = {"<!--": "-->", "<![CDATA[": "]]>"}.get(found[0], "?>")
             end = text.find(closer, found.end())
@@ -67,7 +67,7 @@ def svg_metadata_spans(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def _element_end(text: str, name: str, at: int) -> int:
+def element_end(text: str, name: str, at: int) -> int:
     tags = re.compile(rf"<(/?){re.escape(name)}(?=[\s/>])")
     depth, closing = 0, False
     while rest := _TAG_REST.match(text, at):

@@ -6,15 +6,16 @@ from urllib.parse import unquote
 
 from kbpublic.base.errors import ControlFileError, UnreadableError
 from kbpublic.base.findings import warning
-from kbpublic.base.paths import fold, suffix
+from kbpublic.base.paths import fold
 from kbpublic.canon.resolver import Canons
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.cut import attachments
 from kbpublic.cut.candidate import Candidate, Decision, candidates, withhold
+from kbpublic.cut.cleaning import cleaned
 from kbpublic.cut.doubts import doubts
+from kbpublic.cut.embedded import picture_edits
 from kbpublic.cut.flags import withholding_flag
 from kbpublic.cut.hidden import hidden_edits
-from kbpublic.cut.images import svg_metadata_spans, without_metadata
 from kbpublic.cut.links import LinkChecker
 from kbpublic.cut.model import Cut, Shipped
 from kbpublic.cut.overlay import Overlay, group_versions
@@ -131,15 +132,11 @@ class _Cutter:
                 elif self._admit(file):
                     self.decisions[file] = because
                     self._clean_attachment(file)
+                self.findings += attachments.notices(file, self.decisions[file])
 
     def _clean_attachment(self, file: Candidate) -> None:
-        if isinstance(file.content, str):
-            text = Text(file.content)
-            spans = svg_metadata_spans(file.content) if suffix(file.path) == ".svg" else []
-            self.attachments[file] = text.edited(text.removals(spans)) if spans else text
-            return
         try:
-            self.attachments[file] = without_metadata(file.path, file.content)
+            self.attachments[file] = cleaned(file)
         except UnreadableError as problem:
             self.decisions[file] = unreadable(file, problem)
 
@@ -153,6 +150,7 @@ class _Cutter:
         for file in [file for file in self.texts if file not in self.skipped]:
             relinker = Relinker(file.public_path, checker.is_public)
             self._rewrite(file, relinker.edits)
+            self._rewrite(file, picture_edits)
             if file in reported:
                 self.findings += (checker.dropped_link(file, *link) for link in relinker.dropped)
                 self.findings += checker.dead_anchors(file, self.texts[file])

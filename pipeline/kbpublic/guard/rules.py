@@ -6,6 +6,7 @@ from kbpublic.base.findings import Finding
 from kbpublic.guard.context import Rule, Scope
 from kbpublic.guard.copies import org, private
 from kbpublic.guard.detectors import detection as detect
+from kbpublic.guard.hidden import hidden_content
 from kbpublic.guard.zones import misplaced_files
 
 # The name; the severity in old text, and in text that a change adds; what finds it in text that
@@ -17,6 +18,7 @@ RULES = (
     Rule("secret", "error", "error", detect.secrets, detect.in_organisation(detect.secrets)),
     Rule("machine-path", "warning", "error", detect.paths, detect.in_organisation(detect.paths)),
     Rule("deny-term", "error", "error", detect.deny_terms),
+    Rule("hidden-content", "error", "error", hidden_content),
     Rule("private-reference", "warning", "warning", detect.withheld_names),
 )
 

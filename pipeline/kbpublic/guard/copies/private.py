@@ -44,12 +44,13 @@ def _private_text(scope: Scope, root: Root) -> dict[str, Fingerprint]:
         and made.verdict != "publish"
         and made.rule != "housekeeping"
         and "/." not in file.path
-        and (file.is_page or made.rule in ("mark", "hard-zone"))
+        and (file.is_page or made.rule in ("mark", "front-matter", "hard-zone"))
     }
 
     def private_part(entry: Entry, content: str | bytes) -> Fingerprint:
-        if not is_personal(entry.path):
-            content = private_text(replace(files[entry], given=content))
+        file = replace(files[entry], given=content)
+        if not is_personal(entry.path) and not (is_document(entry.path) and file.marks.line):
+            content = private_text(file)
         return file_fingerprint(entry.path, content)
 
     found = cached_fingerprints(root, files, private_part, "private")

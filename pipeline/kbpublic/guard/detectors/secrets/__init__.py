@@ -1,5 +1,6 @@
 """Keys, tokens and passwords: Kingfisher's rules, and ours for what people write in notes."""
 
+import re
 from dataclasses import replace
 
 from kbpublic.base.findings import Finding
@@ -9,6 +10,10 @@ from kbpublic.guard.detectors.secrets.labels import labelled_secrets
 from kbpublic.guard.detectors.secrets.shapes import shaped_secrets
 
 __all__ = ["find_secrets", "warm_up", "without_secrets"]
+
+# Whole keys are seldom shorter than 20 characters, and a JWT is none without its third part.
+_LONGEST_SAMPLE = 19
+_ELLIPSIS = re.compile(r" ?[\[(<]?(?:\.{3}|…)")
 
 
 def find_secrets(text: str) -> list[Hit]:
@@ -20,8 +25,22 @@ def find_secrets(text: str) -> list[Hit]:
     # The sort is stable: where both find a secret, Kingfisher's more exact name wins.
     for hit in sorted([*known_keys(text), *ours], key=lambda hit: hit.start):
         if not hits or hit.start >= hits[-1].end:
-            hits.append(hit)
+            hits.append(_as_sample(hit) if _is_cut_short(text, hit) else hit)
     return hits
+
+
+def _is_cut_short(text: str, hit: Hit) -> bool:
+    """A password can be that short and end a sentence, so only keys and tokens count."""
+    stub = hit.passage.rstrip(".…")
+    return (
+        (len(stub) <= _LONGEST_SAMPLE or (stub.startswith("eyJ") and stub.count(".") < 2))
+        and "password" not in hit.what
+        and bool(_ELLIPSIS.match(text, hit.start + len(stub)))
+    )
+
+
+def _as_sample(hit: Hit) -> Hit:
+    return replace(hit, what=f"what looks like the start of {hit.what}", doubtful=True)
 
 
 def without_secrets(findings: list[Finding]) -> list[Finding]:

@@ -1,0 +1,70 @@
+"""An attachment as it ships: without comments, editor data or the metadata of pictures."""
+
+import json
+import re
+from typing import Any
+
+from kbpublic.base.paths import suffix
+from kbpublic.cut.candidate import Candidate
+from kbpublic.cut.embedded import clean_base64, clean_svg, picture_edits
+from kbpublic.cut.formats import NOTEBOOK, OTHER_MARKDOWN, joined, read_notebook
+from kbpublic.cut.hidden import hidden_edits
+from kbpublic.cut.images import without_metadata
+from kbpublic.cut.text import Edit, Text
+
+# The comments of MDX and of Markdoc.
+_OWN_COMMENT = re.compile(
+    r"\{\s*+(?:/\*.*?(?:\*/\s*\}|\Z)|//[^{}]*+\})|\{%\s*comment\s*%\}.*?(?:\{%\s*/comment\s*%\}|\Z)",
+    re.DOTALL,
+)
+
+
+def cleaned(file: Candidate) -> Text | bytes:
+    if isinstance(file.content, bytes):
+        return without_metadata(file.path, file.content)
+    text, kind = Text(file.content), suffix(file.path)
+    if kind == ".svg":
+        return clean_svg(text)
+    if kind in (".mdx", ".mdoc", ".markdoc"):
+        text = text.settled(_own_comment_edits)
+    if kind in OTHER_MARKDOWN:
+        text = text.settled(hidden_edits)
+    elif kind == NOTEBOOK:
+        text = _clean_notebook(text)
+    return text.settled(picture_edits)
+
+
+def _own_comment_edits(text: Text) -> list[Edit]:
+    code = [*text.scan.code_spans, *text.scan.code_blocks]
+    spans, at = [], 0
+    while found := _OWN_COMMENT.search(text.content, at):
+        at = next((end for start, end in code if start <= found.start() < end), 0)
+        if not at:
+            spans.append(found.span())
+            at = found.end()
+    return text.removals(spans)
+
+
+def _clean_notebook(text: Text) -> Text:
+    """One with nothing to remove keeps its bytes."""
+    if (book := read_notebook(text.content)) is None:
+        return text
+    for cell in book["cells"]:
+        if cell.get("cell_type") == "markdown":
+            source = joined(cell.get("source"))
+            if (shown := Text(source).settled(hidden_edits).content) != source:
+                cell["source"] = shown.splitlines(keepends=True)
+    book = json.loads(json.dumps(book), object_hook=_clean_pictures)
+    if book == read_notebook(text.content):
+        return text
+    written = json.dumps(book, indent=1, ensure_ascii=False) + "\n"
+    return Text(written.encode("utf-8", "backslashreplace").decode())
+
+
+def _clean_pictures(bundle: dict[str, Any]) -> dict[str, Any]:
+    for kind, value in bundle.items():
+        if kind.startswith("image/") and not isinstance(value, dict):
+            picture = joined(value)
+            clean = clean_svg(Text(picture)).content if "svg" in kind else clean_base64(picture)
+            bundle[kind] = value if clean == picture else clean
+    return bundle

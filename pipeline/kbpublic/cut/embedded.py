@@ -1,0 +1,71 @@
+"""Pictures that a text holds as `data:` URIs lose their metadata, as picture files do."""
+
+import base64
+import binascii
+import html
+import re
+from urllib.parse import quote, unquote_to_bytes
+
+from kbpublic.base.errors import UnreadableError
+from kbpublic.cut.images import without_metadata
+from kbpublic.cut.svg import editor_data_edits
+from kbpublic.cut.text import Edit, Text
+
+_OPENING = re.compile(r"data:(?:[\w.+-]+/[\w.+-]+)?(?:;[\w=. -]{1,60}){0,4},", re.IGNORECASE)
+_DIGIT = r"[A-Za-z\d+/=_-]|%[\dA-Fa-f]{2}|&#\w{1,6};"
+# Editors wrap base64 between quotes. Elsewhere it goes on only in a line that holds nothing else.
+_BASE64 = re.compile(rf"(?:{_DIGIT})*+(?:\n[ \t]*+(?:{_DIGIT})++(?=\)|\n(?:{_DIGIT})++[\n)]))*+")
+_QUOTED_BASE64 = re.compile(rf"""(?:{_DIGIT}|\s)*+(?=["'])""")
+_QUOTED = {'"': re.compile(r'[^"]*+(?=")'), "'": re.compile(r"[^']*+(?=')")}
+_BARE = re.compile(r"""(?:[^\s()"<>`]|\([^\s()]*+\))*+""")
+_SVG = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=<).*?<(?:\w+:)?svg[\s>]", re.DOTALL)
+
+
+def clean_svg(text: Text) -> Text:
+    text = text.settled(editor_data_edits)
+    return text.settled(picture_edits)
+
+
+def clean_picture(data: bytes) -> bytes:
+    if _SVG.match(data) or data.lstrip().startswith(b"<svg"):
+        svg = Text(data.decode("utf-8", "surrogateescape"))
+        return clean_svg(svg).content.encode("utf-8", "surrogateescape")
+    return without_metadata("embedded in it", data)
+
+
+def clean_base64(encoded: str) -> str:
+    """Gives the same text back unless it is a picture with metadata."""
+    digits = re.sub(rb"[\s=]", b"", unquote_to_bytes(html.unescape(encoded)))
+    try:
+        data = base64.b64decode(digits + b"==", b"-_")
+    except binascii.Error:
+        return encoded
+    clean = clean_picture(data)
+    return encoded if clean == data else base64.b64encode(clean).decode()
+
+
+def picture_edits(text: Text) -> list[Edit]:
+    content, edits, at = text.content, [], 0
+    while opening := _OPENING.search(content, at):
+        before = content[opening.start() - 1 : opening.start()]
+        is_base64 = opening[0].lower().endswith("base64,")
+        quoted, bare = (_QUOTED_BASE64, _BASE64) if is_base64 else (_QUOTED.get(before), _BARE)
+        at = opening.end()
+        body = quoted.match(content, at) if quoted and before in _QUOTED else None
+        body = body or bare.match(content, at)
+        if body is None or content.startswith(("...", "…"), body.end()):  # A sample, cut short.
+            continue
+        try:
+            clean = clean_base64(body[0]) if is_base64 else _clean_escaped(body[0])
+        except UnreadableError as problem:
+            raise UnreadableError(str(problem), text.line_at(at)) from None
+        if clean != body[0]:
+            edits.append(Edit(at, body.end(), clean))
+            at = body.end()
+    return edits
+
+
+def _clean_escaped(escaped: str) -> str:
+    data = unquote_to_bytes(html.unescape(escaped))
+    clean = clean_picture(data)
+    return escaped if clean == data else quote(clean, safe="")
