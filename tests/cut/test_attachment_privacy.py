@@ -27,7 +27,7 @@ def attach(canon, name, content):
 
 
 def shipped(canon, name):
-    file = canon.out / "knowledge" / name
+    file = canon.out / "public-kb" / "knowledge" / name
     return file.read_text("utf-8", "replace") if file.exists() else None
 
 
@@ -107,7 +107,10 @@ def attach_all(canon, files):
 
 
 def test_marks_and_flags_hold_in_attachments(canon):
-    warned = {f["path"] for f in attach_all(canon, PRIVATE | PLAIN).cut().json["findings"]}
+    result = attach_all(canon, PRIVATE | PLAIN).cut()
+    (copy,) = result.findings("private-copy")
+    assert copy["path"] == "knowledge/chart.docx"  # It has the text of the marked ones.
+    warned = {f["path"] for f in result.json["findings"] if f != copy}
     assert {name for name in PRIVATE | PLAIN if shipped(canon, name)} == set(PLAIN)
     assert warned - {"knowledge/a.md"} == {f"knowledge/{name}" for name in PRIVATE}
 
