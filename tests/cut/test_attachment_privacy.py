@@ -146,6 +146,11 @@ def test_comments_leave_other_markdown(canon):
         assert "Kept  `{/* code */}`" in shipped(canon, name)
 
 
+def test_text_lost_to_an_open_comment_is_reported(canon):
+    result = attach(canon, "b.qmd", f"# B\n\n<!-- {ASIDE}\n\nMore\n").cut()
+    assert [f["path"] for f in result.findings("doubtful-comment")] == ["knowledge/b.qmd"]
+
+
 def test_editor_data_leaves_an_svg(canon):
     drawing = '<text x="1" xml:space="preserve">a <![CDATA[<!-- b -->]]></text></svg>'
     svg = (

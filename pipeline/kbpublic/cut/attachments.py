@@ -10,6 +10,7 @@ from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, nfc
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.source import FRONT_FILES
 from kbpublic.cut.candidate import Candidate, Decision
+from kbpublic.cut.cleaning import loses_paragraphs
 from kbpublic.cut.overlay import Overlay
 from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.text import Text
@@ -58,6 +59,12 @@ def referenced(
 
 def notices(file: Candidate, made: Decision) -> Iterator[Finding]:
     """Warns where an attachment's fate may surprise the writer of the page."""
+    if made.verdict == "publish" and loses_paragraphs(file):
+        message = (
+            "A comment in it runs over several paragraphs, which are not published. Close it "
+            "earlier, or write one comment for each."
+        )
+        yield warning("doubtful-comment", file.root, file.path, message)
     if made.reason == _MENTIONED:
         message = (
             f"{file.path} is published, because a code span here names it. To stop that, reword "

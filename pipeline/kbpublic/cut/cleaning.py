@@ -13,6 +13,7 @@ from kbpublic.cut.images import without_metadata
 from kbpublic.cut.text import Edit, Text
 
 # The comments of MDX and of Markdoc.
+_WITH_BRACES = (".mdx", ".mdoc", ".markdoc")
 _OWN_COMMENT = re.compile(
     r"\{\s*+(?:/\*.*?(?:\*/\s*\}|\Z)|//[^{}]*+\})|\{%\s*comment\s*%\}.*?(?:\{%\s*/comment\s*%\}|\Z)",
     re.DOTALL,
@@ -25,13 +26,31 @@ def cleaned(file: Candidate) -> Text | bytes:
     text, kind = Text(file.content), suffix(file.path)
     if kind == ".svg":
         return clean_svg(text)
-    if kind in (".mdx", ".mdoc", ".markdoc"):
+    if kind in _WITH_BRACES:
         text = text.settled(_own_comment_edits)
     if kind in OTHER_MARKDOWN:
         text = text.settled(hidden_edits)
     elif kind == NOTEBOOK:
         text = _clean_notebook(text)
     return text.settled(picture_edits)
+
+
+def loses_paragraphs(file: Candidate) -> bool:
+    """Whether a comment takes so much along that it may have been left open."""
+    kind = suffix(file.path)
+    sources = [file.text] if kind in OTHER_MARKDOWN else []
+    if kind == NOTEBOOK and (book := read_notebook(file.text)):
+        sources = [
+            joined(c.get("source")) for c in book["cells"] if c.get("cell_type") == "markdown"
+        ]
+    return any(
+        "\n\n" in text.content[edit.start : edit.end].strip()
+        for text in map(Text, sources)
+        for edit in (
+            *hidden_edits(text),
+            *(_own_comment_edits(text) if kind in _WITH_BRACES else ()),
+        )
+    )
 
 
 def _own_comment_edits(text: Text) -> list[Edit]:

@@ -51,17 +51,20 @@ def picture_edits(text: Text) -> list[Edit]:
         is_base64 = opening[0].lower().endswith("base64,")
         quoted, bare = (_QUOTED_BASE64, _BASE64) if is_base64 else (_QUOTED.get(before), _BARE)
         at = opening.end()
+        if not is_base64 and "image/" not in opening[0].lower():
+            continue
         body = quoted.match(content, at) if quoted and before in _QUOTED else None
         body = body or bare.match(content, at)
-        if body is None or content.startswith(("...", "…"), body.end()):  # A sample, cut short.
+        assert body is not None
+        at = body.end()
+        if content.startswith(("...", "…"), at):  # A sample, cut short.
             continue
         try:
             clean = clean_base64(body[0]) if is_base64 else _clean_escaped(body[0])
         except UnreadableError as problem:
-            raise UnreadableError(str(problem), text.line_at(at)) from None
+            raise UnreadableError(str(problem), text.line_at(body.start())) from None
         if clean != body[0]:
-            edits.append(Edit(at, body.end(), clean))
-            at = body.end()
+            edits.append(Edit(*body.span(), clean))
     return edits
 
 
