@@ -54,7 +54,7 @@ def test_a_marker_below_an_unclosed_fence_cuts_and_warns(canon):
         ("a\n<!--\n```\nx\n```\n-->\nb\n", "a\nb\n"),
         ("a <!-- x\n\n```\n--> b\n\n<!-- y -->\nc\n", "a  b\n\nc\n"),
         ("a\n  <!-- x --> <!-- y -->\nb\n", "a\nb\n"),
-        ("<!<!-- x -->-- y -->a\n", "a\n"),
+        ("<!<!-- x -->-- y\n\nz -->a\n", "a\n"),
         ("a\n\n<!-- never closed\n\nx\n", "a\n\n"),
         ("<!-- section:open\n<!-- x -->\na\n", "a\n"),
         ("<div>\n`<!-- x -->`\n</div>\n", "<div>\n``\n</div>\n"),
@@ -84,7 +84,7 @@ def test_hidden_text_goes(canon, source, expected):
         "<!-- kb_card\nid: a\n-->\n<!-- markdownlint-disable -->\n",
         "[a](https://example.com) [b](../Index-Page.md#notes)\n",
         "[c](..) [d](/knowledge/index-page.md)\n",
-        "[scope]({scope}/README.md) ![[personal/a]]\n--8<-- 'a'\n",
+        "[scope]({scope}/README.md) ![[index-page]]\n--8<-- 'a'\n",
         "a[^1]  \n\ttab\n\n[^1]: note\n\nitems[0](a + b)\n",
     ],
 )
@@ -160,7 +160,9 @@ def test_a_router_knows_a_zone_path_with_spaces(canon):
 
 
 def test_a_comment_that_resembles_a_marker_warns(canon):
-    result = canon.write({"a.md": "a\n\n<!-- ниже личное: public-cut -->\nb\n"}).cut()
+    result = canon.write(
+        {"a.md": "a\n\n<!-- one day this page may need a public-cut -->\nb\n"}
+    ).cut()
     assert [finding["line"] for finding in result.findings("not-a-marker")] == [3]
 
 

@@ -83,6 +83,8 @@ CUTS = (
     "<!--PUBLIC_CUT-->\n",
     "    <!-- public–cut -->\n",
     "<!-- public-cut: ниже личное -->\n",
+    "%% ниже не публиковать %%\n",
+    "<!-- pubilc-cut -->\n",
     "The end. <!-- public cut --> ",
     "```text\nA fence left open\n<!-- public-cut -->\n",
 )
@@ -269,6 +271,9 @@ class Canons:
             f"<details><summary>{shown()}</summary>{inline('comment in HTML')}</details>",
             f"<!--\n{self._hidden('comment')}\n\n{self._embed(files, 'image in a comment')}\n-->",
             f"<!--\n```\n{self._hidden('fence in a comment')}\n```\n-->",
+            f"%%\n{self._hidden('Obsidian comment')}\n%%",
+            f"<!--\nA --> B\n<!-- c -->\n{self._hidden('after an arrow')}\n-->",
+            f"!!! note\n\n    {shown()}{inline('comment in an admonition')}",
             f"```html\n<!-- {self.public.text('comment in a fence')} -->\n```",
             f"<!-- section:{self.slice_only.marker('section comment', LATIN)} -->",
             f"[{shown()}][used]\n\n{unused}[used]: https://example.com/",

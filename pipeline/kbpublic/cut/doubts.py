@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from kbpublic.base.findings import Finding, warning
 from kbpublic.cut.candidate import Candidate
-from kbpublic.cut.marker import MARKER, MARKER_NAME
+from kbpublic.cut.marker import EXACT_MARKER, MARKER, MARKER_NAME
 from kbpublic.cut.text import Text
+from kbpublic.markdown.front_comments import front_matter_comments
 
 _MARKER_NAME = re.compile(MARKER_NAME, re.IGNORECASE)
 
@@ -28,10 +29,12 @@ def doubts(file: Candidate, above_marker: Text) -> Iterator[Finding]:
             )
             line = above_marker.line_at(start)
             yield warning("not-a-marker", file.root, file.path, message, line)
-    if comments and not text.endswith("-->", *comments[-1]):
-        message = "This comment is not closed, so the page ends here. Close it with -->."
-        line = above_marker.line_at(comments[-1][0])
-        yield warning("unclosed-comment", file.root, file.path, message, line)
+    if file.marker is not None and not EXACT_MARKER.match(file.text, file.marker):
+        message = (
+            "The page ends here, because this looks like a marker. If it is one, write "
+            "<!-- public-cut -->. If not, reword it or quote it in `backticks`."
+        )
+        yield warning("near-marker", file.root, file.path, message, file.marker_line)
     if file.marker is not None and _ends_in_code(text):
         message = (
             "The page ends at this marker, though it stands in a code block. Close the fence "
@@ -39,6 +42,32 @@ def doubts(file: Candidate, above_marker: Text) -> Iterator[Finding]:
         )
         line = above_marker.line_at(len(text))
         yield warning("marker-in-fence", file.root, file.path, message, line)
+
+
+def comment_doubts(file: Candidate, text: Text) -> Iterator[Finding]:
+    """Warns of text that is about to go, and that its writer may not have meant as a comment."""
+    content = text.content
+    if in_front_matter := front_matter_comments(content):
+        for start, end in in_front_matter:
+            if content[start - 1] != "\n" and content[start:end].lstrip()[1:2].strip():
+                message = "From the # on, this line is a comment, and goes. Quote a value with a #."
+                yield warning(
+                    "doubtful-comment", file.root, file.path, message, text.line_at(start)
+                )
+        return
+    doubtful = set(text.scan.doubtful)
+    for start, end in text.scan.comments:
+        line = text.line_at(start)
+        if content.startswith("<!--", start) and not content.endswith("-->", start, end):
+            message = "This comment is not closed, so the page ends here. Close it with -->."
+            yield warning("unclosed-comment", file.root, file.path, message, line)
+        elif start in doubtful:
+            message = (
+                f"The text from here to line {text.line_at(end - 1)} looks like a comment, and is "
+                "not published. If it is one, write it as one plain <!-- comment -->. If not, put "
+                "its signs in `backticks` or a fence."
+            )
+            yield warning("doubtful-comment", file.root, file.path, message, line)
 
 
 def _ends_in_code(text: str) -> bool:

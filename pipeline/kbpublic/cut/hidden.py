@@ -4,6 +4,7 @@ import re
 
 from kbpublic.cut.marker import MARKER
 from kbpublic.cut.text import Edit, Text
+from kbpublic.markdown.front_comments import front_matter_comments
 from kbpublic.markdown.scan import Span
 
 _KEPT = re.compile(r"<!--\s*(?:/?section:[^\n]*+(?:(?<=-->)|\s*+-->)$|kb_card\b|markdownlint\b)")
@@ -11,10 +12,13 @@ _KEPT = re.compile(r"<!--\s*(?:/?section:[^\n]*+(?:(?<=-->)|\s*+-->)$|kb_card\b|
 
 def is_kept(comment: str) -> bool:
     """One that was left open swallows the text and the comments after it, so it goes."""
-    return comment.endswith("-->") and "<!--" not in comment[4:] and bool(_KEPT.match(comment))
+    is_simple = comment.find("-->") == len(comment) - 3 and "<!--" not in comment[4:]
+    return is_simple and bool(_KEPT.match(comment))
 
 
 def hidden_edits(text: Text) -> list[Edit]:
+    if in_front_matter := front_matter_comments(text.content):
+        return text.removals(in_front_matter)
     found = text.scan
     comments: list[Span] = []
     for start, end in found.comments:

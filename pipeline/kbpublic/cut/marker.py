@@ -1,8 +1,14 @@
 """`<!-- public-cut -->` and its near misses."""
 
+import html
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
+from heapq import merge
 
+from kbpublic.cut.marker_words import comment_ends_page, line_ends_page
+from kbpublic.cut.spelling import is_near
+from kbpublic.markdown.comments import OTHER_CLOSING, OTHER_OPENING
 from kbpublic.markdown.scan import BacktickRuns, Span
 
 _DASHES = r"\-\u2010-\u2015\u2212\u00ad"
@@ -14,21 +20,82 @@ MARKER = re.compile(
     rf"<[\\{_BLANK}]*+[!{_DASHES}](?:[^\w<>`]|_)*+{MARKER_NAME}(?![^\W\d_])",
     re.IGNORECASE,
 )
+EXACT_MARKER = re.compile(r"<!--\s*+public-cut(?:\s*+-->|:)")
 _OPENING = re.compile(r"\\[\\`]|`+")
+_LESS = r"(?:&(?:amp;)?(?:lt|#0*60|#x0*3c);|\\?<)"
+_COMMENT_OPENING = re.compile(
+    rf"(?=[<&\\%\[{{])(?:(?<!\?)(?<!<code>){_LESS}[\\ ]*+(?:![\\{_DASHES}]++|[{_DASHES}]{{2}})|%%"
+    r"""|\[[^\[\]\n]{1,20}+\]:[ \t]*+(?:#|<>)(?=[\s("'])"""
+    rf"|\{{%-?\s*+comment\s*+-?%\}}|{OTHER_OPENING})",
+    re.IGNORECASE,
+)
+_COMMENT_CLOSING = re.compile(
+    rf"--\\?(?:>|&(?:amp;)?(?:gt|#0*62|#x0*3e);)|%%|\n[ \t]*+\n|(?!-?>)(?:{OTHER_CLOSING})",
+    re.IGNORECASE,
+)
+_LONGEST_COMMENT = 200
+_KEPT_COMMENT = re.compile(r"\s*+(?:/?section:|kb_card\b|markdownlint\b)")
+_NAME_AND_CLOSING = re.compile(rf"{MARKER_NAME}\s*+-->", re.IGNORECASE)
+_ORNAMENTS = r"(?:[-=~/<>{}\[\]!✂ \t]|(?<=/)\*++|\*++(?=/))*+"
+_NAME_ALONE = re.compile(rf"^(?!- |> |\[\[){_ORNAMENTS}{MARKER_NAME}{_ORNAMENTS}$", re.I | re.M)
+# Words such as "start" and "cut" are too common in headings to count outside a comment.
+_SHORT_LINE = re.compile(r"^(?![ \t]*+(?:[-*+] |\d|\|))[^\n`\"«“]{9,100}+$", re.MULTILINE)
+_BELOW = re.compile("below|from here|(?:after|past|beyond) this|ниже|далее|дальше")
 
 
 def find_marker(text: str) -> int | None:
     """Where the first marker starts that is not quoted in a code span on its own line."""
     line_end = -1
     quotations: list[Span] = []
-    for marker in MARKER.finditer(text):
-        if marker.start() > line_end:
-            line_start, line_end = line_around(text, marker.start())
+    named = (marker.span() for marker in MARKER.finditer(text))
+    alone = (marker.span() for marker in _NAME_ALONE.finditer(text))
+    for start, end in merge(named, alone, _misopened(text), _comments(text), _lines(text)):
+        if start > line_end:
+            line_start, line_end = line_around(text, start)
             quotations = code_spans_of_line(text, line_start, line_end)
-        index = bisect_right(quotations, (marker.start(), 0)) - 1
-        if index < 0 or quotations[index][1] < marker.end():
-            return marker.start()
+        index = bisect_right(quotations, (start, 0)) - 1
+        if index < 0 or quotations[index][1] < end:
+            return start
     return None
+
+
+def _misopened(text: str) -> Iterator[Span]:
+    """Finds markers with a slip in their `<!--`."""
+    for name in _NAME_AND_CLOSING.finditer(text):
+        starts = [
+            start
+            for start in range(max(0, name.start() - 8), name.start())
+            if is_near("".join(text[start : name.start()].split()), "<!--")
+        ]
+        if starts:
+            yield next((start for start in starts if text[start] == "<"), starts[-1]), name.end()
+
+
+def _comments(text: str) -> Iterator[Span]:
+    """Finds the openings of comments, in any syntax, whose words end the page."""
+    closed_at = 0
+    for opening in _COMMENT_OPENING.finditer(text):
+        if opening[0] == "%%" and opening.start() < closed_at:
+            continue
+        start, limit = opening.end(), opening.end() + _LONGEST_COMMENT
+        closing = _COMMENT_CLOSING.search(text, start, limit)
+        if opening[0] == "%%" and closing:
+            closed_at = closing.end()
+        words = text[start : closing.start() if closing else limit]
+        # What follows a comment that is left open, or that ends with its line, has no say.
+        first_line = words.strip().partition("\n")[0]
+        readings = (first_line,) if opening[0][0] == "[" else (first_line, words)
+        if not _KEPT_COMMENT.match(words) and any(
+            comment_ends_page(html.unescape(reading)) for reading in readings
+        ):
+            yield opening.span()
+
+
+def _lines(text: str) -> Iterator[Span]:
+    for line in _SHORT_LINE.finditer(text):
+        typed = line[0].lower()
+        if _BELOW.search(typed) and not _COMMENT_OPENING.search(typed) and line_ends_page(typed):
+            yield line.span()
 
 
 def line_around(text: str, offset: int) -> Span:

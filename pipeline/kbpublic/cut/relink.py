@@ -3,15 +3,16 @@
 import html
 import posixpath
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
 from kbpublic.base.paths import fold
 from kbpublic.cut.hidden import hidden_edits
 from kbpublic.cut.text import Edit, Text
+from kbpublic.cut.wikilinks import Names
 from kbpublic.cut.zones import zone_of
-from kbpublic.markdown.scan import Link, scan
+from kbpublic.markdown.scan import Link, Scan, scan
 from kbpublic.markdown.targets import Target, local_target
 
 NOT_PUBLISHED = "[not published]"
@@ -27,20 +28,30 @@ class Relinker:
     page: str
     is_public: Callable[[Target], bool]
     dropped: list[tuple[int, Target]] = field(default_factory=list)
+    names: Names = field(default_factory=lambda: Names((), ()))
 
     def edits(self, text: Text) -> list[Edit]:
         if hidden := hidden_edits(text):
             return hidden
         edits = []
-        links = (*text.scan.links, *_links_in_kept_comments(text))
         edited_to = 0
-        for link in sorted(links, key=lambda link: link.span[1]):
+        for link, target in sorted(self._private_links(text), key=lambda pair: pair[0].span[1]):
             # One that holds another waits for the next pass, and is judged by its words alone.
-            if link.span[0] >= edited_to and (target := self._private_target(link)):
+            if link.span[0] >= edited_to:
                 edited_to = link.span[1]
                 self.dropped.append((text.line_at(link.span[0]), target))
                 edits += _unlinked(text.content, link, target)
         return edits
+
+    def _private_links(self, text: Text) -> Iterator[tuple[Link, Target]]:
+        for offset, found in ((0, text.scan), *_scans_of_kept_comments(text)):
+            for link in found.links:
+                if target := self._private_target(link):
+                    yield _moved(link, offset), target
+            for link in found.wikilinks:
+                target = self.names.target(self.page, link.hrefs[0])
+                if target and not self.is_public(target):
+                    yield replace(_moved(link, offset), alt=NOT_PUBLISHED), target
 
     def _private_target(self, link: Link) -> Target | None:
         for href in link.hrefs:
@@ -56,16 +67,17 @@ def _is_placeholder(target: Target) -> bool:
     )
 
 
-def _links_in_kept_comments(text: Text) -> list[Link]:
-    links = []
+def _scans_of_kept_comments(text: Text) -> Iterator[tuple[int, Scan]]:
     for start, end in text.scan.comments:
         offset = start + len("<!--")
         inside = text.content[offset : end - len("-->")]
-        for link in scan(inside).links if "[" in inside or "<" in inside else ():
-            label = link.label and (link.label[0] + offset, link.label[1] + offset)
-            span = (link.span[0] + offset, link.span[1] + offset)
-            links.append(Link(span, link.hrefs, label, link.alt))
-    return links
+        if "[" in inside or "<" in inside:
+            yield offset, scan(inside)
+
+
+def _moved(link: Link, offset: int) -> Link:
+    label = link.label and (link.label[0] + offset, link.label[1] + offset)
+    return replace(link, span=(link.span[0] + offset, link.span[1] + offset), label=label)
 
 
 def _unlinked(content: str, link: Link, target: Target) -> list[Edit]:

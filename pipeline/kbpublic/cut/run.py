@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from urllib.parse import unquote
 
 from kbpublic.base.errors import ControlFileError, UnreadableError
@@ -12,7 +13,7 @@ from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.cut import attachments
 from kbpublic.cut.candidate import Candidate, Decision, candidates, withhold
 from kbpublic.cut.cleaning import cleaned
-from kbpublic.cut.doubts import doubts
+from kbpublic.cut.doubts import comment_doubts, doubts
 from kbpublic.cut.embedded import picture_edits
 from kbpublic.cut.flags import withholding_flag
 from kbpublic.cut.hidden import hidden_edits
@@ -25,6 +26,7 @@ from kbpublic.cut.router import is_router, router_edits
 from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, first_withholding, unreadable
 from kbpublic.cut.text import Edit, Text
 from kbpublic.cut.verdicts import as_page, case_clashes, decision_findings, overridden
+from kbpublic.cut.wikilinks import Names
 from kbpublic.markdown.targets import PathSet
 from kbpublic.slice.model import PublicFile, Slice
 
@@ -113,7 +115,11 @@ class _Cutter:
         for file, text in zip(pages, Text.scanned(list(pages.values())), strict=True):
             self.texts[file] = text
             self.findings += doubts(file, text)
-            self._rewrite(file, hidden_edits)
+            self._rewrite(file, partial(self._hidden_edits, file))
+
+    def _hidden_edits(self, file: Candidate, text: Text) -> list[Edit]:
+        self.findings += comment_doubts(file, text)
+        return hidden_edits(text)
 
     def _prune_routers(self, winners: list[Candidate]) -> None:
         pages = PathSet(file.public_path for file in winners)
@@ -146,9 +152,18 @@ class _Cutter:
             [file.public_path for file in self._admitted() if not file.is_page],
             [file.public_path for file in self.files],
         )
+        # An attachment that only a wikilink uses does not ship, but its name is no secret.
+        is_open = {
+            file: decision.verdict != "withhold" or decision is _UNREFERENCED
+            for file, decision in self.decisions.items()
+        }
+        names = Names(
+            (file.public_path for file in self.files if is_open[file]),
+            (file.public_path for file in self.files if not is_open[file]),
+        )
         reported = set(winners)
         for file in [file for file in self.texts if file not in self.skipped]:
-            relinker = Relinker(file.public_path, checker.is_public)
+            relinker = Relinker(file.public_path, checker.is_public, names=names)
             self._rewrite(file, relinker.edits)
             self._rewrite(file, picture_edits)
             if file in reported:

@@ -16,6 +16,7 @@ from markdown_it.common.html_re import HTML_TAG_RE
 from markdown_it.common.utils import normalizeReference
 from markdown_it.helpers import parseLinkDestination, parseLinkTitle
 
+from kbpublic.markdown.comments import OTHER_OPENING, Comment, Comments, opens_line
 from kbpublic.markdown.front_matter import body_start
 from kbpublic.markdown.parser import parse_blocks
 
@@ -31,8 +32,27 @@ _REGIONS: dict[str, _Region] = {
     "paragraph_open": "prose",
     "heading_open": "prose",
 }
-_SYNTAX = re.compile(r"\\[^\w\s]|`+|<[!a-zA-Z/]|!?\[|\]")
-_SYNTAX_IN_HTML = re.compile(r"<[!a-zA-Z/]|!?\[|\]")
+_COMMENT_OPENING = re.compile(rf"<!--|%%|{OTHER_OPENING}")
+_SYNTAX_IN_HTML = re.compile(r"<[!a-zA-Z/?% ]|!?\[|\]|%%++|\{")
+_SYNTAX = re.compile(rf"\\[^\w\s]|`+|{_SYNTAX_IN_HTML.pattern}")
+# MkDocs indents the body of an admonition, a tab or a definition as a list item's.
+_INDENTING_LINE = re.compile(
+    r"""^([ \t>]*+)(?:(?:!!!|\?\?\?\+?|:::++) *+\w|===[!+]* ++["']|:(?: {3}|\t)).*""", re.MULTILINE
+)
+_CONTAINER_TAG = re.compile(
+    r"<(/?)(?:details|div|section|aside|blockquote|center|figure|table|[uod]l)\b", re.IGNORECASE
+)
+_INDENT = re.compile(r"^[ \t]++", re.MULTILINE)
+_ONLY_COMMENT = re.compile(r"[\s>]*+(?:<!--.*-->|%%.*%%|\[//\]: .*)", re.DOTALL)
+# `[//]: # (aside)`, where Markdown takes it for no definition.
+_LINK_COMMENT = re.compile(
+    r"""\[(?:(?://|(?i:comment))\]:|[^\[\]\n]{1,999}+\]:(?=[ \t]*+(?:#|<>)[ \t]*+(?:[("']|$)))"""
+    r"""[ \t]*+(?:#|<>|//)(?:\s*+(?:\([^()]*+\)|"[^"]*+"|'[^'\n]*+'))?.*""",
+    re.MULTILINE,
+)
+_WIKILINK = re.compile(r"!?\[\[([^\[\]|\n]{1,999}?)(?:\\?\|((?:[^\[\]\n]|\[[^\[\]\n]*+\])*+))?\]\]")
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_HIDDEN_ATTRIBUTE = re.compile(r"""(?:"[^"]*+"|'[^']*+'|[^"'])*?\shidden(?![\w-])""", re.IGNORECASE)
 _BACKTICKS = re.compile(r"`+")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _GAP = re.compile(r"[ \t]*(?:\n[ \t>]*)?")
@@ -44,10 +64,18 @@ _LOOSE_DESTINATION = re.compile(
     r"""(?:\s{1,9}["'“«][^\n]{0,400}?)?\s?\)"""
 )
 # No definition either, for its spaces or for want of a blank line above it.
+_DEFINITION_END = (
+    r"""(?:#[^\s>]{0,200}+)?>?(?:(?:[ \t]{1,9}["'(“«]|[ \t]*+\n[ \t>]*+["“«])[^\n]{0,400}+)?"""
+    r"(?=[ \t]*+$)"
+)
 _LOOSE_DEFINITION = re.compile(
     r""":[ \t]{0,9}<?(\.\.?[/\\][^\n"<>]{1,400}?\.[a-zA-Z]\w{1,7}|[^\s"<>]{1,400}?\.md)"""
-    r"""(?:#[^\s>]{0,200}+)?>?(?:[ \t]{1,9}["'(“«][^\n]{0,400}+)?(?=[ \t]*+$)""",
+    + _DEFINITION_END,
     re.MULTILINE,
+)
+# This may be prose as well, so it counts only if it names a withheld file.
+_NAMING_DEFINITION = re.compile(
+    rf""":[ \t]{{0,9}}<?([^\n"<>]{{1,400}}?\.[a-zA-Z]\w{{1,7}}){_DEFINITION_END}""", re.MULTILINE
 )
 _LOOKS_LIKE_PATH = re.compile(r"[/\\]|\.(?:md|png|jpe?g|gif|svg|webp|pdf|docx?|xlsx?|txt)\b", re.I)
 _AUTOLINK = re.compile(r"<([a-zA-Z][a-zA-Z0-9+.-]{1,31}:[^\s<>]*+)>")
@@ -85,6 +113,8 @@ class Heading:
 
 @dataclass
 class Scan:
+    """`doubtful` holds the starts of doubtful comments, `wikilinks` the links that go by name."""
+
     comments: list[Span] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     definitions: list[Definition] = field(default_factory=list)
@@ -93,6 +123,8 @@ class Scan:
     code_blocks: list[Span] = field(default_factory=list)
     headings: list[Heading] = field(default_factory=list)
     ids: set[str] = field(default_factory=set)
+    doubtful: list[int] = field(default_factory=list)
+    wikilinks: list[Link] = field(default_factory=list)
 
 
 def scan(text: str) -> Scan:
@@ -133,10 +165,16 @@ class _Scanner:
         self.hrefs: dict[str, str] = {}
         self.footnote_starts: set[int] = set()
         self.open_anchor: int | None = None
+        self.comments = Comments(text)
+        # In front matter, <pre> and <code>, only HTML's own comments count.
+        self.verbatim_to = 0
+        self.indented_comments: set[int] = set()
 
     def run(self) -> Scan:
         position = 0
-        for start, end, region in self._regions():
+        regions = self._regions()
+        self.comments.code_blocks = [(start, end) for start, end, kind in regions if kind == "code"]
+        for start, end, region in regions:
             if position >= end:
                 continue
             if region == "code":
@@ -151,11 +189,12 @@ class _Scanner:
 
     def _regions(self) -> list[tuple[int, int, _Region]]:
         text = self.text
-        body = body_start(text)
+        body = self.verbatim_to = body_start(text)
         starts = [body + start for start in line_starts(text[body:])] + [len(text)]
         # Lines in no block count as prose.
         kinds: dict[int, _Region] = {0: "html", body: "prose"}
-        tokens = parse_blocks(text[body:])
+        tokens = parse_blocks(_INDENTING_LINE.sub(r"\1-   ___", text[body:]))
+        containers = 0
         for index, token in enumerate(tokens):
             if token.map is None:
                 continue
@@ -163,7 +202,15 @@ class _Scanner:
             if region := _REGIONS.get(token.type):
                 kinds[start] = region
                 kinds.setdefault(end, "prose")
-            if token.type == "heading_open":
+            if token.type == "html_block":
+                for tag in _CONTAINER_TAG.finditer(text, start, end):
+                    containers = max(0, containers + (-1 if tag[1] else 1))
+            elif token.type == "code_block" and containers:
+                kinds |= self._indented_prose(starts[token.map[0] : token.map[1] + 1])
+            elif token.type == "code_block" and _ONLY_COMMENT.fullmatch(text[start:end].rstrip()):
+                kinds[start] = "prose"
+                self.indented_comments.add(end - len(text[start:end].lstrip(" \t\n>")))
+            elif token.type == "heading_open":
                 heading = Heading(start, int(token.tag[1]), tokens[index + 1].content)
                 self.found.headings.append(heading)
             elif token.type == "definition":
@@ -175,6 +222,15 @@ class _Scanner:
                 self._define(start, end, normalizeReference(f"^{token.meta['label']}"), None)
         borders = sorted({*kinds, len(text)})
         return [(start, end, kinds[start]) for start, end in pairwise(borders)]
+
+    def _indented_prose(self, starts: list[int]) -> dict[int, _Region]:
+        """Inside an HTML element, people indent for looks. Only a fence is code there."""
+        kinds: dict[int, _Region] = {starts[0]: "prose"}
+        for token in parse_blocks(_INDENT.sub("", self.text[starts[0] : starts[-1]])):
+            if token.map and token.type in _REGIONS:
+                kinds[starts[token.map[0]]] = "code" if token.type == "fence" else "prose"
+                kinds.setdefault(starts[token.map[1]], "prose")
+        return kinds
 
     def _define(self, start: int, end: int, name: str, href: str | None) -> None:
         end = start + len(self.text[start:end].rstrip())
@@ -194,28 +250,49 @@ class _Scanner:
                 if closing and bisect_right(borders, start) == bisect_right(borders, closing - 1):
                     self.found.code_spans.append((start, closing))
                     position = closing
-            elif text.startswith("<!--", start):
-                closing = text.find("-->", start + 2)
-                position = len(text) if closing == -1 else closing + 3
-                self.found.comments.append((start, position))
+            elif comment := self._comment(start, end):
+                position = self._hide(start, comment)
             elif text[start] == "<":
                 position = self._angle_bracket(start, end)
             elif text[start] in "![":
                 openings.append(match.span())
+                if wikilink := _WIKILINK.match(text, start, end):
+                    label = wikilink.span(2) if wikilink[2] else None
+                    self.found.wikilinks.append(Link(wikilink.span(), (wikilink[1],), label))
             elif text[start] == "]" and openings:
                 position = self._bracket(openings.pop(), start, end)
         return max(position, end)
+
+    def _comment(self, start: int, end: int) -> Comment | None:
+        text = self.text
+        if text.startswith("<!--", start):
+            return self.comments.html(start)
+        if start < self.verbatim_to:
+            return None
+        if text[start] == "%":
+            return self.comments.percent(start, end)
+        if text[start] == "[":
+            found = _LINK_COMMENT.match(text, start, end)
+            return Comment(found.end()) if found and opens_line(text, start) else None
+        return self.comments.other(start) if _COMMENT_OPENING.match(text, start) else None
+
+    def _hide(self, start: int, comment: Comment) -> int:
+        self.found.comments.append((start, comment.end))
+        if comment.doubtful or start in self.indented_comments:
+            self.found.doubtful.append(start)
+        return comment.end
 
     def _bracket(self, opening: Span, closing: int, end: int) -> int:
         text, label, after = self.text, (opening[1], closing), closing + 1
         if text.startswith("(", after, end) and (target := self._destination(after, end)):
             self.found.links.append(Link((opening[0], target[1]), (target[0],), label))
             return target[1]
-        opens_line = opening[0] == 0 or text[opening[0] - 1] == "\n"
-        loose = _LOOSE_DEFINITION.match(text, after, end) if opens_line else None
-        if loose and text[opening[1]] != "^":
-            self.found.links.append(Link((opening[0], loose.end()), (loose[1],), label))
-            return loose.end()
+        if text.startswith(":", after) and text[opening[1]] != "^" and opens_line(text, opening[0]):
+            if loose := _LOOSE_DEFINITION.match(text, after, end):
+                self.found.links.append(Link((opening[0], loose.end()), (loose[1],), label))
+                return loose.end()
+            if loose := _NAMING_DEFINITION.match(text, after, end):
+                self.found.wikilinks.append(Link((opening[0], loose.end()), (loose[1],), label))
         if closing - opening[1] > 999 or not (self.hrefs or self.footnote_starts):
             return after
         name = text[opening[1] : closing]
@@ -257,6 +334,10 @@ class _Scanner:
         tag = _TAG.match(self.text, start, end)
         if tag is None:
             return start + 1
+        if _hides(tag) and start in self.comments.element_ends:
+            return self._hide(start, Comment(self.comments.element_ends[start], doubtful=True))
+        if tag[2].lower() in ("pre", "code", "script", "style") or "mermaid" in tag[3]:
+            self.verbatim_to = max(self.verbatim_to, self.comments.element_ends.get(start, 0))
         self._tag(tag)
         well_formed = "<!--" not in tag[0] and HTML_TAG_RE.fullmatch(tag[0])
         return tag.end() if well_formed else start + 1
@@ -287,10 +368,15 @@ class _Scanner:
             links.append(Link(tag.span(), tuple(hrefs), alt=alt))
 
 
+def _hides(tag: re.Match[str]) -> bool:
+    is_hidden = _HIDING_STYLE.search(tag[3]) or _HIDDEN_ATTRIBUTE.match(tag[3])
+    return bool(is_hidden) or tag[2].lower() == "template"
+
+
 def without_comments(text: str, keep_lines: bool = False) -> str:
     pieces: list[str] = []
     position = 0
-    for start, end in scan(text).comments if "<!--" in text else ():
+    for start, end in scan(text).comments if _COMMENT_OPENING.search(text) else ():
         pieces += (text[position:start], "\n" * text.count("\n", start, end) * keep_lines)
         fills_line = text[start - 1 : start] in ("", "\n") and text.startswith("\n", end)
         position = end + (fills_line and not keep_lines)

@@ -1,0 +1,91 @@
+"""Whether some words say "the public part ends here"."""
+
+import re
+from functools import lru_cache
+
+from kbpublic.cut.signs.words import BANS, STAMPS
+from kbpublic.cut.spelling import WORD, is_near, letters
+
+
+def _words(listed: str) -> frozenset[str]:
+    return frozenset(map(letters, listed.split(",")))
+
+
+NAMES = _words(
+    "public-cut, private-cut, publish-cut, publication-cut, publishing-cut, privacy-cut, "
+    "public-cutoff, cut-public, cut-private, паблик-кат, публичный срез, згидшс-сге"
+)
+_BELOW = (
+    "below, beneath, following, follows, rest, cut, start, starts, begin, begins, from here, from "
+    "this, after this, after here, past this, past here, beyond this, under this, ниже, далее, "
+    "дальше, отсюда, остальное, начало, после этой, после этого, с этого места"
+)
+_ABOVE = "end, ends, stop, stops, above, up to here, until here, конец, выше, до сюда, до этого"
+# A wording is read as a string of these letters, with x for any other word.
+_KINDS = {
+    "P": BANS
+    | STAMPS
+    | _words(
+        "private, personal, internal, secret, unpublished, non-public, not published, личное, "
+        "личная, личные, личной, приватно, приватное, приватная, приватной, закрытая, закрытой, "
+        "не публикуется, не публикуем, непубличное, непубличная"
+    ),
+    "B": _words(_BELOW),
+    "O": _words("public, publish, publishing, published, публичная, публичной, публиковать"),
+    "E": _words(_ABOVE),
+    "N": _words("not, nothing, no, не, ничего"),
+    "g": _words(
+        "the, this, of, is, are, be, here, line, point, part, section, text, content, notes, "
+        "stuff, anything, everything, all, what, only, please, todo, note, всё, что, то, этой, "
+        "строки, линии, черты, часть, части, текст, раздел, заметки, здесь, только, пожалуйста"
+    ),
+}
+_KIND_OF = {word: kind for kind, words in _KINDS.items() for word in words}
+_LONG_BANS = [ban for ban in BANS if len(ban) >= 10]
+_LONGEST = max(map(len, _KIND_OF))
+_WORDING = re.compile(
+    r"""[g,]*P[g,]*B                        # do not publish below
+      | [gx,]{0,3}B[gxB,.]{0,6}P(?!x)       # everything below is private
+      | g*Ng*B[gx]{0,4}O(?!x)               # nothing below is public
+      | [g,]*(?:E[g,]*O|O[g,]*E)(?!x)       # end of the public part""",
+    re.VERBOSE,
+)
+_TOKEN = re.compile(rf"{WORD.pattern}|[.!?;]|[,:(]")
+_MAX_TOKENS = 20
+_WORDS_BEFORE_NAME = 4
+
+
+@lru_cache(maxsize=1024)
+def comment_ends_page(comment: str) -> bool:
+    clauses = (letters(comment), letters(re.split(r"[:,;(]", comment)[0]))
+    if clauses[0] == "cuthere" or any(is_near(typed, name) for typed in clauses for name in NAMES):
+        return True
+    words = [letters(word) for word in WORD.findall(comment)[: _WORDS_BEFORE_NAME + 2]]
+    if "publiccut" in (*words, *map(str.__add__, words, words[1:])):
+        return True
+    return bool(_WORDING.match(_kinds(comment)))
+
+
+@lru_cache(maxsize=1024)
+def line_ends_page(line: str) -> bool:
+    """Visible text must say nothing else, since prose can use the same words."""
+    kinds = _kinds(line)
+    return "x" not in kinds and "P" in kinds and bool(_WORDING.match(kinds))
+
+
+def _kinds(text: str) -> str:
+    tokens = _TOKEN.findall(text)[:_MAX_TOKENS]
+    words = [letters(token) for token in tokens]
+    kinds, index = "", 0
+    while index < len(words):
+        kind, after = "x" if words[index] else ".,"[tokens[index] in ",:("], index + 1
+        typed = ""
+        for last in range(index, len(words)):
+            if not words[last] or len(typed := typed + words[last]) > _LONGEST:
+                break
+            if typed in _KIND_OF:
+                kind, after = _KIND_OF[typed], last + 1
+            elif kind != "P" and len(typed) > 8 and any(is_near(typed, ban) for ban in _LONG_BANS):
+                kind, after = "P", last + 1
+        kinds, index = kinds + kind, after
+    return kinds
