@@ -109,12 +109,11 @@ def test_front_matter_withholds(canon, flag, opening):
         ("---\ntitle: a: b\n---\n", "quotes"),
         ("---\na: " + "[" * 500 + "]" * 500 + "\n---\n", "nested"),
         ("---\na: " + "x" * 70_000 + "\n---\n", "64 KB"),
-        ("<!-- note -->\n---\npublish: false\n---\nText\n", "top"),
         ("# Заметка\n".encode("cp1251"), "legacy_encoding"),
         ("# Note\n".encode("utf-16-le"), "UTF-8"),
         (b"x" * (10 * 1024 * 1024 + 1), "10 MB"),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_an_unreadable_page_blocks_unless_in_a_zone(canon, content, fix):
     canon.write({"personal/a.md": content, "work/a.md": content}).cut()

@@ -10,7 +10,7 @@ _PAIR = re.compile(r"([^:=]*+)[:=](.*)")
 _SEVERAL = re.compile(r"""\s*+(?:--|\+\+|[{]|(?:#+ |<!-- ?)?["']?[a-z][\w-]*+["']?:)""")
 _NEXT_FIELD = re.compile(r"""[\s,{](?=["']?[\w-]++["']?:)""")
 _REMARK = re.compile(r"(?<=\w)\W*?\s[#(—].*|\s(?:until|till|for now|пока|до)\b.*")
-_EXAMPLE = re.compile(r"`[^`]++`\W*+\w|\w\W*?`[^`:=]++[:=]")
+_EXAMPLE = re.compile(r"`[^`]++`\W*+\w|\w\W*?`[^`:=]++[:=][^`]*+`")
 # As in `is_private`, `meta.draft` and `TODO publish: false`.
 _PREFIX = re.compile(r"\W*+(?:is(?=[A-Z])|[a-z]++[_.-]|[A-Z]{2,}+\W)")
 _HASHTAGS = re.compile(r"^(?:\s*+#[\w/-]++)++|(?<!\S)(?:#[\w/-]++[\s,]*+)++\W*+$")
@@ -27,10 +27,9 @@ def refusing_key(line: str, in_front_matter: bool) -> str | None:
     if _EXAMPLE.search(line):
         return None
     for part in _NEXT_FIELD.split(line) if _SEVERAL.match(line) else (line,):
-        part = _REMARK.sub("", part)
-        if key := _with_refusal(part, in_front_matter) or (
-            in_front_matter and _without_permission(part)
-        ):
+        bare = _REMARK.sub("", part)
+        key = _with_refusal(part, in_front_matter) or _with_refusal(bare, in_front_matter)
+        if key := key or (in_front_matter and _without_permission(bare)):
             return key
     return None
 

@@ -90,7 +90,7 @@ def _occurrences(text: str, phrases: list[str]) -> Iterator[tuple[str, int, int]
 
 def _plain(text: str) -> str:
     """A link names another page, and says nothing of this one."""
-    return _LINK.sub(" link ", _TAG.sub(" ", html.unescape(text)))
+    return _LINK.sub(" link ", _TAG.sub(" ", html.unescape(text) if ";" in text else text))
 
 
 def _unquoted(line: str) -> str:
