@@ -193,3 +193,11 @@ def test_real_pages_raise_no_doubt(tmp_path, corpus):
     files = canon.run("explain", "knowledge").json["files"]
     assert len(files) > 10
     assert [(file["path"], file["line"]) for file in files if file["rule"] == "doubt"] == []
+
+
+@pytest.mark.parametrize("comment", ["<!-- private -->", "<!-- do not publish -->", "%% личное %%"])
+def test_a_comment_that_bans_further_down_ends_the_page(canon, comment):
+    above = "# Notes\n\n" + "A public line.\n\n" * 9
+    result = canon.write({"a.md": f"{above}{comment}\n{BODY}"}).cut()
+    assert canon.slice()["a.md"] == above.encode()
+    assert [finding["line"] for finding in result.findings("near-marker")] == [21]

@@ -12,6 +12,7 @@ from kbpublic.cut import formats
 from kbpublic.cut.mark import Marks, find_marks
 from kbpublic.cut.marker import find_marker
 from kbpublic.cut.policy import Policy
+from kbpublic.cut.signs.places import ban_further_down
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,9 @@ class Candidate:
 
     @cached_property
     def marker(self) -> int | None:
-        return find_marker(self._written)
+        marker = find_marker(self._written)
+        ban = ban_further_down(self.text[:marker]) if self.is_page else None
+        return marker if ban is None else ban
 
     @property
     def marker_line(self) -> int | None:

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from heapq import merge
 
-from kbpublic.cut.marker_words import comment_ends_page, line_ends_page
+from kbpublic.cut.marker_words import comment_ends_page, is_only_a_ban, line_ends_page
 from kbpublic.cut.spelling import is_near
 from kbpublic.markdown.comments import OTHER_CLOSING, OTHER_OPENING
 from kbpublic.markdown.scan import BacktickRuns, Span
@@ -33,6 +33,7 @@ _COMMENT_CLOSING = re.compile(
     rf"--\\?(?:>|&(?:amp;)?(?:gt|#0*62|#x0*3e);)|%%|\n[ \t]*+\n|(?!-?>)(?:{OTHER_CLOSING})",
     re.IGNORECASE,
 )
+_COMMENT_LINE = re.compile(r"^ {0,3}(<!--|%%)([^\n]{1,60}?)(?:-->|%%)[ \t]*$", re.MULTILINE)
 _LONGEST_COMMENT = 200
 _KEPT_COMMENT = re.compile(r"\s*+(?:/?section:|kb_card\b|markdownlint\b)")
 _NAME_AND_CLOSING = re.compile(rf"{MARKER_NAME}\s*+-->", re.IGNORECASE)
@@ -57,6 +58,13 @@ def find_marker(text: str) -> int | None:
         if index < 0 or quotations[index][1] < end:
             return start
     return None
+
+
+def find_bans(text: str) -> Iterator[int]:
+    """Finds comments on a line of their own that say only "private" or "do not publish"."""
+    for comment in _COMMENT_LINE.finditer(text):
+        if not _KEPT_COMMENT.match(comment[2]) and is_only_a_ban(comment[2]):
+            yield comment.start(1)
 
 
 def _misopened(text: str) -> Iterator[Span]:

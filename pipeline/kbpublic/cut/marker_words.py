@@ -4,14 +4,9 @@ import re
 from functools import lru_cache
 
 from kbpublic.cut.signs.words import BANS, STAMPS
-from kbpublic.cut.spelling import WORD, is_near, letters
+from kbpublic.cut.spelling import WORD, is_near, letters, spellings
 
-
-def _words(listed: str) -> frozenset[str]:
-    return frozenset(map(letters, listed.split(",")))
-
-
-NAMES = _words(
+NAMES = spellings(
     "public-cut, private-cut, publish-cut, publication-cut, publishing-cut, privacy-cut, "
     "public-cutoff, cut-public, cut-private, паблик-кат, публичный срез, згидшс-сге"
 )
@@ -25,18 +20,18 @@ _ABOVE = "end, ends, stop, stops, above, up to here, until here, конец, в�
 _KINDS = {
     "P": BANS
     | STAMPS
-    | _words(
+    | spellings(
         "private, personal, internal, secret, unpublished, non-public, not published, личное, "
         "личная, личные, личной, приватно, приватное, приватная, приватной, закрытая, закрытой, "
         "не публикуется, не публикуем, непубличное, непубличная"
     ),
-    "B": _words(_BELOW),
-    "O": _words("public, publish, publishing, published, публичная, публичной, публиковать"),
-    "E": _words(_ABOVE),
-    "N": _words("not, nothing, no, не, ничего"),
-    "g": _words(
+    "B": spellings(_BELOW),
+    "O": spellings("public, publish, publishing, published, публичная, публичной, публиковать"),
+    "E": spellings(_ABOVE),
+    "N": spellings("not, nothing, no, не, ничего"),
+    "g": spellings(
         "the, this, of, is, are, be, here, line, point, part, section, text, content, notes, "
-        "stuff, anything, everything, all, what, only, please, todo, note, всё, что, то, этой, "
+        "yet, пока, stuff, anything, everything, all, what, only, please, todo, note, всё, что, то, этой, "
         "строки, линии, черты, часть, части, текст, раздел, заметки, здесь, только, пожалуйста"
     ),
 }
@@ -64,6 +59,10 @@ def comment_ends_page(comment: str) -> bool:
     if "publiccut" in (*words, *map(str.__add__, words, words[1:])):
         return True
     return bool(_WORDING.match(_kinds(comment)))
+
+
+def is_only_a_ban(comment: str) -> bool:
+    return bool(re.fullmatch(r"[g,]*P[gP,.]*", _kinds(comment)))
 
 
 @lru_cache(maxsize=1024)

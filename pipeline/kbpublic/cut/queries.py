@@ -32,7 +32,7 @@ def is_old_version(root: Root, path: str) -> bool:
 def private_text(file: Candidate) -> str:
     """What the file's own marks, flags and marker withhold, wherever it lies."""
     made = rules.first_withholding(rules.WRITERS_RULES, file)
-    if made and made.rule != "unreadable" and (file.is_page or file.marks.line):
+    if made and made.rule != "unreadable" and (file.has_flags or file.marks.line):
         return file.text
     return "" if file.marker is None else file.text[file.marker :]
 

@@ -82,12 +82,13 @@ def doubt(file: Candidate) -> Decision | None:
     if not signs:
         return None
     sign = signs[0]
-    mend = f"mend line {sign.line}" if sign.line else "rename it"
+    line = sign.line if file.text.startswith(file.writing) else None  # A document has no lines.
+    mend = f"mend line {line}" if line else "reword that" if sign.line else "rename it"
     overrule = " and put" if sign.contrary else ", or put"
     if file.is_page:
         mend += f"{overrule} `publish: true` in front matter at its very top"
     reason = f"{sign.what}. If it is private, mark it clearly or ignore it. If it is public, {mend}"
-    return withhold("doubt", reason, file.path, sign.line)
+    return withhold("doubt", reason, file.path, line)
 
 
 def no_marker(file: Candidate) -> Decision | None:

@@ -21,6 +21,11 @@ def letters(text: str) -> str:
     return text
 
 
+def spellings(listed: str) -> frozenset[str]:
+    """The `letters` of each phrase in a list with commas."""
+    return frozenset(map(letters, listed.split(",")))
+
+
 def is_near(typed: str, meant: str) -> bool:
     """Whether they differ by at most one letter added, lost or changed, or by two swapped."""
     if abs(len(typed) - len(meant)) > 1:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from kbpublic.base.paths import KNOWLEDGE, nfc
 from kbpublic.cut import flags
 from kbpublic.cut.mark import top_lines
+from kbpublic.cut.marker import find_bans
 from kbpublic.cut.signs.fields import has_private_tag, refusing_key
 from kbpublic.cut.signs.phrases import likely_phrases, names_private, says_private
 from kbpublic.cut.signs.words import COPIES
@@ -61,6 +62,15 @@ def signs_in_path(path: str) -> Iterator[Sign]:
 def signs_in_text(text: str, with_fields: bool) -> tuple[Sign, ...]:
     """Fields count in pages and documents. In data, `"private": true` is about something else."""
     return _signs(tuple(_top(nfc(text))), with_fields)
+
+
+def ban_further_down(text: str) -> int | None:
+    """Finds a comment such as `<!-- private -->` that is no sign for the whole page."""
+    for start in find_bans(text):
+        line = text.count("\n", 0, start) + 1
+        if all(sign.line != line for sign in signs_in_text(text, with_fields=True)):
+            return start
+    return None
 
 
 @lru_cache(maxsize=4096)  # The hook cuts the same pages before and after a change.

@@ -3,15 +3,10 @@
 from dataclasses import dataclass
 
 from kbpublic.cut import flags
-from kbpublic.cut.spelling import letters
-
-
-def _words(listed: str) -> frozenset[str]:
-    return frozenset(map(letters, listed.split(",")))
-
+from kbpublic.cut.spelling import spellings
 
 # These can only be about publishing.
-BANS = _words(
+BANS = spellings(
     "do not publish, don't publish, never publish, no publish, not for publication, not for "
     "publishing, not for public, not for the public, not for public release, not to be published, "
     "must not be published, should not be published, do not make public, не публиковать, не "
@@ -19,7 +14,7 @@ BANS = _words(
     "публиковать нельзя, нельзя публиковать, публикация запрещена, не для печати"
 )
 # These also turn up in ordinary prose, so they count only where they stand as a stamp.
-STAMPS = _words(
+STAMPS = spellings(
     "confidential, top secret, internal only, internal use only, not public, keep private, keep "
     "this private, do not share, don't share, do not distribute, do not circulate, do not post, "
     "not for distribution, not for sharing, not for release, under NDA, конфиденциально, секретно, "
@@ -27,7 +22,7 @@ STAMPS = _words(
     "выкладывать, не распространять, не разглашать, не для распространения, коммерческая тайна"
 )
 # Words beside a phrase that leave it a statement about this very page.
-FILLERS = _words(
+FILLERS = spellings(
     "this, is, it, page, note, document, doc, file, information, draft, wip, private, internal, "
     "status, todo, fixme, warning, danger, important, please, pls, strictly, highly, still, yet, "
     "now, ever, for, only, anywhere, online, publicly, externally, copy, это, эта, эту, этот, "
@@ -35,11 +30,11 @@ FILLERS = _words(
     "пожалуйста, просьба, строго, совершенно, пока, ещё, нигде, никуда, наружу, только, для, копия"
 )
 # After a phrase, these open a condition, which may be anything.
-CONDITIONS = _words(
+CONDITIONS = spellings(
     "and, or, until, till, before, without, outside, because, и, до, без, пока, вне"
 )
 # What file managers and people add to the name of a copy.
-COPIES = _words("copy, of, old, new, backup, bak, orig, conflicted, conflict, копия, старое")
+COPIES = spellings("copy, of, old, new, backup, bak, orig, conflicted, conflict, копия, старое")
 
 
 @dataclass(frozen=True)
@@ -54,27 +49,35 @@ class Field:
     allowing: frozenset[str] = frozenset()
 
 
-_YES, _NO = _words(",".join(flags.YES)), _words(",".join(flags.NO))
+_YES, _NO = spellings(",".join(flags.YES)), spellings(",".join(flags.NO))
 _PUBLIC = (
-    _YES | _words(",".join(flags.PUBLIC_CONTOURS)) | _words("everyone, visible, публично, все")
+    _YES
+    | spellings(",".join(flags.PUBLIC_CONTOURS))
+    | spellings("everyone, visible, публично, все")
 )
-PRIVATE_TAGS = BANS | _words(
+PRIVATE_TAGS = BANS | spellings(
     "private, confidential, приватно, приватное, конфиденциально, секретно"
 )
-_PRIVATE = PRIVATE_TAGS | _words(
+_PRIVATE = PRIVATE_TAGS | spellings(
     "internal, secret, restricted, личное, личный, приватный, закрытый"
 )
 
-TAG_KEYS = _words("tags, tag, labels, categories, теги, тэги, метки")
+TAG_KEYS = spellings("tags, tag, labels, categories, теги, тэги, метки")
 FIELDS = (
     Field(
-        _words("publish, published, public, share, dg-publish, публиковать, опубликовать"),
-        _NO | _words("never, not yet, later, никогда"),
+        spellings("publish, published, public, share, dg-publish, публиковать, опубликовать"),
+        _NO | spellings("never, not yet, later, никогда"),
         _YES,
     ),
-    Field(_words("draft, private, confidential, черновик, приватно, конфиденциально"), _YES, _NO),
-    Field(_words("secret, internal, sensitive, hidden, unpublished, no-publish, секретно"), _YES),
-    Field(_words("contour"), _words("u, g, user, group"), _PUBLIC),
-    Field(_words("visibility, видимость"), _PRIVATE, _PUBLIC),
-    Field(_words("access, audience, privacy, classification, sensitivity, доступ, гриф"), _PRIVATE),
+    Field(
+        spellings("draft, private, confidential, черновик, приватно, конфиденциально"), _YES, _NO
+    ),
+    Field(
+        spellings("secret, internal, sensitive, hidden, unpublished, no-publish, секретно"), _YES
+    ),
+    Field(spellings("contour"), spellings("u, g, user, group"), _PUBLIC),
+    Field(spellings("visibility, видимость"), _PRIVATE, _PUBLIC),
+    Field(
+        spellings("access, audience, privacy, classification, sensitivity, доступ, гриф"), _PRIVATE
+    ),
 )

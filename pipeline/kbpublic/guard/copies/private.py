@@ -44,7 +44,7 @@ def _private_text(scope: Scope, root: Root) -> dict[str, Fingerprint]:
         and made.verdict != "publish"
         and made.rule != "housekeeping"
         and "/." not in file.path
-        and (file.is_page or made.rule in ("mark", "hard-zone"))
+        and (file.is_page or made.rule in ("mark", "front-matter", "doubt", "hard-zone"))
     }
 
     def private_part(entry: Entry, content: str | bytes) -> Fingerprint:
