@@ -31,8 +31,9 @@ _KINDS = {
     "N": spellings("not, nothing, no, не, ничего"),
     "g": spellings(
         "the, this, of, is, are, be, here, line, point, part, section, text, content, notes, "
-        "yet, пока, stuff, anything, everything, all, what, only, please, todo, note, всё, что, то, этой, "
-        "строки, линии, черты, часть, части, текст, раздел, заметки, здесь, только, пожалуйста"
+        "stuff, anything, everything, all, what, only, please, todo, note, всё, что, то, этой, "
+        "строки, линии, черты, часть, части, текст, раздел, заметки, здесь, только, пожалуйста, "
+        "yet, пока"
     ),
 }
 _KIND_OF = {word: kind for kind, words in _KINDS.items() for word in words}

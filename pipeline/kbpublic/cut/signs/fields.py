@@ -29,7 +29,7 @@ def refusing_key(line: str, in_front_matter: bool) -> str | None:
     for part in _NEXT_FIELD.split(line) if _SEVERAL.match(line) else (line,):
         bare = _REMARK.sub("", part)
         key = _with_refusal(part, in_front_matter) or _with_refusal(bare, in_front_matter)
-        if key := key or (in_front_matter and _without_permission(bare)):
+        if key := key or (_without_permission(bare) if in_front_matter else None):
             return key
     return None
 
