@@ -30,7 +30,7 @@ MODULES = {
     "cut.explain": "cut.queries",
     "guard.locating": "guard.commits.repository",
     "guard.redaction": "guard.detectors.secrets",
-    "guard.renames": "guard.copies.org",
+    "guard.renames": "guard.copies.renames",
     "markdown.titles": "markdown.slugs",
     "mcp.sections": "mcp.parts",
     "search.typos": "search.forms",

@@ -47,10 +47,10 @@ def unprotected_text(file: Candidate) -> str:
 class RootAlone:
     """What would ship of a root under its own rules, were it the primary.
 
-    Of its attachments, it answers for those that are named.
+    Of its attachments, it answers for those that are named. With None, any counts as linked to.
     """
 
-    def __init__(self, canons: Canons, root: Root, attachments: Collection[str]) -> None:
+    def __init__(self, canons: Canons, root: Root, attachments: Collection[str] | None) -> None:
         self._root = replace(root, is_primary=True)
         self._config = canons.config
         self._attachments = attachments
@@ -63,6 +63,10 @@ class RootAlone:
             return file is not None and file.content == other.content
         except UnreadableError:
             return False
+
+    def would_ship_whole(self, path: str) -> bool:
+        file = self._passing(path, rules.CONTENT_RULES)
+        return file is not None and self.public_content(path) == file.content
 
     def public_content(self, path: str) -> str | bytes | None:
         file = self._passing(path, rules.CONTENT_RULES)
@@ -78,7 +82,8 @@ class RootAlone:
         file = Candidate(self._policy, entry) if entry else None
         if file is None or rules.first_withholding(rules.PATH_RULES + content_rules, file):
             return None
-        return file if file.is_page or listed(file) or file.path in self._referenced else None
+        is_wanted = file.is_page or self._attachments is None or listed(file)
+        return file if is_wanted or file.path in self._referenced else None
 
     @cached_property
     def _canons(self) -> Canons:

@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING
 
 from kbpublic.base.findings import Finding, Severity, warning
 from kbpublic.base.git import Repo
+from kbpublic.base.paths import KNOWLEDGE, suffix
 from kbpublic.canon.maps import read_map
-from kbpublic.canon.resolver import Canons, Root
+from kbpublic.canon.resolver import PUBLIC_ID, Canons
 from kbpublic.cut.model import Cut
-from kbpublic.cut.patterns import PatternList, parse_patterns
+from kbpublic.cut.patterns import Pattern, PatternList, parse_patterns
 from kbpublic.guard.checked import CheckedFile
 from kbpublic.guard.copies.fingerprints import Fingerprint, root_fingerprints
+from kbpublic.guard.copies.organisation import Clone, Organisation
+from kbpublic.guard.copies.origin import History
+from kbpublic.guard.copies.timeline import Timeline
 from kbpublic.guard.detectors.deny_terms import DenyTerms
 from kbpublic.guard.detectors.machine_paths import MachinePaths
 
@@ -37,7 +41,7 @@ class Context:
     repo: Repo | None
     prefix: str | None = None
     in_organisation: bool = False
-    _fingerprints: dict[str, dict[str, Fingerprint]] = field(default_factory=dict)
+    _histories: dict[str, History] = field(default_factory=dict)
     _unread: dict[tuple[str, str], str] = field(default_factory=dict)
 
     @cached_property
@@ -55,17 +59,29 @@ class Context:
     def is_reviewed(self, path: str) -> bool:
         return any(patterns.excluding(path) for patterns in self._reviewed_lists)
 
-    def fingerprints(self, root: Root) -> dict[str, Fingerprint]:
-        if root.id not in self._fingerprints:
-            found = root_fingerprints(root)
-            self._fingerprints[root.id] = found
-            for path, file in found.items():
-                self.note_unread(root.id, path, file.problem)
-        return self._fingerprints[root.id]
+    @cached_property
+    def organisations(self) -> list[Organisation]:
+        return [Clone(self.canons, root) for root in self.canons.organisations]
 
-    def already_public(self) -> Iterator[Fingerprint]:
-        if mirror := self.canons.mirror:
-            yield from self.fingerprints(mirror).values()
+    def history(self, org: Organisation) -> History:
+        if org.id not in self._histories:
+            self._histories[org.id] = History(self.canons, self._timeline, org)
+        return self._histories[org.id]
+
+    def already_public(self) -> Iterable[Fingerprint]:
+        return self._mirror_files.values()
+
+    @cached_property
+    def _mirror_files(self) -> dict[str, Fingerprint]:
+        mirror = self.canons.mirror
+        found = root_fingerprints(mirror) if mirror else {}
+        for path, file in found.items():
+            self.note_unread(PUBLIC_ID, path, file.problem)
+        return found
+
+    @cached_property
+    def _timeline(self) -> Timeline | None:
+        return Timeline.of(self.canons.primary, self.repo, self.prefix)
 
     def note_unread(self, root: str, path: str, problem: str | None) -> None:
         if problem:
@@ -84,8 +100,15 @@ class Context:
             if source.find(path) is None and disk.find(path) and path in disk.ignored:
                 source = disk
             text = source.control_text(path, self.canons.primary.encoding) or ""
-            lists.append(PatternList(parse_patterns(text, opens=True, anchored=True)))
+            lines = parse_patterns(text, opens=True, anchored=True)
+            lists.append(PatternList(p for p in lines if p.negated or _names_something(p)))
         return lists
+
+
+def _names_something(pattern: Pattern) -> bool:
+    """A line such as `*` or `**/*.md` names no file that anybody could have reviewed."""
+    anything = f"\x02{suffix(pattern.typed.split()[0]) or '.md'}"
+    return not any(pattern.covers(f"{KNOWLEDGE}{above}{anything}") for above in ("", "\x02/"))
 
 
 @dataclass(frozen=True)

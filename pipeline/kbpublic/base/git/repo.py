@@ -1,5 +1,6 @@
 """Asks git about a repository. Names are relative to the folder that it runs in."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ from kbpublic.base.git.runner import Runner
 FILE, SYMLINK, SUBMODULE = "100", "120000", "160000"
 
 _LOG = ("log", "--no-show-signature")
+_REFS = ("HEAD", "--branches", "--remotes", "--tags")
 _EVERY_CHANGE = ("--no-renames", "--root", "--diff-merges=combined")
 # Git compares lines, and in prose a line is a paragraph: light edits leave few of them equal.
 _RENAMES = ("-M10%", "-l5000", "--diff-filter=R", "--no-ext-diff")
@@ -36,6 +38,15 @@ class Delta(NamedTuple):
     blobs: list[str]
     status: str
     names: list[str]
+
+
+class Commit(NamedTuple):
+    """Its times are in seconds since 1970."""
+
+    id: str
+    authored: int
+    committed: int
+    parents: list[str]
 
 
 class Places(NamedTuple):
@@ -186,6 +197,25 @@ class Repo(Runner):
         line = ("--first-parent", "--diff-merges=first-parent", "--reverse", "--root")
         log = (*_LOG, "--format=%H", "--no-renames", "--diff-filter=AD", relative, *line)
         return self._deltas(log, selection, "--")
+
+    def merging(self) -> list[str]:
+        """The commits that are being merged. Before a clean merge, git names them in variables."""
+        named = [
+            name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")
+        ]
+        return list(filter(None, map(self.commit_id, ("MERGE_HEAD", *named))))
+
+    def ancestry(self, tips: list[str]) -> Iterator[Commit]:
+        """The tips and their ancestors. With no tips, those of every ref."""
+        for row in self._fields(*_LOG, "-z", "--format=%H %at %ct %P", *(tips or _REFS), "--"):
+            name, authored, committed, *parents = row.split(" ")
+            yield Commit(name, int(authored or 0), int(committed or 0), list(filter(None, parents)))
+
+    def changes_within(self, prefix: str, tips: list[str]) -> Iterator[Delta]:
+        """What each commit of `ancestry` changed against its first parent."""
+        log = (*_LOG, "--format=%H", "--no-relative", "--no-renames", "--root", "--full-history")
+        within = ("--diff-merges=first-parent", *(tips or _REFS), "--", *_literal([prefix or "."]))
+        return self._deltas(log, *within)
 
     def renames(self, prefix: str | None) -> Iterator[Delta]:
         """Staged and committed ones, the newest first, under `prefix` or else in this folder."""

@@ -17,7 +17,7 @@ from kbpublic.guard.checked import read_file
 from kbpublic.guard.commits.repository import Change
 from kbpublic.guard.context import Context
 from kbpublic.guard.copies.fingerprints import Fingerprint, root_fingerprints
-from kbpublic.guard.copies.org import org_copies, unreviewed
+from kbpublic.guard.copies.org import added_copies
 from kbpublic.guard.detectors.secrets import find_secrets
 
 # A long range holds more text than fits in memory.
@@ -65,7 +65,7 @@ def _leaks(
             if gone and change.in_closed_zone(entry.path):
                 yield entry, "this file, in a folder that this repository may not have"
         read = {file: entry for entry in batch if (file := read_file(root, entry))}
-        for source, copy in org_copies(context, unreviewed(context, read), text_at_an_end):
+        for source, copy in added_copies(context, read, text_at_an_end):
             if not copy.boilerplate:
                 yield read[copy.file], f"a copy from {source}:{copy.source}"
         for file, entry in read.items():

@@ -23,16 +23,16 @@ def copy_finding(rule: str, severity: Severity, root: str, copy: Copy, ways_out:
         found = f"{copy.matched} words on {lines} match {source}."
     if copy.boilerplate:
         severity = "warning"
-        advice = f"They are in {BOILERPLATE_FILES} or more of its files, so likely boilerplate."
-    else:
-        advice = f"{ways_out} {accept_hint(file.path, rule)}"
+        ways_out = (
+            f"They are in {BOILERPLATE_FILES} or more of its files, so likely boilerplate. If so,"
+        )
     return Finding(
         rule,
         severity,
         file.root,
         file.path,
         first,
-        f"{found} {advice}",
+        f"{found} {ways_out} {accept_hint(file.path, rule)}",
         end_line=last,
         passage=file.name_passage(copy.start, copy.end),
         match=Match(root, copy.source, copy.matched),

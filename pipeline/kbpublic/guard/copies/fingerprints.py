@@ -16,6 +16,9 @@ from kbpublic.guard.copies.words import SHINGLE, shingles_of, words_of
 # Below this, equal files are equal by chance: an empty file, a bare title.
 _SHORTEST_COMPARED = 30
 
+# A shingle, or the digest of a whole file.
+Token = int | str
+
 
 @dataclass(frozen=True)
 class Fingerprint:
@@ -26,6 +29,10 @@ class Fingerprint:
     problem: str | None = None
     # How many readings of the file the shingles run through.
     readings: int = 1
+
+    @property
+    def tokens(self) -> set[Token]:
+        return {*self.shingles, *filter(None, [self.digest])}
 
 
 Extract = Callable[[Entry, str | bytes], Fingerprint]

@@ -1,15 +1,13 @@
 """Finding the passages of our files in a root's files."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 
 from kbpublic.base.documents import is_document
-from kbpublic.canon.resolver import Root
-from kbpublic.cut.queries import is_old_version
 from kbpublic.guard.checked import CheckedFile
-from kbpublic.guard.copies.fingerprints import Fingerprint
+from kbpublic.guard.copies.fingerprints import Fingerprint, Token
 from kbpublic.guard.copies.words import SHINGLE
 
 RUN_WORDS = 25
@@ -30,6 +28,10 @@ class Exempt:
         self.shingles.update(found.shingles)
         self.digests.add(found.digest)
 
+    def update(self, tokens: Collection[Token]) -> None:
+        self.shingles.update(token for token in tokens if isinstance(token, int))
+        self.digests.update(token for token in tokens if isinstance(token, str))
+
 
 @dataclass(frozen=True)
 class Copy:
@@ -46,12 +48,12 @@ class Copy:
 
 def find_copies(
     files: Mapping[CheckedFile, Exempt],
-    root: Root,
     sources: Mapping[str, Fingerprint],
+    is_old_version: Callable[[str], bool],
     exempt: Callable[[], Iterable[Fingerprint]],
 ) -> list[Copy]:
     """`exempt` gives text that is never a copy. It is costly, so it is asked only on a match."""
-    index = _Index(files, root, sources)
+    index = _Index(files, sources, is_old_version)
     matching = [file for file, own in files.items() if index.copies(file, own)]
     for found in exempt() if matching else ():
         index.forget(found)
@@ -74,7 +76,10 @@ def _worth_finding(
 
 class _Index:
     def __init__(
-        self, files: Mapping[CheckedFile, Exempt], root: Root, sources: Mapping[str, Fingerprint]
+        self,
+        files: Mapping[CheckedFile, Exempt],
+        sources: Mapping[str, Fingerprint],
+        is_old_version: Callable[[str], bool],
     ) -> None:
         wanted = _worth_finding(files, sources)
         self._sources = sources
@@ -84,7 +89,7 @@ class _Index:
         digests = {file.fingerprint.digest for file in files}
         # Documents are kept as exports and drafts of one text, which does not make it common.
         related = [
-            (is_document(path) or is_old_version(root, path), path)
+            (is_document(path) or is_old_version(path), path)
             for path, found in sources.items()
             if found.digest in digests or not wanted.isdisjoint(found.shingles)
         ]

@@ -1,74 +1,104 @@
 """`org-copy`: finds the organisation's text in the primary."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from kbpublic.base.findings import Finding, warning
-from kbpublic.base.git import Repo
-from kbpublic.base.paths import is_markdown
-from kbpublic.canon.source import canon_path
-from kbpublic.cut.queries import RootAlone
+from kbpublic.base.paths import KNOWLEDGE
 from kbpublic.guard.checked import CheckedFile
 from kbpublic.guard.context import IMPORT_LIST, Context, Rule, Scope, Texts
+from kbpublic.guard.copies.comparison import Comparison
 from kbpublic.guard.copies.findings import copy_finding, overlap
-from kbpublic.guard.copies.fingerprints import Fingerprint, file_fingerprint
-from kbpublic.guard.copies.matching import Copy, Exempt, find_copies
+from kbpublic.guard.copies.fingerprints import Fingerprint, Token
+from kbpublic.guard.copies.matching import Copy, Exempt
+from kbpublic.guard.copies.organisation import Organisation
+from kbpublic.guard.copies.renames import earlier_paths
 
 RULE, BLOCKS_BUILD = "org-copy", "blocks-build"
-_GITS_USUAL_SIMILARITY = 50
 
 
 def copies_in_added_text(rule: Rule, scope: Scope) -> Iterator[Finding]:
-    old = {file.path: file for file in scope.replaced}
-    files = unreviewed(scope.context, scope.files)
-    for file, exempt in files.items():
-        if file.path in old:
-            exempt.add(old[file.path].fingerprint)
-    return (_finding(*found) for found in org_copies(scope.context, files, scope.earlier or tuple))
+    copies = added_copies(scope.context, scope.files, scope.earlier or tuple, scope.replaced)
+    return (_finding(*found) for found in copies)
+
+
+def added_copies(
+    context: Context,
+    files: Collection[CheckedFile],
+    had: Texts,
+    replaced: Iterable[CheckedFile] = (),
+) -> Iterator[tuple[str, Copy]]:
+    """Each copy that the repository did not have before, with the id of its source's root."""
+    old = {file.path: file for file in replaced}
+    for org in context.organisations:
+        comparison = Comparison(context, org, _unreviewed(context, files), had)
+        for file, exempt in comparison.files.items():
+            if file.path in old:
+                exempt.add(old[file.path].fingerprint)
+        comparison.ask(context.history(org))
+        yield from ((org.id, copy) for copy in comparison.copies())
 
 
 def copies_in_public_text(rule: Rule, scope: Scope) -> Iterator[Finding]:
-    """The organisation was seeded from the primary, so its public text at a path is ours too."""
-    context, result, primary = scope.context, scope.cut, scope.context.canons.primary.id
-    if not context.canons.organisations:
-        return
+    context = scope.context
+    ours = [file for file in scope.files if file.root == context.canons.primary.id]
+    twins = {file for org in context.organisations for file in org.twins(ours)}
+    for org in context.organisations if ours else ():
+        unchanged = context.history(org).unchanged(twins)
+        comparison = _compared(scope, org, [file for file in ours if file not in unchanged])
+        in_a_build = [_finding(org.id, copy) for copy in comparison.copies()]
+        if scope.earlier is None or not in_a_build:
+            yield from in_a_build
+            continue
+        shipped_before = {token for found in scope.earlier() for token in found.tokens}
+        for file in comparison.files:
+            comparison.presume_ours(file, shipped_before & file.fingerprint.tokens)
+        new = [_finding(org.id, copy) for copy in comparison.copies()]
+        yield from new
+        for copy in in_a_build:
+            if copy.severity == "error" and not any(overlap(copy, other) for other in new):
+                message = (
+                    "This text was public before the change, but history does not show that it is "
+                    f"yours, so a build will block it. {copy.message}"
+                )
+                yield warning(BLOCKS_BUILD, copy.root, copy.path, message, copy.line)
+
+
+def _compared(scope: Scope, org: Organisation, ours: list[CheckedFile]) -> Comparison:
+    """An organisation is often seeded from the primary, so its public text at a path of ours is
+    presumed to be ours."""
+    context, result, history = scope.context, scope.cut, scope.context.history(org)
 
     def published_by_others() -> Iterator[Fingerprint]:
         for path, shipped in result.shipped.items():
-            if result.public.files[path].roots != (primary,):
+            if result.public.files[path].roots != (context.canons.primary.id,):
                 yield CheckedFile.shipping(shipped).fingerprint
 
-    ours = [file for file in scope.files if file.root == primary]
-    seeded = _organisations(context, (file.path for file in ours))
-    changed = (
-        file
-        for file in ours
-        if not any(file.candidate and org.would_ship_as(file.candidate) for org in seeded)
-    )
-    files = unreviewed(context, changed)
-    for file, exempt in files.items():
-        _exempt_public_text(seeded, [file.path], exempt)
-    files = {
-        copy.file: files[copy.file] for _, copy in org_copies(context, files, published_by_others)
-    }
-    files = _following_renames(context, files) if files else {}
-    in_a_build = [_finding(*found) for found in org_copies(context, files, published_by_others)]
-    if (earlier := scope.earlier) is None:
-        yield from in_a_build
-        return
-    copies = org_copies(context, files, lambda: (*published_by_others(), *earlier()))
-    new = [_finding(*found) for found in copies]
-    yield from new
-    for copy in in_a_build:
-        if copy.severity == "error" and not any(overlap(copy, other) for other in new):
-            message = (
-                "This text was public before the change, but a build has no base to tell that by, "
-                f"and will block it. {copy.message}"
-            )
-            yield warning(BLOCKS_BUILD, copy.root, copy.path, message, copy.line)
+    comparison = Comparison(context, org, _unreviewed(context, ours), published_by_others)
+    for file, tokens in _seeded(context, {file: {file.path} for file in comparison.files}):
+        comparison.files[file].update(history.old_part(file.path, tokens))
+    comparison.ask(history)
+    if comparison.files:
+        earlier = earlier_paths(context.repo, context.prefix, (f.path for f in comparison.files))
+        paths = {file: {file.path, *earlier[file.path].paths} for file in comparison.files}
+        for file, tokens in _seeded(context, paths):
+            comparison.presume_ours(file, tokens)
+        for file in paths:
+            if any(map(context.is_reviewed, earlier[file.path].sure)):
+                del comparison.files[file]
+    return comparison
 
 
-def unreviewed(context: Context, files: Iterable[CheckedFile]) -> dict[CheckedFile, Exempt]:
+def _seeded(
+    context: Context, paths: Mapping[CheckedFile, set[str]]
+) -> Iterator[tuple[CheckedFile, set[Token]]]:
+    """What any organisation would publish at each file's paths."""
+    for org in context.organisations:
+        public = org.public_texts(set[str]().union(*paths.values()))
+        for file, own in paths.items():
+            yield from ((file, public[path].tokens) for path in own & public.keys())
+
+
+def _unreviewed(context: Context, files: Iterable[CheckedFile]) -> dict[CheckedFile, Exempt]:
     """The files that no list names as reviewed, each with its accepted passages."""
     return {
         file: context.accepted.own_passages(file, RULE)
@@ -77,76 +107,12 @@ def unreviewed(context: Context, files: Iterable[CheckedFile]) -> dict[CheckedFi
     }
 
 
-def org_copies(
-    context: Context, files: Mapping[CheckedFile, Exempt], exempt: Texts
-) -> Iterator[tuple[str, Copy]]:
-    """Each copy, with the id of the root that it is from."""
-    for root in context.canons.organisations if files else ():
-        sources = {
-            path: found
-            for path, found in context.fingerprints(root).items()
-            if not _is_control_file(path)
-        }
-        copies = find_copies(files, root, sources, lambda: (*context.already_public(), *exempt()))
-        yield from ((root.id, copy) for copy in copies)
-
-
-def _following_renames(
-    context: Context, files: Mapping[CheckedFile, Exempt]
-) -> dict[CheckedFile, Exempt]:
-    earlier = earlier_paths(context.repo, context.prefix, (file.path for file in files))
-    seeded = _organisations(context, (path for found in earlier.values() for path in found.paths))
-    files = {f: files[f] for f in files if not any(map(context.is_reviewed, earlier[f.path].sure))}
-    for file, exempt in files.items():
-        _exempt_public_text(seeded, earlier[file.path].paths, exempt)
-    return files
-
-
-def _organisations(context: Context, paths: Iterable[str]) -> list[RootAlone]:
-    attachments = [path for path in paths if not is_markdown(path)]
-    return [RootAlone(context.canons, root, attachments) for root in context.canons.organisations]
-
-
-def _exempt_public_text(roots: list[RootAlone], paths: Iterable[str], exempt: Exempt) -> None:
-    for path in paths:
-        for content in filter(None, (root.public_content(path) for root in roots)):
-            exempt.add(file_fingerprint(path, content))
-
-
-def _is_control_file(path: str) -> bool:
-    """Two canons have the same settings without either having copied knowledge."""
-    return path.rpartition("/")[2].lower().startswith((".git", "public-kb."))
-
-
 def _finding(root: str, copy: Copy) -> Finding:
-    ways_out = (
-        f"Replace it with a thin pointer (a line that names {copy.source} in `{root}`), list the "
-        f"file in {IMPORT_LIST} as a reviewed import (and stage that list), or"
-    )
-    return copy_finding(RULE, "error", root, copy, ways_out)
-
-
-@dataclass
-class Earlier:
-    """`sure` are those of `paths` that git calls renames with its usual threshold."""
-
-    paths: set[str] = field(default_factory=set)
-    sure: set[str] = field(default_factory=set)
-
-
-def earlier_paths(
-    repo: Repo | None, prefix: str | None, paths: Iterable[str]
-) -> dict[str, Earlier]:
-    """`prefix` is the canon's folder in the repository, or None if git runs in that folder."""
-    found = {path: Earlier() for path in paths}
-    if not repo or not repo.commit_id("HEAD"):
-        return found
-    for rename in repo.renames(prefix):
-        old, new = map(canon_path, rename.names)
-        is_sure = int(rename.status.removeprefix("R")) >= _GITS_USUAL_SIMILARITY
-        for path, earlier in found.items():
-            if new == path or new in earlier.paths:
-                earlier.paths.add(old)
-            if is_sure and (new == path or new in earlier.sure):
-                earlier.sure.add(old)
-    return found
+    ways = [
+        "Remove it"
+        if copy.file.is_binary
+        else f"Replace it with a thin pointer (a line that names {copy.source} in `{root}`)"
+    ]
+    if copy.file.path.startswith(KNOWLEDGE):
+        ways.append(f"list the file in {IMPORT_LIST} as a reviewed import (and stage that list)")
+    return copy_finding(RULE, "error", root, copy, f"{', '.join(ways)}, or")

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from kbpublic.base.documents import is_document
 from kbpublic.base.findings import Finding
 from kbpublic.base.paths import fold
 from kbpublic.canon.resolver import Root
 from kbpublic.canon.source import Entry
-from kbpublic.cut.queries import is_personal, private_text
+from kbpublic.cut.queries import is_old_version, is_personal, private_text
 from kbpublic.guard.context import Rule, Scope
 from kbpublic.guard.copies.findings import copy_finding
 from kbpublic.guard.copies.fingerprints import (
@@ -30,7 +31,12 @@ def private_copies(rule: Rule, scope: Scope) -> Iterator[Finding]:
     ways_out = "That text is private. Remove or reword it here, or"
     for root in context.canons.published:
         private = sources[root.id]
-        copies = find_copies(files, root, private, lambda: (*context.already_public(), *earlier()))
+        copies = find_copies(
+            files,
+            private,
+            partial(is_old_version, root),
+            lambda: (*context.already_public(), *earlier()),
+        )
         for copy in copies:
             yield copy_finding(rule.name, rule.severity(scope), root.id, copy, ways_out)
 

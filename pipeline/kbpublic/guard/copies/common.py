@@ -1,0 +1,27 @@
+"""Text that is nobody's secret, whoever had it first: starter pages, licences and templates."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib import resources
+
+from kbpublic.guard.copies.fingerprints import Fingerprint, fingerprint
+from kbpublic.guard.copies.organisation import Organisation
+
+_TEMPLATE = re.compile(
+    r"/[_.]?(?:templates?|шаблоны?)(?:/|[-_ ][^/]*$|\.\w+$)|[-_. ]template\.\w+$", re.I
+)
+
+
+def common_texts(org: Organisation) -> Iterator[Fingerprint]:
+    yield from _standard_texts()
+    yield from org.public_texts(list(filter(_TEMPLATE.search, org.files))).values()
+
+
+@cache
+def _standard_texts() -> list[Fingerprint]:
+    from identify.vendor.licenses import LICENSES
+
+    starter = (resources.files("kbpublic") / "starter" / "templates").iterdir()
+    texts = [*(file.read_text("utf-8") for file in starter), *(text for _, text in LICENSES)]
+    return list(map(fingerprint, texts))

@@ -1,0 +1,94 @@
+"""All that the guard asks of an organisation's canon."""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from typing import Protocol
+
+from kbpublic.base.git import Repo
+from kbpublic.base.paths import is_markdown
+from kbpublic.canon.resolver import Canons, Root
+from kbpublic.cut.queries import RootAlone, is_old_version
+from kbpublic.guard.checked import CheckedFile
+from kbpublic.guard.copies.fingerprints import (
+    Fingerprint,
+    Token,
+    file_fingerprint,
+    root_fingerprints,
+)
+from kbpublic.guard.copies.timeline import Stamp, Timeline
+
+
+class Organisation(Protocol):
+    id: str
+
+    @property
+    def files(self) -> dict[str, Fingerprint]:
+        """Its files as they are now, by path."""
+
+    @property
+    def start(self) -> int | None:
+        """The time of its first commit. None where it has no whole history."""
+
+    def is_old_version(self, path: str) -> bool: ...
+
+    def public_texts(self, paths: Collection[str]) -> dict[str, Fingerprint]:
+        """What its own rules would publish at these paths."""
+
+    def twins(self, files: Collection[CheckedFile]) -> set[CheckedFile]:
+        """Those that it would publish too, at the same path. A shortcut that may leave some out."""
+
+    def first_seen(self, tokens: Iterable[Token]) -> dict[Token, Stamp]:
+        """The commit that first had each token, of those that any had."""
+
+
+class Clone:
+    """An organisation's canon that lies on disk."""
+
+    def __init__(self, canons: Canons, root: Root) -> None:
+        self.id, self._canons, self._root = root.id, canons, root
+
+    @cached_property
+    def files(self) -> dict[str, Fingerprint]:
+        found = root_fingerprints(self._root)
+        return {path: file for path, file in found.items() if not _is_control_file(path)}
+
+    @property
+    def start(self) -> int | None:
+        stamps = self._timeline.stamps if self._timeline else []
+        return stamps[0].earliest if stamps else None
+
+    def is_old_version(self, path: str) -> bool:
+        return is_old_version(self._root, path)
+
+    def public_texts(self, paths: Collection[str]) -> dict[str, Fingerprint]:
+        alone = self._alone(paths)
+        return {p: file_fingerprint(p, text) for p in paths if (text := alone.public_content(p))}
+
+    def twins(self, files: Collection[CheckedFile]) -> set[CheckedFile]:
+        alone = self._alone([file.path for file in files])
+        return {file for file in files if file.candidate and alone.would_ship_as(file.candidate)}
+
+    def first_seen(self, tokens: Iterable[Token]) -> dict[Token, Stamp]:
+        wanted = set(tokens)
+        first: dict[Token, Stamp] = {}
+        for stamp, gains in self._timeline.additions() if self._timeline and wanted else ():
+            found = {token for gain in gains.values() for token in wanted & gain.tokens}
+            first |= dict.fromkeys(found, stamp)
+            wanted -= found
+            if not wanted:
+                break
+        return first
+
+    @cached_property
+    def _timeline(self) -> Timeline | None:
+        return Timeline.of(self._root, Repo.holding(self._root.path))
+
+    def _alone(self, paths: Iterable[str]) -> RootAlone:
+        return RootAlone(
+            self._canons, self._root, [path for path in paths if not is_markdown(path)]
+        )
+
+
+def _is_control_file(path: str) -> bool:
+    """Two canons have the same settings without either having copied knowledge."""
+    return path.rpartition("/")[2].lower().startswith((".git", "public-kb."))
