@@ -3,6 +3,8 @@
 The personal canon is the real corpus. The organisation's is a copy of it plus the cascade-ide
 records under `knowledge/work/projects/`. The samples of one kind share one staged change, and each
 is judged by the errors that `kbpublic check --staged` reports in its own files.
+
+Then `benchmarks.simulation` runs.
 """
 
 import argparse
@@ -18,6 +20,7 @@ from benchmarks import guard_samples as samples
 from benchmarks.canons import clean_environment, read_tree, write_tree
 from benchmarks.corpora import shared
 from benchmarks.guard_samples import PROJECT, Pages, Sample
+from benchmarks.simulation import Simulation
 
 COPIES_TARGET = 0.99
 PARAGRAPHS_TARGET = 0.95
@@ -121,11 +124,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, epilog=samples.__doc__)
     parser.add_argument("--samples", type=int, default=500, help="at most this many of each kind")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--commits", type=int, default=500, help="of the simulation")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         set_up = SetUp(Path(folder))
         errors = set_up.errors_in_a_cut()
         scores = measure(set_up, arguments.samples, arguments.seed)
+        (Path(folder) / "simulation").mkdir()
+        tally = Simulation(Path(folder) / "simulation", arguments.seed).run(arguments.commits)
     print(f"Blocking findings in a cut of the untouched set-up: {len(errors)}\n")
     print(f"{'Kind':<24}{'Drawn from':>11}{'Samples':>9}{'Blocked':>9}{'':>8}  Target")
     for score in scores:
@@ -139,7 +145,14 @@ def main() -> int:
         for name in score.blocked if score.target is None else score.passed:
             verdict = "blocked" if score.target is None else "got through"
             print(f"{score.kind}: {verdict}: {name!a}", file=sys.stderr)
-    return int(bool(errors) or not all(score.is_met for score in scores))
+    print(f"\nSimulation: {', '.join(f'{n} {step}' for step, n in tally.steps.most_common())}")
+    print(f"Published: {tally.published}. Rightly blocked first: {tally.rightly_blocked}.")
+    print(f"The owner's own text blocked: {tally.wrongly_blocked}. Target: none.")
+    print(f"Organisation paragraphs in the mirror: {len(tally.leaked)}. Target: none.")
+    return int(
+        bool(errors or tally.wrongly_blocked or tally.leaked)
+        or not all(score.is_met for score in scores)
+    )
 
 
 def _pages(files: dict[str, bytes]) -> Pages:
