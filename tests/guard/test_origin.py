@@ -18,12 +18,21 @@ COPY = {"org-copy"}
 class World:
     """The owner's canon, and an organisation's that was seeded from its slice a day later."""
 
-    def __init__(self, canon, org):
+    def __init__(self, canon, org, sealed=False):
         self.canon, self.org, self._days = canon, org, count(1)
-        self.mount = ("--root", f"org={org.path}")
+        self._sealed, self._recorded = sealed, None
         hot = f"{HOT}<!-- public-cut -->\nPrivate.\n"
         self.commit(canon, {"guide.md": GUIDE, "/agent-notes.md": hot})
         self.commit(org, {"guide.md": GUIDE, "/agent-notes.md": HOT})
+
+    @property
+    def mount(self):
+        """The organisation's clone, or a fingerprint file of its last commit."""
+        clone, file = ("--root", f"org={self.org.path}"), self.org.path.with_name("org.prints")
+        if self._sealed and self._recorded != (head := self.org.git("rev-parse", "HEAD")):
+            assert run("fingerprints", *clone, "--out", file).code == 0
+            self._recorded = head
+        return ("--root", f"org={file}") if self._sealed else clone
 
     def tomorrow(self):
         return f"2026-03-{next(self._days):02}T12:00:00Z"
@@ -45,9 +54,10 @@ class World:
         return in_hook
 
 
-@pytest.fixture
-def world(canon, org):
-    return World(canon, org)
+@pytest.fixture(params=["clone", "fingerprints"])
+def world(canon, org, request, monkeypatch):
+    monkeypatch.setenv("KBPUBLIC_KEY", prose("key", 8))
+    return World(canon, org, sealed=request.param == "fingerprints")
 
 
 @pytest.mark.parametrize("path", ["news.md", "guide.md"])

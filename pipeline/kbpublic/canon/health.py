@@ -26,8 +26,10 @@ def map_findings(canons: Canons) -> Iterator[Finding]:
         root = canons.get(hint.root)
         if root is None:
             problem = f"names the root `{hint.root}`, which is not mounted"
-        elif root_problem(root) is None and not any(
-            hint.covers(entry.path) for entry in root.source.entries
+        elif (
+            not root.is_sealed
+            and root_problem(root) is None
+            and not any(hint.covers(entry.path) for entry in root.source.entries)
         ):
             problem = f"names {hint.path}, which `{root.id}` does not have"
         else:

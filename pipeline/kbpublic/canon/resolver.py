@@ -10,6 +10,7 @@ from kbpublic.base.errors import KbError
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, expand_home
 from kbpublic.base.reading import readable_text
 from kbpublic.canon.config import Config, read_config, root_id
+from kbpublic.canon.sealed import Sealed, has_signature
 from kbpublic.canon.settings import SETTINGS_FILE, Settings, read_settings
 from kbpublic.canon.source import Entry, Source
 from kbpublic.canon.worktree import WorkTree
@@ -51,6 +52,11 @@ class Root:
     @property
     def role(self) -> str:
         return "primary" if self.is_primary else "read-only"
+
+    @property
+    def is_sealed(self) -> bool:
+        """Whether it is a fingerprint file, and no folder."""
+        return isinstance(self.source, Sealed)
 
     def content(self, entry: Entry) -> str | bytes:
         """A text file as text, any other as it is. Damaged text is an error."""
@@ -147,7 +153,9 @@ def locate(request: Request, given: Primary | None = None) -> Canons:
 
     settings = read_settings(primary.source)
     read_only = [
-        Root(name, folder, False, False, named_by, WorkTree(folder))
+        Root(
+            name, folder, False, False, named_by, (Sealed if folder.is_file() else WorkTree)(folder)
+        )
         for name, (folder, named_by) in mounts.items()
         if folder not in itself
     ]
@@ -182,6 +190,12 @@ def split_mount(mount: str) -> tuple[str, str]:
 
 def root_problem(root: Root) -> str | None:
     place = f"The root `{root.id}` ({root.path}, from {root.origin})"
+    if root.is_sealed:
+        if not has_signature(root.path):
+            return f"{place} is neither a folder nor a whole file from `kbpublic fingerprints`."
+        if root.published or root.id == PUBLIC_ID:
+            return f"{place} is a fingerprint file, which has no text to publish. Mount a clone."
+        return None
     if not root.path.is_dir():
         return f"{place} is missing. Clone it there, or correct the path."
     for entry in root.source.entries:

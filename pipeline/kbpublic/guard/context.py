@@ -9,7 +9,7 @@ from kbpublic.base.findings import Finding, Severity, warning
 from kbpublic.base.git import Repo
 from kbpublic.base.paths import KNOWLEDGE, suffix
 from kbpublic.canon.maps import read_map
-from kbpublic.canon.resolver import PUBLIC_ID, Canons
+from kbpublic.canon.resolver import PUBLIC_ID, Canons, Root
 from kbpublic.cut.model import Cut
 from kbpublic.cut.patterns import Pattern, PatternList, parse_patterns
 from kbpublic.guard.checked import CheckedFile
@@ -44,6 +44,10 @@ class Context:
     _histories: dict[str, History] = field(default_factory=dict)
     _unread: dict[tuple[str, str], str] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        # At once, so that a wrong key stops even a run that has nothing to compare.
+        self.organisations = [self._organisation(root) for root in self.canons.organisations]
+
     @cached_property
     def deny_terms(self) -> DenyTerms:
         return DenyTerms(self.canons.settings.deny_terms)
@@ -59,9 +63,12 @@ class Context:
     def is_reviewed(self, path: str) -> bool:
         return any(patterns.excluding(path) for patterns in self._reviewed_lists)
 
-    @cached_property
-    def organisations(self) -> list[Organisation]:
-        return [Clone(self.canons, root) for root in self.canons.organisations]
+    def _organisation(self, root: Root) -> Organisation:
+        if not root.is_sealed:
+            return Clone(self.canons, root)
+        from kbpublic.guard.copies.recorded import Recorded  # Its cipher is slow to load.
+
+        return Recorded(root)
 
     def history(self, org: Organisation) -> History:
         if org.id not in self._histories:
@@ -89,6 +96,8 @@ class Context:
 
     def not_compared(self) -> Iterator[Finding]:
         """Ask last, when every rule has noted what it could not read."""
+        for org in self.organisations:
+            yield from org.warnings()
         for (root, path), problem in self._unread.items():
             yield warning("not-compared", root, path, f"Its text was not checked: {problem}.")
 

@@ -104,6 +104,7 @@ class Repository:
         """The read-only root that this repository is, or is a clone or a worktree of."""
         _, mounts = read_only_mounts(self._request)
         folders = [folder for name, (folder, _) in mounts.items() if name != PUBLIC_ID]
+        folders = [folder for folder in folders if not folder.is_file()]
         if self.folder in folders:
             return self.folder
         if not folders or self._named == self.folder:

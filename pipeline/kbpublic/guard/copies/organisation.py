@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Protocol
 
+from kbpublic.base.findings import Finding
 from kbpublic.base.git import Repo
 from kbpublic.base.paths import is_markdown
 from kbpublic.canon.resolver import Canons, Root
@@ -26,6 +27,10 @@ class Organisation(Protocol):
         """Its files as they are now, by path."""
 
     @property
+    def paths(self) -> list[str]:
+        """Of all its files, whether they can be compared or not."""
+
+    @property
     def start(self) -> int | None:
         """The time of its first commit. None where it has no whole history."""
 
@@ -40,6 +45,9 @@ class Organisation(Protocol):
     def first_seen(self, tokens: Iterable[Token]) -> dict[Token, Stamp]:
         """The commit that first had each token, of those that any had."""
 
+    def warnings(self) -> Iterable[Finding]:
+        """What makes its answers less sure."""
+
 
 class Clone:
     """An organisation's canon that lies on disk."""
@@ -51,6 +59,10 @@ class Clone:
     def files(self) -> dict[str, Fingerprint]:
         found = root_fingerprints(self._root)
         return {path: file for path, file in found.items() if not _is_control_file(path)}
+
+    @property
+    def paths(self) -> list[str]:
+        return [entry.path for entry in self._root.source.entries]
 
     @property
     def start(self) -> int | None:
@@ -78,6 +90,9 @@ class Clone:
             if not wanted:
                 break
         return first
+
+    def warnings(self) -> Iterable[Finding]:
+        return ()
 
     @cached_property
     def _timeline(self) -> Timeline | None:

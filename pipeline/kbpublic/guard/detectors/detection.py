@@ -26,7 +26,7 @@ def paths(rule: Rule, scope: Scope) -> Iterator[Finding]:
 
 
 def withheld_names(rule: Rule, scope: Scope) -> Iterator[Finding]:
-    names = WithheldNames(scope.context.canons, scope.cut)
+    names = WithheldNames(scope.context.canons, scope.cut, scope.context.organisations)
     return _findings(rule, scope, names.find, "Its name is public.")
 
 

@@ -3,10 +3,12 @@
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
 from kbpublic.base.paths import KNOWLEDGE, fold
 from kbpublic.canon.resolver import Canons
 from kbpublic.cut.model import Cut
+from kbpublic.guard.copies.organisation import Organisation
 from kbpublic.guard.detectors.hit import Hit
 
 _SUFFIX = re.compile(r"\.[^\W_]{1,8}(?![\w-])")
@@ -18,18 +20,21 @@ _TAIL = len("a.md")
 class WithheldNames:
     """A bare name counts only where no public file has that name too."""
 
-    def __init__(self, canons: Canons, result: Cut) -> None:
+    def __init__(
+        self, canons: Canons, result: Cut, organisations: Iterable[Organisation] = ()
+    ) -> None:
         public = {fold(path) for path in result.public_paths}
         public_names = {posixpath.basename(path) for path in public}
         withheld = [
             file.path for file in result.withheld if result.decisions[file].rule != "housekeeping"
         ]
+        recorded = {org.id: org.paths for org in organisations}
         withheld += [
-            entry.path
+            path
             for root in canons.organisations
             if not root.published
-            for entry in root.source.entries
-            if "/." not in entry.path and "/public-kb." not in entry.path
+            for path in recorded.get(root.id) or (entry.path for entry in root.source.entries)
+            if "/." not in path and "/public-kb." not in path
         ]
         self._paths: dict[str, str] = {}
         self._lengths: dict[str, set[int]] = defaultdict(set)
