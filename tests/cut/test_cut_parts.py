@@ -58,6 +58,10 @@ def test_a_near_miss_marker_cuts_and_warns(canon):
         "{# public-cut #}",
         "{% comment %}public-cut{% endcomment %}",
         "--- public-cut ---",
+        "(public-cut)",
+        "<!-- cut -->",
+        "<!-- do not publish the next paragraph -->",
+        "<!-- следующий раздел не публиковать -->",
         "**Do not publish below this line.**",
     ]
     sources = [f"{TOP}{marker}\nzebra\n" for marker in markers]

@@ -47,6 +47,10 @@ IN_FRONT_MATTER = [
     "tags: notes private",
     'tags: ["a", "do-not-publish"]',
     "Доступ: закрытый",
+    "publishable: false",
+    "публикация: нет",
+    "sharing: private",
+    "category: private",
 ]
 PHRASES = [
     "**Status:** do not publish",
@@ -69,6 +73,13 @@ PHRASES = [
     "Для служебного пользования",
     "Статус — не для\nпубликации",
     "DO NOT PUBLSIH",
+    "Private and confidential",
+    "This page is private.",
+    "These notes are not intended for publication.",
+    "Please don't publish this on the site",
+    "Don't make this public.",
+    "Не надо это публиковать",
+    "Не выкладывать в открытый доступ",
     "<span style='color:red'>Not&nbsp;for publication</span>",
 ]
 NAMES = [
@@ -76,6 +87,8 @@ NAMES = [
     "DO NOT PUBLISH/a.md",
     "plans/loan-do-not-publish.md",
     "loan (confidential).md",
+    "CONFIDENTIAL loan.md",
+    "loanDoNotPublish.md",
     "не публиковать/a.md",
     "personal copy/a.md",
     "personal (1)/a.md",
@@ -87,6 +100,8 @@ NAMES = [
     "old/knowledge/work/a.md",
 ]
 ORDINARY = [
+    "# Releases\n\nIf the tests fail, do not publish.\n",
+    "---\ncategories: [Private Equity]\n---\n",
     "# Drafts\n\n**Status:** Draft\n",
     "# A\n\nStatus: private\n",
     "# Draft\n\nDraft 1\n\nPrivate\n",
@@ -139,6 +154,7 @@ def test_a_misplaced_flag_withholds_and_names_its_line(canon):
 def test_other_keys_and_values_withhold(canon):
     expected = {f"---\n{line}\n---\n": 2 for line in [*IN_FRONT_MATTER, "- publish: false"]}
     expected["---\ntitle: A\ntags:\n  - notes\n  - private\n---\n"] = 5
+    expected["---\ntags: [\n  notes,\n  private\n]\n---\n"] = 4
     expected["---\ntitle: A\nparams:\n  draft: true\n---\n"] = 4
     expected["---\ntitle: A\n---\n---\npublish: false\n---\n"] = 5
     expected['+++\nvisibility = "private"\n+++\n'] = 2
@@ -180,6 +196,12 @@ def test_talk_about_privacy_is_no_sign(canon):
     assert cut(canon, dict.fromkeys(ORDINARY_NAMES, BODY)) == dict.fromkeys(ORDINARY_NAMES, "ships")
 
 
+def test_a_heading_that_bans_further_down_warns(canon):
+    above = "# Notes\n\n" + "A public line.\n\n" * 9
+    result = canon.write({"a.md": f"{above}## Private notes (do not publish)\n"}).cut()
+    assert [finding["line"] for finding in result.findings("mark")] == [21]
+
+
 def test_a_doubt_in_one_root_holds_for_all(canon, org):
     org.write({"a.md": "CONFIDENTIAL\n"})
     canon.write({"a.md": BODY}).cut("--root", f"org={org.path}", "--publish-root", "org")
@@ -195,7 +217,16 @@ def test_real_pages_raise_no_doubt(tmp_path, corpus):
     assert [(file["path"], file["line"]) for file in files if file["rule"] == "doubt"] == []
 
 
-@pytest.mark.parametrize("comment", ["<!-- private -->", "<!-- do not publish -->", "%% личное %%"])
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "<!-- private -->",
+        "<!-- do not publish -->",
+        "%% личное %%",
+        "<!--\nprivate\n-->",
+        "<!-- publish: false -->",
+    ],
+)
 def test_a_comment_that_bans_further_down_ends_the_page(canon, comment):
     above = "# Notes\n\n" + "A public line.\n\n" * 9
     result = canon.write({"a.md": f"{above}{comment}\n{BODY}"}).cut()

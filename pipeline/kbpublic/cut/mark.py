@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from kbpublic.base.paths import nfc
 from kbpublic.cut.marker import code_spans_of_line
+from kbpublic.cut.marker_words import is_only_a_ban
 from kbpublic.markdown.front_matter import find_block
 
 LINES_AFTER_FIRST = 10
@@ -74,7 +75,7 @@ def find_marks(text: str) -> Marks:
             return Marks(index + 1)
         if shouted and index < body:
             return Marks(index + 1)
-        if shouted:
+        if shouted or (not in_fence and line.startswith("#") and is_only_a_ban(_unquoted(line))):
             too_low.append(index + 1)
     return Marks(None, tuple(too_low))
 

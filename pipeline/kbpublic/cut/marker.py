@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from heapq import merge
 
-from kbpublic.cut.marker_words import comment_ends_page, is_only_a_ban, line_ends_page
+from kbpublic.cut.marker_words import comment_ends_page, is_a_refusal, line_ends_page
 from kbpublic.cut.spelling import is_near
 from kbpublic.markdown.comments import OTHER_CLOSING, OTHER_OPENING
 from kbpublic.markdown.scan import BacktickRuns, Span
@@ -33,11 +33,11 @@ _COMMENT_CLOSING = re.compile(
     rf"--\\?(?:>|&(?:amp;)?(?:gt|#0*62|#x0*3e);)|%%|\n[ \t]*+\n|(?!-?>)(?:{OTHER_CLOSING})",
     re.IGNORECASE,
 )
-_COMMENT_LINE = re.compile(r"^ {0,3}(<!--|%%)([^\n]{1,60}?)(?:-->|%%)[ \t]*$", re.MULTILINE)
+_COMMENT_LINE = re.compile(r"^ {0,3}(<!--|%%)\s*+([^\n]{1,60}?)\s*+(?:-->|%%)[ \t]*$", re.M)
 _LONGEST_COMMENT = 200
 _KEPT_COMMENT = re.compile(r"\s*+(?:/?section:|kb_card\b|markdownlint\b)")
 _NAME_AND_CLOSING = re.compile(rf"{MARKER_NAME}\s*+-->", re.IGNORECASE)
-_ORNAMENTS = r"(?:[-=~/<>{}\[\]!✂ \t]|(?<=/)\*++|\*++(?=/))*+"
+_ORNAMENTS = r"(?:[-=~/<>(){}\[\]!✂ \t]|(?<=/)\*++|\*++(?=/))*+"
 _NAME_ALONE = re.compile(rf"^(?!- |> |\[\[){_ORNAMENTS}{MARKER_NAME}{_ORNAMENTS}$", re.I | re.M)
 # Words such as "start" and "cut" are too common in headings to count outside a comment.
 _SHORT_LINE = re.compile(r"^(?![ \t]*+(?:[-*+] |\d|\|))[^\n`\"«“]{9,100}+$", re.MULTILINE)
@@ -63,7 +63,7 @@ def find_marker(text: str) -> int | None:
 def find_bans(text: str) -> Iterator[int]:
     """Finds comments on a line of their own that say only "private" or "do not publish"."""
     for comment in _COMMENT_LINE.finditer(text):
-        if not _KEPT_COMMENT.match(comment[2]) and is_only_a_ban(comment[2]):
+        if not _KEPT_COMMENT.match(comment[2]) and is_a_refusal(comment[2]):
             yield comment.start(1)
 
 

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from kbpublic.cut.signs.fields import refusing_key
 from kbpublic.cut.signs.words import BANS, STAMPS
 from kbpublic.cut.spelling import WORD, is_near, letters, spellings
 
@@ -11,10 +12,14 @@ NAMES = spellings(
     "public-cutoff, cut-public, cut-private, паблик-кат, публичный срез, згидшс-сге"
 )
 _BELOW = (
-    "below, beneath, following, follows, rest, cut, start, starts, begin, begins, from here, from "
+    "below, beneath, next, following, follows, rest, cut, start, starts, begin, "
+    "begins, from here, from "
     "this, after this, after here, past this, past here, beyond this, under this, ниже, далее, "
-    "дальше, отсюда, остальное, начало, после этой, после этого, с этого места"
+    "дальше, отсюда, остальное, начало, после этой, после этого, с этого места, "
+    "что после, следующий, следующее"
 )
+# Too short for a slip to be forgiven.
+_BARE_NAMES = spellings("cut, cut here, kb-cut, отрезать здесь")
 _ABOVE = "end, ends, stop, stops, above, up to here, until here, конец, выше, до сюда, до этого"
 # A wording is read as a string of these letters, with x for any other word.
 _KINDS = {
@@ -54,7 +59,9 @@ _WORDS_BEFORE_NAME = 4
 @lru_cache(maxsize=1024)
 def comment_ends_page(comment: str) -> bool:
     clauses = (letters(comment), letters(re.split(r"[:,;(]", comment)[0]))
-    if clauses[0] == "cuthere" or any(is_near(typed, name) for typed in clauses for name in NAMES):
+    if clauses[0] in _BARE_NAMES or any(
+        is_near(typed, name) for typed in clauses for name in NAMES
+    ):
         return True
     words = [letters(word) for word in WORD.findall(comment)[: _WORDS_BEFORE_NAME + 2]]
     if "publiccut" in (*words, *map(str.__add__, words, words[1:])):
@@ -64,6 +71,10 @@ def comment_ends_page(comment: str) -> bool:
 
 def is_only_a_ban(comment: str) -> bool:
     return bool(re.fullmatch(r"[g,]*P[gP,.]*", _kinds(comment)))
+
+
+def is_a_refusal(comment: str) -> bool:
+    return is_only_a_ban(comment) or refusing_key(comment, False) in ("publish", "public")
 
 
 @lru_cache(maxsize=1024)

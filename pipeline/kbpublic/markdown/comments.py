@@ -93,7 +93,9 @@ class Comments:
             ends_line = _LINE_END.match(text, closing[1])
             return Comment(closing[1], closing[1] > block_end and not ends_line)
         if closing:
-            return Comment(closing[1], closing[1] > block_end)
+            # As in "the %%time and %%bash magics", where neither sign closes anything.
+            opens = text[closing[0] - 1] == " " and text[closing[1] : closing[1] + 1].isalpha()
+            return Comment(closing[1], closing[1] > block_end or opens)
         if text[start - 1].isspace() and text[start + 2 : start + 4].isalpha():
             return Comment(block_end - (text[block_end - 1] == "\n"), doubtful=True)
         return None

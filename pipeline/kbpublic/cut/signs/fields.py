@@ -41,7 +41,9 @@ def has_private_tag(line: str, under: str) -> bool:
         listed = pair[2] if line is under else line
     else:
         listed = " ".join(_HASHTAGS.findall(line))
-    tags = [*_TAG_BREAK.split(listed), *([] if "," in listed else listed.split())]
+    # Only a bare value is a list with spaces: "[Private Equity]" is one tag.
+    is_spaced = not re.search(r"[,\[]|^\s*-\s", listed) or "#" in listed
+    tags = [*_TAG_BREAK.split(listed), *(listed.split() if is_spaced else [])]
     return any(is_near(letters(tag), private) for tag in tags for private in PRIVATE_TAGS)
 
 

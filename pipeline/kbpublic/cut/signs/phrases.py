@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from kbpublic.cut.mark import QUOTED
-from kbpublic.cut.signs.words import BANS, CONDITIONS, FILLERS, STAMPS
+from kbpublic.cut.signs.words import BANS, CONDITIONS, FILLERS, INSERTS, STAMPS, SUPPOSITIONS, WHERE
 from kbpublic.cut.spelling import WORD, is_near, letters
 
 _PHRASES = sorted(BANS | STAMPS)
@@ -25,6 +25,8 @@ _QUOTATION = re.compile(rf"`++[^`]++`++|{QUOTED.pattern}")
 _CLAUSE_BREAK = re.compile(r"[.,:;!?()\[\]{}|/#=<>—–·•\n\u2600-\u27bf\U0001f300-\U0001faff]|\s-+\s")
 _LISTED = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
 _LABEL_WORDS = 2
+_HUMP = re.compile(r"(?<=[a-zа-я])(?=[A-ZА-Я])")
+_SENTENCE_END = re.compile(r"[.!?]\s")
 
 
 def likely_phrases(text: str) -> list[str]:
@@ -45,9 +47,12 @@ def says_private(line: str, following: str, phrases: list[str]) -> bool:
 
 
 def names_private(name: str) -> bool:
+    name = _HUMP.sub(" ", name)
     return any(
-        phrase in BANS or _ends_clause(name[end:])
-        for phrase, _, end in _occurrences(name, likely_phrases(name))
+        phrase in BANS
+        or _ends_clause(name[end:])
+        or (name[start:end].isupper() and not name.isupper())
+        for phrase, start, end in _occurrences(name, likely_phrases(name))
     )
 
 
@@ -55,7 +60,7 @@ def _is_statement(phrase: str, before: str, typed: str, after: str) -> bool:
     *earlier, lead = (_own_words(clause) for clause in _CLAUSE_BREAK.split(before))
     shouted = 2 * sum(map(str.isupper, typed)) > sum(map(str.isalpha, typed))
     if phrase in BANS:
-        return shouted or (not lead and _ends_clause(after))
+        return shouted or (not lead and _ends_clause(after) and not _supposes(before))
     if not _ends_clause(after):
         return False
     # As in "Acme Confidential", and not in a sentence, a list of levels or a glossary.
@@ -66,8 +71,13 @@ def _is_statement(phrase: str, before: str, typed: str, after: str) -> bool:
     return shouted or is_named or (not lead and (opens or is_labelled))
 
 
+def _supposes(before: str) -> bool:
+    opening = _own_words(_SENTENCE_END.split(before)[-1])[:1]
+    return before.rstrip().endswith(",") and not SUPPOSITIONS.isdisjoint(opening)
+
+
 def _ends_clause(after: str) -> bool:
-    rest = _own_words(_CLAUSE_BREAK.split(after, maxsplit=1)[0], FILLERS - CONDITIONS)
+    rest = _own_words(_CLAUSE_BREAK.split(after, maxsplit=1)[0], (FILLERS | WHERE) - CONDITIONS)
     return not rest or rest[0] in CONDITIONS
 
 
@@ -79,12 +89,15 @@ def _own_words(text: str, fillers: frozenset[str] = FILLERS) -> list[str]:
 def _occurrences(text: str, phrases: list[str]) -> Iterator[tuple[str, int, int]]:
     words = [(word, letters(word[0])) for word in WORD.finditer(text)] if phrases else []
     for first, (start, _) in enumerate(words):
-        typed = ""
+        typed = bare = ""
         for word, more in words[first : first + _LONGEST]:
-            if len(typed := typed + more) > _LONGEST:
+            typed += more
+            is_insert = bool(bare) and more in INSERTS
+            if len(bare := bare if is_insert else bare + more) > _LONGEST:
                 break
             for phrase in phrases:
-                if typed == phrase or (len(phrase) >= _FORGIVEN_FROM and is_near(typed, phrase)):
+                is_slip = len(phrase) >= _FORGIVEN_FROM and is_near(typed, phrase)
+                if is_slip or phrase == typed or (phrase == bare and not is_insert):
                     yield phrase, start.start(), word.end()
 
 

@@ -117,7 +117,7 @@ def _top(text: str) -> Iterator[Line]:
             # Front matter is often pasted with its code fence. Any other code is an example.
             in_code, in_block = not in_code and index != first and not in_block, index == first
         is_example = line.startswith(("    ", "\t")) and under.endswith(":") and not in_block
-        under = under if _ITEM.match(line) and under.rstrip().endswith(":") else line
+        under = under if _ITEM.match(line) and under.rstrip().endswith((":", "[")) else line
         if not in_code and not is_example and (index in near or in_block):
             following = lines[index + 1][:_LONGEST_LINE] if index + 1 < len(lines) else ""
             yield Line(index + 1, line, following, under, index < body, index < body or in_block)

@@ -11,7 +11,10 @@ BANS = spellings(
     "publishing, not for public, not for the public, not for public release, not to be published, "
     "must not be published, should not be published, do not make public, не публиковать, не "
     "публикуй, не публикуйте, не опубликовывать, не для публикации, не подлежит публикации, "
-    "публиковать нельзя, нельзя публиковать, публикация запрещена, не для печати"
+    "публиковать нельзя, нельзя публиковать, публикация запрещена, не для печати, "
+    "must never be published, should not be made public, don't make public, не для "
+    "публики, не для паблика, не для публичного доступа, публиковать не надо, публиковать "
+    "запрещено, запрещено публиковать, запрещено к публикации, публикации не подлежит"
 )
 # These also turn up in ordinary prose, so they count only where they stand as a stamp.
 STAMPS = spellings(
@@ -19,7 +22,19 @@ STAMPS = spellings(
     "this private, do not share, don't share, do not distribute, do not circulate, do not post, "
     "not for distribution, not for sharing, not for release, under NDA, конфиденциально, секретно, "
     "ДСП, служебного пользования, внутреннего использования, внутреннего пользования, не "
-    "выкладывать, не распространять, не разглашать, не для распространения, коммерческая тайна"
+    "выкладывать, не распространять, не разглашать, не для распространения, коммерческая тайна, "
+    "this is private, these are private, keep internal, not ready to publish, not to be shared, "
+    "not for external, not for the site, not for the website, for internal use, my eyes only, do "
+    "not disclose, do not forward, off the record, embargoed, конфиденциальный документ, "
+    "конфиденциальная информация, внутренний документ, непублично, под NDA, не публикуется, не "
+    "выкладывай, не выкладывайте, никому не показывать, не пересылать, не для сайта, не для общего "
+    "доступа, не для посторонних, не для чужих глаз, не для разглашения, не подлежит разглашению, "
+    "только для своих"
+)
+# Words that can stand inside a phrase, as in "not meant for publication".
+INSERTS = spellings(
+    "this, it, a, page, note, notes, document, file, ever, yet, meant, intended, ready, это, надо, "
+    "нужно, следует, пока, предназначен, предназначена, предназначено"
 )
 # Words beside a phrase that leave it a statement about this very page.
 FILLERS = spellings(
@@ -27,8 +42,18 @@ FILLERS = spellings(
     "status, todo, fixme, warning, danger, important, please, pls, strictly, highly, still, yet, "
     "now, ever, for, only, anywhere, online, publicly, externally, copy, это, эта, эту, этот, "
     "данный, страница, страницу, заметка, заметку, документ, файл, черновик, статус, внимание, "
-    "пожалуйста, просьба, строго, совершенно, пока, ещё, нигде, никуда, наружу, только, для, копия"
+    "пожалуйста, просьба, строго, совершенно, пока, ещё, нигде, никуда, наружу, "
+    "только, для, копия, "
+    "these, notes, are, one, and, keep, company, privileged, proprietary, unpublished, эти, "
+    "заметки, прошу, никому"
 )
+# After a phrase, these say where the page must not go, or to whom.
+WHERE = spellings(
+    "on, to, with, the, my, our, public, site, website, blog, internet, anyone, use, consumption, "
+    "distribution, на, в, сайт, сайте, блоге, интернете, открытый, открытом, доступ, доступе"
+)
+# A ban that follows a clause with one of these is a step in some procedure.
+SUPPOSITIONS = spellings("if, если")
 # After a phrase, these open a condition, which may be anything.
 CONDITIONS = spellings(
     "and, or, until, till, before, without, outside, because, и, до, без, пока, вне"
@@ -56,13 +81,13 @@ _PUBLIC = (
     | spellings("everyone, visible, публично, все")
 )
 PRIVATE_TAGS = BANS | spellings(
-    "private, confidential, приватно, приватное, конфиденциально, секретно"
+    "private, confidential, unpublished, приватно, приватное, конфиденциально, секретно"
 )
 _PRIVATE = PRIVATE_TAGS | spellings(
-    "internal, secret, restricted, личное, личный, приватный, закрытый"
+    "internal, internal use, team only, secret, restricted, личное, личный, приватный, закрытый"
 )
 
-TAG_KEYS = spellings("tags, tag, labels, categories, теги, тэги, метки")
+TAG_KEYS = spellings("tags, tag, labels, category, categories, теги, тэги, метки")
 FIELDS = (
     Field(
         spellings("publish, published, public, share, dg-publish, публиковать, опубликовать"),
@@ -73,11 +98,26 @@ FIELDS = (
         spellings("draft, private, confidential, черновик, приватно, конфиденциально"), _YES, _NO
     ),
     Field(
-        spellings("secret, internal, sensitive, hidden, unpublished, no-publish, секретно"), _YES
+        spellings(
+            "secret, internal, sensitive, hidden, unpublished, no-publish, personal, nda, "
+            "секретно, приватный, приватная, личное, скрыто"
+        ),
+        _YES,
     ),
-    Field(spellings("contour"), spellings("u, g, user, group"), _PUBLIC),
+    Field(
+        spellings(
+            "publishable, publishing, publication, shareable, visible, публикация, публично, "
+            "публичный, публичная, опубликовано"
+        ),
+        _NO,
+    ),
+    Field(spellings("contour, контур"), spellings("u, g, user, group"), _PUBLIC),
     Field(spellings("visibility, видимость"), _PRIVATE, _PUBLIC),
     Field(
-        spellings("access, audience, privacy, classification, sensitivity, доступ, гриф"), _PRIVATE
+        spellings(
+            "access, audience, privacy, classification, sensitivity, confidentiality, sharing, "
+            "доступ, гриф"
+        ),
+        _PRIVATE,
     ),
 )
