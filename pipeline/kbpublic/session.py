@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from kbpublic.base.findings import Finding, Severity, blocks, in_reading_order
-from kbpublic.canon.resolver import Canons, Request, resolve
+from kbpublic.canon.remembered import announce, with_remembered
+from kbpublic.canon.resolver import COMMITTED_TO, Canons, Request, locate, verified
 from kbpublic.cut.model import Cut
 from kbpublic.cut.run import cut
 from kbpublic.guard.change import ChangeReport, guard_change
@@ -70,7 +71,11 @@ class Session:
         return session
 
     def canons(self) -> Canons:
-        return self._named if isinstance(self._named, Canons) else resolve(self._named)
+        """Where no organisation is named, with the roots that the clone remembers."""
+        canons = self._named if isinstance(self._named, Canons) else locate(self._named)
+        if canons.primary.origin == COMMITTED_TO:  # A change's canons have them already.
+            return canons
+        return announce(verified(with_remembered(canons)))
 
     def review(
         self,
@@ -89,8 +94,28 @@ class Session:
 
     def review_change(self, since: str | None = None) -> tuple[Change, ChangeReport]:
         """Judges what is staged, or the commits since a revision. It approves nothing."""
+        return self._judge(lambda repo: repo.staged() if since is None else repo.since(since))
+
+    def review_range(self, since: str, until: str) -> tuple[Change, ChangeReport]:
+        return self._judge(lambda repository: repository.since(since, until))
+
+    def review_tracked(self) -> tuple[Change, ChangeReport]:
+        """Judges every tracked file as if it were new, but copies as a build and the hook do.
+
+        Else each page with which the organisation was seeded would count as a copy.
+        """
+        change, report = self._judge(Repository.tracked)
+        findings = report.findings
+        if any(finding.rule == "org-copy" for finding in findings):
+            canons = change.on_disk
+            mounted = replace(canons, settings=replace(canons.settings, publish_roots=()))
+            found = [*self.review_change()[1].findings, *Session.of(mounted).review().findings]
+            copies = {(f.path, f.line): f for f in found if f.rule == "org-copy"}
+            findings = [*(f for f in findings if f.rule != "org-copy"), *copies.values()]
+        return change, replace(report, findings=in_reading_order(findings))
+
+    def _judge(self, pick: Callable[[Repository], Change]) -> tuple[Change, ChangeReport]:
         assert isinstance(self._named, Request)
         warm_up()
-        repository = Repository(self._named)
-        change = repository.staged() if since is None else repository.since(since)
+        change = pick(Repository(self._named))
         return change, guard_change(change)

@@ -14,7 +14,8 @@ def root_findings(canons: Canons) -> Iterator[Finding]:
             yield error("missing-root", root.id, None, problem)
     for key in ("require_roots", "publish_roots"):
         for name in getattr(canons.settings, key):
-            if canons.get(name) is None:
+            found = canons.get(name)
+            if found is None or (found.compared_only and key == "publish_roots"):
                 message = f"`{key}` names `{name}`, which is not mounted. Pass --root {name}=DIR."
                 yield error("missing-root", canons.primary.id, SETTINGS_FILE, message)
 

@@ -17,16 +17,23 @@ from kbpublic.canon.worktree import WorkTree
 
 DEFAULT_PRIMARY_ID = "personal"
 PUBLIC_ID = "public"
+REMEMBERED = "remembered"
+COMMITTED_TO = "this repository"
+CHANGE_REMEMBERED = (
+    "To change what is remembered, run `kbpublic roots --remember` with --root or --config, or "
+    "`kbpublic roots --forget`."
+)
 
 
 @dataclass(frozen=True)
 class Request:
-    """What the command line said."""
+    """What the command line said. `remembered` is what the clone adds to it."""
 
     canon: str | None = None
     config: str | None = None
     roots: tuple[str, ...] = ()
     publish_roots: tuple[str, ...] = ()
+    remembered: tuple[tuple[str, Path], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,7 @@ class Root:
     origin: str
     source: Source
     encoding: str | None = None
+    compared_only: bool = False
 
     @property
     def role(self) -> str:
@@ -57,6 +65,10 @@ class Root:
     def is_sealed(self) -> bool:
         """Whether it is a fingerprint file, and no folder."""
         return isinstance(self.source, Sealed)
+
+    @property
+    def whence(self) -> str:
+        return "remembered by this clone" if self.origin == REMEMBERED else f"from {self.origin}"
 
     def content(self, entry: Entry) -> str | bytes:
         """A text file as text, any other as it is. Damaged text is an error."""
@@ -107,6 +119,7 @@ class Canons:
     def with_settings(self, settings: Settings, also_published: Iterable[str] = ()) -> "Canons":
         """With the roots published and read as these settings say."""
         published = {self.primary.id, *settings.publish_roots, *map(str.casefold, also_published)}
+        published -= {root.id for root in self.read_only if root.compared_only}
         roots = tuple(
             replace(root, published=root.id in published, encoding=settings.legacy_encoding)
             for root in self.roots
@@ -126,10 +139,22 @@ class Canons:
             )
         return root
 
+    def to_publish(self, name: str, by: str) -> Root:
+        root = self.named(name, by)
+        if root.compared_only:
+            raise KbError(
+                f"{by} names the root `{name}`, which is not mounted: a remembered root is only "
+                f"compared with. To publish it, pass --root {name}=DIR or --config FILE."
+            )
+        return root
+
 
 def resolve(request: Request, primary: Primary | None = None) -> Canons:
     """The roots, each of them present and not empty."""
-    canons = locate(request, primary)
+    return verified(locate(request, primary))
+
+
+def verified(canons: Canons) -> Canons:
     for root in canons.read_only:
         if problem := root_problem(root):
             raise KbError(problem)
@@ -171,6 +196,7 @@ def read_only_mounts(request: Request) -> tuple[Config, dict[str, tuple[Path, st
     """For each id, its folder and what named it."""
     config, config_origin = _config(request)
     mounts = {name: (folder, config_origin) for name, folder in config.read_only.items()}
+    mounts |= {name: (folder, REMEMBERED) for name, folder in request.remembered}
     for mount in request.roots:
         name, folder = split_mount(mount)
         given = (_folder(folder), "--root")
@@ -189,7 +215,12 @@ def split_mount(mount: str) -> tuple[str, str]:
 
 
 def root_problem(root: Root) -> str | None:
-    place = f"The root `{root.id}` ({root.path}, from {root.origin})"
+    problem = _problem(root)
+    return f"{problem} {CHANGE_REMEMBERED}" if problem and root.origin == REMEMBERED else problem
+
+
+def _problem(root: Root) -> str | None:
+    place = f"The root `{root.id}` ({root.path}, {root.whence})"
     if root.is_sealed:
         if not has_signature(root.path):
             return f"{place} is neither a folder nor a whole file from `kbpublic fingerprints`."
@@ -208,12 +239,18 @@ def root_problem(root: Root) -> str | None:
     return f"{place} is empty: it has no files under knowledge/. Check it out, or correct the path."
 
 
-def _config(request: Request) -> tuple[Config, str]:
+def config_file(request: Request) -> tuple[Path, str] | None:
+    """The file, and what named it."""
     if request.config is not None:
-        return read_config(_named(request.config, "--config")), "--config"
+        return _named(request.config, "--config"), "--config"
     if named := os.environ.get("AGENT_NOTES_CONFIG"):
-        return read_config(_folder(named)), "AGENT_NOTES_CONFIG"
-    return Config(), ""
+        return _folder(named), "AGENT_NOTES_CONFIG"
+    return None
+
+
+def _config(request: Request) -> tuple[Config, str]:
+    named = config_file(request)
+    return (read_config(named[0]), named[1]) if named else (Config(), "")
 
 
 def primary_folder(request: Request) -> tuple[Path, str]:

@@ -8,7 +8,6 @@ from kbpublic.cli import options
 from kbpublic.cli.terminal import counted, print_json, say
 from kbpublic.guard.accepted import ACCEPTED_FILE
 from kbpublic.publishing.accept import accept_findings
-from kbpublic.starter.hook import with_the_hooks_roots
 
 
 @click.command()
@@ -33,7 +32,7 @@ def accept(
         raise click.UsageError("Give a PATH, or --all.")
     if not reason.strip():
         raise click.UsageError("--reason is empty. Say why the text may stay.")
-    accepted = accept_findings(with_the_hooks_roots(request), path, rule, since, from_disk(reason))
+    accepted = accept_findings(request, path, rule, since, from_disk(reason))
     if as_json:
         print_json({"accepted": accepted})
         return 0

@@ -1,13 +1,18 @@
 """`kbpublic check`."""
 
+import os
+
 import click
 
 from kbpublic.base.findings import blocks
+from kbpublic.base.git import hook_environment
 from kbpublic.canon.resolver import Request
 from kbpublic.cli import options
 from kbpublic.cli.annotations import annotate
 from kbpublic.cli.summary import compared_with, print_findings
 from kbpublic.cli.terminal import counted, log, print_json, say
+from kbpublic.guard.change import ChangeReport
+from kbpublic.guard.commits.repository import Change
 from kbpublic.session import Session
 
 
@@ -23,11 +28,11 @@ def check(
     if staged and since is not None:
         raise click.UsageError("Give --staged or --since, not both.")
     if staged or since is not None:
-        change, report = Session.of(request).review_change(since)
+        kind, (change, report) = _review_change(Session.of(request), since)
         canons = change.after
         findings, read, published = report.findings, report.read, report.published
         withheld = read - published
-        what = f"Read {counted(read, 'staged file' if staged else 'changed file')}"
+        what = f"Read {counted(read, kind + ' file')}"
         what += f" ({report.deleted:,} deleted)." if report.deleted else "."
         comparison = compared_with(canons)
         if change.in_organisation and not canons.organisations:
@@ -61,3 +66,15 @@ def check(
     elif read:
         say("Nothing blocks.", "green", bold=True)
     return int(blocked)
+
+
+def _review_change(session: Session, since: str | None) -> tuple[str, tuple[Change, ChangeReport]]:
+    """Outside a commit, the pre-commit framework asks about files that are not staged."""
+    if since is not None:
+        return "changed", session.review_change(since)
+    if os.environ.get("PRE_COMMIT") != "1" or hook_environment():
+        return "staged", session.review_change()
+    if start := os.environ.get("PRE_COMMIT_FROM_REF"):
+        return "changed", session.review_range(start, os.environ.get("PRE_COMMIT_TO_REF", "HEAD"))
+    # It does not tell a hook whether --all-files was given.
+    return "tracked", session.review_tracked()

@@ -20,9 +20,9 @@ def hook() -> None:
 @options.canon_options
 @options.json_option
 def install(request: Request, as_json: bool) -> int:
-    """Install the pre-commit hook in the repository of --canon, or of the working folder.
+    """Guard commits and merges in the repository of --canon, or of the working folder.
 
-    The hook remembers --config, --root and --publish-root. An existing hook keeps running.
+    The clone remembers --config and --root. An existing hook keeps running.
     """
     done = install_hook(request)
     path = from_disk(str(done.hook))
@@ -40,7 +40,7 @@ def install(request: Request, as_json: bool) -> int:
         )
         return 0
     say(f"{'Installed' if done.changed else 'Already installed:'} {path}", bold=True)
-    say(f"Each commit runs: {command}")
+    say(f"Each commit is checked as by: {command}")
     if earlier:
         say(f"Your earlier hook runs first, unchanged, from {earlier}")
     for note in done.notes:

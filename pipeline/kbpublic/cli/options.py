@@ -1,15 +1,31 @@
 """The options that several commands share."""
 
 import functools
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from kbpublic.canon.remembered import NOTICES
 from kbpublic.canon.resolver import Request
+from kbpublic.cli.terminal import log
 
 Command = Callable[..., int]
+
+
+class _Notices(logging.Handler):
+    """Prints each notice once, on stderr."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (notice := record.getMessage()) not in self._said:
+            self._said.add(notice)
+            log(notice)
 
 
 def canon_options(command: Command) -> Command:
@@ -29,7 +45,12 @@ def canon_options(command: Command) -> Command:
         publish_root: tuple[str, ...],
         **options: Any,
     ) -> int:
-        return command(request=Request(canon, config, mounts, publish_root), **options)
+        NOTICES.addHandler(notices := _Notices())
+        NOTICES.propagate = False
+        try:
+            return command(request=Request(canon, config, mounts, publish_root), **options)
+        finally:
+            NOTICES.removeHandler(notices)
 
     return with_request
 

@@ -38,7 +38,7 @@ _UNREFERENCED = withhold(
 
 def cut(canons: Canons) -> Cut:
     for name in canons.settings.publish_roots:
-        canons.named(name, f"`publish_roots` in {SETTINGS_FILE}")
+        canons.to_publish(name, f"`publish_roots` in {SETTINGS_FILE}")
     return _Cutter(canons, None).run()
 
 

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from kbpublic.base.errors import KbError
+from kbpublic.base.git import Repo
+from kbpublic.canon.remembered import names_an_organisation, recall
 from kbpublic.canon.resolver import Request, primary_folder, read_only_mounts
 from kbpublic.canon.worktree import WorkTree
 
@@ -35,6 +37,8 @@ def _state(request: Request) -> object:
     try:
         config, mounts = read_only_mounts(request)
         folders = [primary_folder(request)[0], *(folder for folder, _ in mounts.values())]
+        if not names_an_organisation(mounts) and (repo := Repo.holding(folders[0])):
+            folders += recall(repo).mounts().values()
     except (KbError, OSError) as problem:
         return str(problem)
     return config, [(folder, _root_state(folder)) for folder in folders]

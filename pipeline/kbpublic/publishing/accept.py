@@ -8,7 +8,7 @@ from kbpublic.base.files import write_atomically
 from kbpublic.base.findings import Finding
 from kbpublic.base.git import Repo
 from kbpublic.base.paths import KNOWLEDGE, fold, on_disk
-from kbpublic.canon.resolver import Canons, Request, resolve
+from kbpublic.canon.resolver import Canons, Request, locate
 from kbpublic.canon.typed_paths import places
 from kbpublic.guard.accepted import ACCEPTED_FILE, RULES, Accepted, entry_for
 from kbpublic.guard.change import guard_change
@@ -45,7 +45,7 @@ def _present_findings(request: Request, since: str | None) -> tuple[Canons, list
     here = Repo.holding(Path.cwd())
     in_a_canon = here and any((up / KNOWLEDGE).is_dir() for up in (Path.cwd(), *Path.cwd().parents))
     if request.canon is not None or not in_a_canon:
-        canons = resolve(request)
+        canons = locate(request)
         if Repo.holding(canons.primary.path) is None:
             return canons, Session.of(canons).review().findings
         request = replace(request, canon=str(canons.primary.path))

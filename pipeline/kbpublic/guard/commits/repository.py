@@ -8,7 +8,9 @@ from kbpublic.base.errors import KbError
 from kbpublic.base.findings import Finding, error
 from kbpublic.base.git import Repo, hook_environment, repository_key, top_of
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, on_disk
+from kbpublic.canon.remembered import announce, request_for_change
 from kbpublic.canon.resolver import (
+    COMMITTED_TO,
     PUBLIC_ID,
     Canons,
     Primary,
@@ -51,19 +53,24 @@ class Repository:
     """The repository being committed to, whatever the config calls primary."""
 
     def __init__(self, request: Request) -> None:
-        self._request = request
-        self._named = _named_primary(request)
-        self.repo, self.folder = locate_repository(self._named, request.canon is not None)
+        by_flag = request.canon is not None
+        repo = _repository(_named_primary(request), by_flag)
+        self._request = request_for_change(request, repo, in_hook=bool(hook_environment()))
+        self._named = _named_primary(self._request)
+        self.repo, self.folder = repo, _canon_in(repo, self._named)
         self._prefix = prefix_of(self.folder, self.repo.folder)
 
     def staged(self) -> Change:
         return self._change(self.repo.commit_id("HEAD"), Snapshot.of_index(self.repo, self._prefix))
 
+    def tracked(self) -> Change:
+        return self._change(None, Snapshot.of_index(self.repo, self._prefix))
+
     def uncommitted(self) -> Change:
         return self._change(self.repo.commit_id("HEAD"), WorkTree(self.folder))
 
-    def since(self, revision: str) -> Change:
-        head = self._commit("HEAD")
+    def since(self, revision: str, until: str = "HEAD") -> Change:
+        head = self._commit(until)
         is_new_branch = len(revision) >= 40 and not revision.strip("0")  # As GitHub says it.
         start = self._default_branch(head) if is_new_branch else self._commit(revision)
         base = start and self.repo.fork_point(start, head)
@@ -90,8 +97,8 @@ class Repository:
 
     def _change(self, base: str | None, source: Source, head: str | None = None) -> Change:
         organisation = self._organisation_root()
-        primary = Primary(self.folder, "this repository", source, organisation)
-        after = resolve(self._request, primary)
+        primary = Primary(self.folder, COMMITTED_TO, source, organisation)
+        after = announce(resolve(self._request, primary))
         before = after.with_source(Snapshot.of_commit(self.repo, self._prefix, base))
         with contextlib.suppress(KbError):  # This may be the commit that mends the settings.
             settings = read_settings(before.primary.source)
@@ -154,25 +161,34 @@ def _named_primary(request: Request) -> Path | None:
 
 def locate_repository(named: Path | None, by_flag: bool) -> tuple[Repo, Path]:
     """`named` is the resolver's primary. The repository that comes back runs at its top."""
+    repo = _repository(named, by_flag)
+    return repo, _canon_in(repo, named)
+
+
+def _repository(named: Path | None, by_flag: bool) -> Repo:
     hook = hook_environment()
     here = Path.cwd().resolve()
     start = named if named and not hook and (by_flag or not top_of(here)) else here
     top = Path(hook.get("GIT_WORK_TREE", here)).resolve() if "GIT_DIR" in hook else top_of(start)
     if top is None:
         raise KbError(f"{start} is not in a git repository. Run this in your canon's clone.")
-    repo = Repo(top, hook)
+    return Repo(top, hook)
+
+
+def _canon_in(repo: Repo, named: Path | None) -> Path:
+    top, here = repo.folder, Path.cwd().resolve()
     if named and named.is_relative_to(top) and top_of(named) in (top, None):
         if not named.is_dir():
             raise KbError(f"The canon {named} is missing. Correct the path.")
         if _is_canon(named):
-            return repo, named
+            return named
     for folder in (here, *here.parents):
         if folder.is_relative_to(top) and (folder / KNOWLEDGE).is_dir():
-            return repo, folder
+            return folder
     for folder in (top / ".cascade-ide", top):
         if (folder / HOT_FILE).is_file():
-            return repo, folder
-    return repo, _tracked_canon(repo)
+            return folder
+    return _tracked_canon(repo)
 
 
 def _is_canon(folder: Path) -> bool:
