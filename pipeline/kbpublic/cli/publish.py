@@ -24,7 +24,11 @@ from kbpublic.session import Session
 )
 @click.option("--branch", metavar="NAME", help="Default: main, else the mirror's default branch.")
 @click.option("--push", is_flag=True, help="Publish. Without it, this is a dry run.")
-@click.option(OVERWRITE, is_flag=True, help="Replace what others changed in the mirror.")
+@click.option(
+    OVERWRITE,
+    is_flag=True,
+    help="Replace changes in the mirror, and bring back what was withdrawn.",
+)
 @click.option(ALLOW_REMOVALS, is_flag=True, help="Remove more than a fifth of the pages.")
 @click.option(ALLOW_DIRTY, is_flag=True, help="Publish uncommitted changes.")
 @options.findings_options

@@ -10,9 +10,9 @@ from kbpublic.publish.stops import Stop
 from kbpublic.publishing.run import Publication
 
 _VERDICTS = {
-    "published": ("Published as {commit}.", "green"),
+    "published": ("{done}ed as {commit}.", "green"),
     "unchanged": ("Up to date: no commit is needed.", "green"),
-    "ready": ("Dry run: nothing was pushed. Add --push to publish.", "yellow"),
+    "ready": ("Dry run: nothing was pushed. Add --push to {verb}.", "yellow"),
     "stopped": ("Stopped: nothing was pushed.", "red"),
     "failed": ("Failed. {error}", "red"),
 }
@@ -68,9 +68,14 @@ def _print_outcome(outcome: Outcome, report: Report) -> None:
             say(note)
     for stop in outcome.stops:
         _print_stop(stop)
+    print_verdict(outcome, "publish")
+
+
+def print_verdict(outcome: Outcome, verb: str) -> None:
     text, colour = _VERDICTS[outcome.result]
     error = outcome.error or "Nothing was pushed."
-    say(text.format(commit=(outcome.commit or "")[:10], error=error), colour, bold=True)
+    commit = (outcome.commit or "")[:10]
+    say(text.format(commit=commit, error=error, verb=verb, done=verb.title()), colour, bold=True)
 
 
 def _print_stop(stop: Stop) -> None:

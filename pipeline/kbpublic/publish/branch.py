@@ -1,19 +1,29 @@
 """A mirror's branch as it was at one moment: fetched, read, and given one more commit."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
+from typing import NamedTuple
 
 from kbpublic.base.errors import KbError
 from kbpublic.base.git import GitError, Repo
-from kbpublic.base.git.repo import SUBMODULE, SYMLINK
+from kbpublic.base.git.repo import FILE, SUBMODULE, SYMLINK
 from kbpublic.publish.mirror import Kind, Mirror
 from kbpublic.publish.scratch import Scratch
-from kbpublic.slice.manifest import MANIFEST, Manifest, parse_manifest
+from kbpublic.slice.manifest import MANIFEST, Manifest, is_slice_path, parse_manifest
 
 DEFAULT_BRANCH = "main"
 
 _KINDS: dict[str, Kind] = {SYMLINK: "symlink", SUBMODULE: "submodule"}
+
+
+class Loss(NamedTuple):
+    """A file that a commit changed or removed. `old` and `new` are blobs."""
+
+    time: int
+    path: str
+    old: str
+    new: str | None
 
 
 class Branch(Mirror):
@@ -51,6 +61,16 @@ class Branch(Mirror):
             return parse_manifest(self._git.blob(f"{commit}:{MANIFEST}"), "")
         except KbError:
             return None
+
+    def losses(self) -> Iterator[Loss]:
+        """Of the files that a slice can hold."""
+        for time, modes, blobs, _, (path,) in self._git.losses(self.tip) if self.tip else ():
+            if is_slice_path(path) and modes[0].startswith(FILE):
+                new = blobs[1] if modes[1].startswith(FILE) else None
+                yield Loss(int(time), path, blobs[0], new)
+
+    def blob(self, name: str) -> bytes:
+        return self._git.blob(name)
 
     def read(self, paths: Collection[str]) -> dict[str, bytes]:
         return {path: self._git.blob(self._blobs[path]) for path in paths}

@@ -1,7 +1,8 @@
 """One slice to one mirror: a single commit on its tip, pushed without force."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 from kbpublic.base.errors import KbError
@@ -11,11 +12,11 @@ from kbpublic.base.paths import KNOWLEDGE
 from kbpublic.publish.branch import Branch
 from kbpublic.publish.difference import Difference, compare
 from kbpublic.publish.remotes import Remote
+from kbpublic.publish.revivals import Restored, retracted_stop, revived_stop
 from kbpublic.publish.scratch import Scratch, scratch_for
-from kbpublic.publish.stops import OVERTAKEN, Stop, find_revivals, find_stops
-from kbpublic.slice.manifest import MANIFEST
+from kbpublic.publish.stops import OVERTAKEN, OVERWRITE, Stop, find_revivals, find_stops
+from kbpublic.slice.manifest import MANIFEST, manifest_of, path_hash
 from kbpublic.slice.model import Slice
-from kbpublic.slice.store import slice_contents
 
 Result = Literal["published", "unchanged", "ready", "stopped", "failed"]
 Opener = Callable[[Scratch, str | None], Branch]
@@ -27,7 +28,9 @@ _ATTEMPTS = 5
 class Job:
     """`open_branch` may refuse a mirror. `held` is for a stop that was found in the canon.
 
-    `last_commits` has each mirror's tip as this clone last left it.
+    `last_commits` has each mirror's tip as this clone last left it. `restored` asks the
+    canons' history; without it, only `last_commits` can tell a stale clone. `continued` are the
+    mirrors whose last slice from this clone came from ancestors of what is checked out.
     """
 
     public: Slice
@@ -38,6 +41,8 @@ class Job:
     access: Settings = ()
     open_branch: Opener = Branch
     last_commits: Mapping[Remote, str] = field(default_factory=dict)
+    restored: Restored | None = None
+    continued: Collection[Remote] = ()
 
 
 @dataclass
@@ -71,29 +76,40 @@ class Outcome:
         }
 
 
+# From the branch, and whether its manifest changed during this run, to the commit to push. None
+# means that the outcome is settled without one.
+Prepare = Callable[[Branch, Outcome, bool], str | None]
+
+
 def publish_to(remote: Remote, job: Job) -> Outcome:
+    return update(remote, job.branch, job.access, job.open_branch, partial(_prepare, job))
+
+
+def update(
+    remote: Remote, branch: str | None, access: Settings, open_branch: Opener, prepare: Prepare
+) -> Outcome:
     """A failure is an outcome, so that it does not stop the other remotes."""
-    outcome = Outcome(remote, branch=job.branch)
+    outcome = Outcome(remote, branch=branch)
     try:
-        with scratch_for(remote, job.access) as git:
-            _publish(git, job, outcome)
+        with scratch_for(remote, access) as git:
+            _push(git, open_branch, prepare, outcome)
     except (KbError, OSError) as problem:
         outcome.result, outcome.commit, outcome.error = "failed", None, remote.redact(str(problem))
     return outcome
 
 
-def _publish(git: Scratch, job: Job, outcome: Outcome) -> None:
-    branch = job.open_branch(git, job.branch)
+def _push(git: Scratch, open_branch: Opener, prepare: Prepare, outcome: Outcome) -> None:
+    branch = open_branch(git, outcome.branch)
     first = branch.manifest
     for _ in range(_ATTEMPTS):
-        commit = _prepare(branch, job, outcome, overtaken=branch.manifest != first)
+        commit = prepare(branch, outcome, branch.manifest != first)
         if commit is None:
             return
         try:
             branch.push(commit)
         except GitError as refusal:
             try:
-                again = job.open_branch(git, branch.name)
+                again = open_branch(git, branch.name)
             except GitError:
                 raise refusal from None
             has_moved = (again.tip, again.exists) != (branch.tip, branch.exists)
@@ -108,13 +124,14 @@ def _publish(git: Scratch, job: Job, outcome: Outcome) -> None:
     raise KbError(f"The mirror moved during each of {_ATTEMPTS} attempts. Run this again.")
 
 
-def _prepare(branch: Branch, job: Job, outcome: Outcome, overtaken: bool) -> str | None:
-    """The commit to push, or None when the outcome is settled without one."""
+def _prepare(job: Job, branch: Branch, outcome: Outcome, overtaken: bool) -> str | None:
     published = branch.published(job.public)
     difference = compare(published, job.public)
     stops = list(find_stops(branch, published, job.public, difference))
-    if (last := job.last_commits.get(outcome.remote)) and last != branch.tip:
-        stops += find_revivals(branch.manifest_at(last), branch.manifest, job.public)
+    if OVERWRITE not in job.overrides:
+        stops += retracted_stop(branch, difference)
+        told = {path for stop in stops if stop.flag == OVERWRITE for path in stop.paths}
+        stops += _revivals(job, branch, outcome.remote, published, told)
     stops += [OVERTAKEN] if overtaken and difference else []
     outcome.branch, outcome.difference = branch.name, difference
     outcome.stops = [stop for stop in stops if stop.flag not in job.overrides]
@@ -124,7 +141,10 @@ def _prepare(branch: Branch, job: Job, outcome: Outcome, overtaken: bool) -> str
         return None
 
     present = published | (branch.read([MANIFEST]) if branch.manifest else {})
-    writes = {path: new for path, new in slice_contents(job.public) if present.get(path) != new}
+    retracted = branch.manifest.retracted if branch.manifest else frozenset()
+    contents = {path: file.content for path, file in job.public.files.items()}
+    contents[MANIFEST] = manifest_of(job.public, retracted - set(map(path_hash, contents))).dump()
+    writes = {path: new for path, new in contents.items() if present.get(path) != new}
     # `kbpublic site` forgives a mirror its CRLF, so that alone is worth no commit.
     is_current = not difference and all(
         present.get(path, b"").replace(b"\r\n", b"\n") == new for path, new in writes.items()
@@ -136,6 +156,18 @@ def _prepare(branch: Branch, job: Job, outcome: Outcome, overtaken: bool) -> str
         outcome.result = "ready"
         return None
     return branch.tip if is_current else branch.commit(writes, difference.removed)
+
+
+def _revivals(
+    job: Job, branch: Branch, remote: Remote, published: Mapping[str, bytes], told: Collection[str]
+) -> Iterable[Stop]:
+    last = job.last_commits.get(remote)
+    earlier = branch.manifest_at(last) if last else None
+    if remote in job.continued and earlier == branch.manifest:
+        return ()
+    if earlier and not job.restored:
+        return find_revivals(earlier, branch.manifest, job.public)
+    return revived_stop(branch, published, job.public, job.restored, told)
 
 
 def _notes(branch: Branch, ours: Collection[str]) -> list[str]:

@@ -11,6 +11,7 @@ from kbpublic.publishing.continuity.journal import Journal, mirror_id
 from kbpublic.publishing.continuity.store import Store
 from kbpublic.publishing.preflight.checkout import checkout_stops
 from kbpublic.publishing.preflight.private_remotes import PrivateRemotes
+from kbpublic.publishing.preflight.restored import descend_from, heads_of, restored_in
 from kbpublic.publishing.preflight.targets import PUSH_FILE, access_settings, choose_remotes
 from kbpublic.publishing.preflight.uncommitted import outside_git, uncommitted_stop
 from kbpublic.session import Review, Session
@@ -77,9 +78,17 @@ class Publication:
             access=access_settings(canons),
             open_branch=PrivateRemotes(canons).open_for_writing,
             last_commits={remote: state.commit_of(mirror_id(remote, branch)) for remote in remotes},
+            restored=restored_in(canons, review.cut),
+            continued=[
+                remote
+                for remote in remotes
+                if descend_from(canons, state.heads_of(mirror_id(remote, branch)))
+            ],
         )
+        # No commit stands for a slice with uncommitted changes.
+        heads = "" if ALLOW_DIRTY in self.overrides else heads_of(canons)
         for remote in remotes:
             self.log(f"{'Publishing to' if self.push else 'Comparing with'} {remote.label}...")
             self.outcomes.append(publish_to(remote, job))
             if journal:
-                journal.ended(self.outcomes[-1], job.public, self.stops)
+                journal.ended(self.outcomes[-1], job.public, self.stops, heads)

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, fields
 
 from kbpublic.base.decoding import decode
 from kbpublic.base.errors import KbError, UnreadableError
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold
 from kbpublic.slice.model import SiteSettings, Slice
 
 MANIFEST = "kb-public.json"
@@ -34,8 +34,25 @@ class ManifestEntry:
 
 @dataclass(frozen=True)
 class Manifest:
+    """`retracted` has a `path_hash` for each file that `retract` took off this mirror."""
+
     site: SiteSettings
     files: dict[str, ManifestEntry]
+    retracted: frozenset[str] = frozenset()
+
+    def dump(self) -> bytes:
+        document = {
+            "format": FORMAT,
+            "site": {key: value for key, value in asdict(self.site).items() if value},
+            "files": {path: asdict(entry) for path, entry in sorted(self.files.items())},
+            **({"retracted": sorted(self.retracted)} if self.retracted else {}),
+        }
+        return (json.dumps(document, ensure_ascii=False, indent=1) + "\n").encode()
+
+
+def path_hash(path: str) -> str:
+    """Stands for a path, whose name may be the very thing that had to go."""
+    return hashlib.sha256(fold(path).encode("utf-8", "surrogatepass")).hexdigest()
 
 
 def is_slice_path(path: str) -> bool:
@@ -43,16 +60,13 @@ def is_slice_path(path: str) -> bool:
     return (path in TOP_FILES or path.startswith(KNOWLEDGE)) and not _UNSAFE_PATH.search(path)
 
 
+def manifest_of(public: Slice, retracted: frozenset[str] = frozenset()) -> Manifest:
+    files = {p: ManifestEntry(f.sha256, f.roots, f.updated) for p, f in public.files.items()}
+    return Manifest(public.site, files, retracted)
+
+
 def dump_manifest(public: Slice) -> bytes:
-    document = {
-        "format": FORMAT,
-        "site": {key: value for key, value in asdict(public.site).items() if value},
-        "files": {
-            path: {"sha256": file.sha256, "roots": file.roots, "updated": file.updated}
-            for path, file in sorted(public.files.items())
-        },
-    }
-    return (json.dumps(document, ensure_ascii=False, indent=1) + "\n").encode()
+    return manifest_of(public).dump()
 
 
 def parse_manifest(data: bytes, where: str, fix: str = _REMAKE) -> Manifest:
@@ -74,6 +88,7 @@ def parse_manifest(data: bytes, where: str, fix: str = _REMAKE) -> Manifest:
                 )
                 for path, entry in document["files"].items()
             },
+            frozenset(map(_text, document.get("retracted", ()))),
         )
     except (UnreadableError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise KbError(f"{where} is not a valid manifest. {fix}") from None

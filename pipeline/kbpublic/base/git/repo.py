@@ -211,6 +211,13 @@ class Repo(Runner):
             name, authored, committed, *parents = row.split(" ")
             yield Commit(name, int(authored or 0), int(committed or 0), list(filter(None, parents)))
 
+    def commits_touching(self, names: Iterable[str]) -> Iterator[Commit]:
+        """HEAD's, on every side of a merge, with their true parents."""
+        log = (*_LOG, "-z", "--format=%H %at %ct %P", "--full-history", "--no-follow", "HEAD")
+        for row in self._fields(*log, "--", *_literal(names)):
+            name, authored, committed, *parents = row.split()
+            yield Commit(name, int(authored), int(committed), parents)
+
     def changes_within(self, prefix: str, tips: list[str]) -> Iterator[Delta]:
         """What each commit of `ancestry` changed against its first parent."""
         log = (*_LOG, "--format=%H", "--no-relative", "--no-renames", "--root", "--full-history")

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from kbpublic.base.git.repo import Repo
+from kbpublic.base.git.repo import Delta, Repo
 from kbpublic.base.git.runner import GitError, gitpython
 
 Settings = Sequence[tuple[str, str]]
@@ -97,6 +97,11 @@ class Transfer(Repo):
 
     def fetched_commits(self) -> list[str]:
         return self.commit_ids(f"--glob={_FETCHED}*")
+
+    def losses(self, tip: str) -> Iterator[Delta]:
+        """Each file that a commit changed or removed, under its time, the newest first."""
+        log = ("log", "--no-show-signature", "--format=%ct", "--no-renames", "--diff-filter=MDT")
+        return self._deltas((*log, "--first-parent", "--diff-merges=first-parent"), tip, "--")
 
     def commit(self, parent: str | None, writes: Mapping[str, bytes], gone: Iterable[str]) -> str:
         """fast-import takes all from this stream: no identity, hook, filter or key applies."""

@@ -13,7 +13,7 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Event:
-    """`mirror` is the id of the mirror that it concerns."""
+    """`mirror` is the id of the mirror that it concerns, `heads` the commits that it got."""
 
     number: int
     at: str
@@ -22,6 +22,7 @@ class Event:
     mirror: str = ""
     remote: str = ""
     commit: str = ""
+    heads: str = ""
 
     def to_json(self) -> dict[str, object]:
         return {key: value for key, value in asdict(self).items() if value}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from kbpublic.base.errors import KbError
 from kbpublic.publish.branch import DEFAULT_BRANCH
@@ -37,7 +38,9 @@ class Journal:
     def blocked(self) -> None:
         self._for_each_open(BLOCKED, "Findings blocked the publish to {}")
 
-    def ended(self, outcome: Outcome, public: Slice, held: Sequence[Stop] = ()) -> None:
+    def ended(
+        self, outcome: Outcome, public: Slice, held: Sequence[Stop] = (), heads: str = ""
+    ) -> None:
         remote, found = outcome.remote, outcome.difference
         if outcome.is_complete:
             self._store.remember(mirror_id(remote, self._branch), public)
@@ -49,7 +52,8 @@ class Journal:
             "stopped": f"The publish to {remote.label} stopped: {causes}",
             "failed": f"Could not publish to {remote.label}: {outcome.error or causes}",
         }[outcome.result]
-        self._store.record(self._event(outcome.result, text, remote, outcome.commit or ""))
+        event = self._event(outcome.result, text, remote, outcome.commit or "")
+        self._store.record(replace(event, heads=heads) if outcome.is_complete else event)
         self._open.remove(remote)
 
     def _for_each_open(self, event: str, text: str) -> None:

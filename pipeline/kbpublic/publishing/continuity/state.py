@@ -79,6 +79,11 @@ class State:
         event = self.slots.get(f"complete:{mirror}")
         return event.commit if event else ""
 
+    def heads_of(self, mirror: str) -> str:
+        """The canons' commits at that time, or nothing."""
+        event = self.slots.get(f"complete:{mirror}")
+        return event.heads if event else ""
+
     def _group(self, name: str) -> list[Event]:
         return [event for slot, event in self.slots.items() if slot.startswith(f"{name}:")]
 

@@ -1,0 +1,88 @@
+"""Takes files off a mirror, with the attachments that only they use. It adds nothing."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from kbpublic.base.errors import KbError
+from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown
+from kbpublic.markdown.scan import scan
+from kbpublic.markdown.targets import local_target
+from kbpublic.publish.branch import Branch
+from kbpublic.publish.difference import Difference
+from kbpublic.publish.run import Outcome
+from kbpublic.slice.manifest import MANIFEST, path_hash
+
+
+@dataclass(frozen=True)
+class Retraction:
+    """`wanted` has the slice paths that each typed path can mean, the likeliest first."""
+
+    wanted: Mapping[str, Sequence[str]]
+    push: bool
+
+    def prepare(self, branch: Branch, outcome: Outcome, _overtaken: bool) -> str | None:
+        outcome.branch, manifest = branch.name, branch.manifest
+        if manifest is None:
+            raise KbError(
+                f"`{branch.name}` has no {MANIFEST}, so kbpublic has published nothing there. "
+                "Check --remote and --branch, or remove the files with git."
+            )
+        named = set(self._named(branch, manifest.files, manifest.retracted))
+        pages = [p for p in manifest.files if is_markdown(p) and branch.kinds.get(p) == "file"]
+        uses = {page: set(_references(page, data)) for page, data in branch.read(pages).items()}
+        kept = {page: used for page, used in uses.items() if page not in named}
+        unused = set().union(*uses.values()).difference(*kept.values())
+        gone = {
+            path
+            for path in manifest.files
+            if path in named
+            or (fold(path) in unused and path.startswith(KNOWLEDGE) and not is_markdown(path))
+        }
+        outcome.difference = Difference([], [], sorted(gone))
+        folded = set(map(fold, gone))
+        linking = ", ".join(sorted(page for page, used in kept.items() if used & folded))
+        outcome.notes = [f"These stay, and still name what goes: {linking}."] if linking else []
+        after = replace(
+            manifest,
+            files={path: entry for path, entry in manifest.files.items() if path not in gone},
+            retracted=manifest.retracted.union(map(path_hash, named)),
+        )
+        if after == manifest and branch.exists:
+            outcome.result, outcome.commit = "unchanged", branch.tip
+            return None
+        if not self.push:
+            outcome.result = "ready"
+            return None
+        return branch.commit({MANIFEST: after.dump()}, gone)
+
+    def _named(
+        self, branch: Branch, listed: Collection[str], retracted: Collection[str]
+    ) -> Iterator[str]:
+        """Only paths that are or were public, so that the mirror learns no new name."""
+        former = {loss.path for loss in branch.losses()} - branch.kinds.keys()
+        for typed, meanings in self.wanted.items():
+            matches = (_at(place, paths) for paths in (listed, former) for place in meanings)
+            found = next(filter(None, matches), [])
+            if not found and not any(path_hash(place) in retracted for place in meanings):
+                raise KbError(
+                    f"Nothing that kbpublic published is at {typed}, so nothing was retracted. "
+                    f"Give the path as the mirror's {MANIFEST} lists it."
+                )
+            yield from found
+
+
+def _at(place: str, paths: Collection[str]) -> list[str]:
+    """The file, or the files of the folder."""
+    start = f"{fold(place)}/"
+    return [path for path in paths if f"{fold(path)}/".startswith(start)]
+
+
+def _references(page: str, content: bytes) -> Iterator[str]:
+    """The folded paths that a page links to, or names in a code span."""
+    text = content.decode("utf-8", "replace").replace("\r\n", "\n")
+    found = scan(text)
+    targets = (local_target(page, href) for link in found.links for href in link.hrefs)
+    yield from (fold(target.path) for target in targets if target)
+    for start, end in found.code_spans:
+        if "/" in (named := fold(text[start:end].strip("`").strip().replace("\\", "/"))):
+            yield KNOWLEDGE + named.removeprefix(KNOWLEDGE)
