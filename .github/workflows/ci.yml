@@ -40,6 +40,34 @@ jobs:
       - name: Lint and test
         run: env -u CI .ci/run
 
+  test-elsewhere:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    permissions:
+      contents: read
+    steps:
+      - name: Keep the files' line ends
+        run: git config --global core.autocrlf false
+
+      - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+
+      - name: Install
+        run: python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+
+      - name: Test
+        run: env -u CI python -m pytest -n auto
+
   example:
     needs: test
     if: github.ref == format('refs/heads/{0}', github.event.repository.default_branch)

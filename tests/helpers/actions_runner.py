@@ -14,7 +14,15 @@ from support import spawn, tree
 
 SOURCE = "git+https://example.com/team/kbpublic@v1"
 PAGES_URL = "https://example.github.io/notes"
+HOST_KEY = "github.com ssh-ed25519 stand-in"
 
+# Notes its arguments and the files beside its key, and serves repositories from GitHub's folder.
+_SSH = """cd {folder}
+echo "$*" > ssh-arguments
+cat "$2" "${{2%/*}}/hosts" > ssh-files
+for command; do :; done
+cd .. && exec sh -c "git ${{command#git-}}"
+"""
 _TOKEN = re.compile(r"'[^']*'|[A-Za-z_][\w.-]*|\|\||&&")
 _KEYWORDS = {"||": "or", "&&": "and", "format": "str.format"}
 _SHELLS = {"bash": ["bash", "--noprofile", "--norc", "-eo", "pipefail"], "python": [sys.executable]}
@@ -56,6 +64,7 @@ class Run:
         self.github, self.folder, self.until = github, folder, until
         self.repository = github.repositories["me/notes"]
         self.context = defaultdict(str, github.context)
+        self.context["github.repository"] = "me/notes"
         self.context |= {"github.ref": ref, "github.event.repository.default_branch": "main"}
         self.env = {
             "PATH": f"{folder / 'bin'}:{os.environ['PATH']}",
@@ -71,7 +80,8 @@ class Run:
         write_script(folder / "bin/kbpublic", f'exec {python} -P -m kbpublic "$@"')
         write_script(folder / "bin/pip", 'echo "pip $*"')
         listing = "exit 1" if github.passed is None else f"printf '%s\\n' {' '.join(github.passed)}"
-        write_script(folder / "bin/gh", listing)
+        write_script(folder / "bin/gh", f'[ "$1" != api ] || exec echo "{HOST_KEY}"; {listing}')
+        write_script(folder / "bin/ssh", _SSH.format(folder=shlex.quote(str(folder))))
 
     def start(self, only):
         workflow = read_workflow(self.repository / self.github.workflow)
@@ -156,6 +166,7 @@ class Run:
     def _upload_pages_artifact(self, inputs):
         files = tree(self.workspace / inputs["path"])
         assert not [name for name in files if "/." in f"/{name}"], "the action drops hidden files"
+        assert "github-pages" not in self.artifacts, "Pages refuses two artifacts of one name"
         self.artifacts["github-pages"] = files
 
     def _deploy_pages(self, inputs):

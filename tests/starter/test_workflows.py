@@ -6,8 +6,8 @@ import tarfile
 
 import pytest
 
-from actions_runner import PAGES_URL, SOURCE, GitHub, read_workflow
-from mirrors import write_script
+from actions_runner import HOST_KEY, PAGES_URL, SOURCE, GitHub, read_workflow
+from mirrors import Mirror, write_script
 from support import PROJECT, Canon, copy_tree, prose, require, run, spawn, tree
 
 WORKFLOW = ".github/workflows/kbpublic.yml"
@@ -62,7 +62,7 @@ def test_no_job_has_more_than_it_needs(workflows, name):
         actions = [step.get("uses", "").partition("@")[0] for step in job["steps"]]
         if "actions/deploy-pages" in actions:
             assert job["permissions"] == {"pages": "write", "id-token": "write"}
-            assert "actions/checkout" not in actions
+            assert actions == ["actions/deploy-pages"], "so that it can be run again"
             assert "secrets." not in str([job, workflow.get("env")])
         else:
             assert set(job["permissions"].values()) == {"read"}
@@ -162,6 +162,8 @@ def test_a_branch_is_judged_against_its_target_and_not_deployed(github, canon):
     [
         ({"vars.ORG_REPOSITORY": "team/kb"}, "no secret ORG_TOKEN"),
         ({"secrets.ORG_TOKEN": "stand-in"}, "ORG_REPOSITORY is not"),
+        ({"secrets.KBPUBLIC_KEY": "stand-in"}, "There is no org.fingerprints"),
+        ({"github.event.pull_request.head.repo.full_name": "you/notes"}, "A fork's pull request"),
         (ORG | {"vars.ORG_ID": 'a"b'}, "ORG_ID may hold only"),
         ({"vars.KBPUBLIC_SOURCE": ""}, "Set the repository variable KBPUBLIC_SOURCE"),
         ({"vars.KBPUBLIC_SOURCE": "kbpublic"}, "Set the repository variable KBPUBLIC_SOURCE"),
@@ -172,6 +174,40 @@ def test_a_half_made_set_up_stops_with_the_fix(github, context, message):
     done = github.run()
     assert done.failed and message in done.log
     assert "pip install" not in done.log
+
+
+def test_fingerprints_guard_and_a_deploy_key_updates_the_mirror(github, canon, org, monkeypatch):
+    key, plan = prose("key", 8), prose(1, 80)
+    org.write({"work/plan.md": plan}).commit()
+    with monkeypatch.context() as patch:
+        patch.setenv("KBPUBLIC_KEY", key)
+        run("fingerprints", "--root", f"org={org.path}", "--out", canon.path / "org.fingerprints")
+    canon.write({"public-kb.toml": 'require_roots = ["org"]\n'}).commit()
+    assert "no secret KBPUBLIC_KEY" in github.run().log
+
+    (github.folder / "me").mkdir()
+    mirror = Mirror(github.folder / "me/public.git")
+    github.context |= {
+        "secrets.KBPUBLIC_KEY": key,
+        "secrets.MIRROR_DEPLOY_KEY": "stand\r\nin",
+        "vars.MIRROR_REPOSITORY": "me/public",
+        "vars.DEPLOY_PAGES": "false",
+    }
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(github.folder / "none"))  # A runner has no name.
+    assert github.run(ref="refs/heads/idea", jobs=["mirror"]).workspaces == {}
+    done = github.run()
+    assert not done.failed, done.log
+    pushed = spawn("git", "ls-tree", "-r", "--name-only", "main", cwd=mirror.path).out.split()
+    assert pushed == ["kb-public.json", "knowledge/index-page.md"]
+    assert "StrictHostKeyChecking=yes" in (done.folder / "ssh-arguments").read_text()
+    assert (done.folder / "ssh-files").read_bytes() == f"stand\nin\n{HOST_KEY}\n".encode()
+    assert not list(done.temp.glob("ssh.*"))
+
+    canon.git("config", "user.name", "Test")
+    canon.git("config", "user.email", "test@example.com")
+    canon.write({"a.md": plan}).commit()
+    done = github.run()
+    assert (done.failed, list(done.workspaces)) == ("Guard the new commits", ["slice"])
 
 
 def test_a_required_root_cannot_be_absent(github, canon):

@@ -1,7 +1,7 @@
 # make public    Build the public slice and the site: dist/public-kb and dist/site
 # make serve     Preview what would be public
 # make check     Run the guard
-#   ORG=DIR        the organisation's canon, mounted read-only as `org`
+#   ORG=DIR        the organisation's canon or its fingerprint file, mounted as `org`
 #   CONFIG=FILE    the agent-notes TOML that names your read-only roots
 #   PUBLISH=IDS    read-only roots to publish too
 #   OUT=DIR        where `make public` writes

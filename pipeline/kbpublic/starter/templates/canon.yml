@@ -1,12 +1,15 @@
-# Guards this private canon, and deploys its public part to GitHub Pages.
+# Guards this private canon, and takes its public part to GitHub Pages, to a mirror, or to both.
 #
 # Variables, under Settings > Secrets and variables > Actions:
-#   KBPUBLIC_SOURCE  where kbpublic is installed from: git+https://HOST/OWNER/REPOSITORY@COMMIT
-#   ORG_REPOSITORY   OWNER/NAME of the organisation's canon, if there is one
-#   ORG_ID           its id in knowledge/public-kb.toml (default: org)
-#   DEPLOY_PAGES     false to run only the guard, as when a mirror serves the site
-# Secret:
-#   ORG_TOKEN        a token that can read ORG_REPOSITORY
+#   KBPUBLIC_SOURCE    where kbpublic is installed from: git+https://HOST/OWNER/REPOSITORY@COMMIT
+#   ORG_REPOSITORY     OWNER/NAME of the organisation's canon, if it is to be checked out
+#   ORG_ID             its id in knowledge/public-kb.toml (default: org)
+#   MIRROR_REPOSITORY  OWNER/NAME of a public mirror to update
+#   DEPLOY_PAGES       false to deploy no site from here, as when a mirror serves it
+# Secrets:
+#   ORG_TOKEN          a token that can read ORG_REPOSITORY
+#   KBPUBLIC_KEY       in place of those two: the key of a committed org.fingerprints
+#   MIRROR_DEPLOY_KEY  the private half of a deploy key that can write to MIRROR_REPOSITORY
 name: kbpublic
 
 on:
@@ -38,41 +41,7 @@ jobs:
     env:
       AGENT_NOTES_CONFIG: ${{ github.workspace }}/roots.toml
     steps:
-      - name: Name the roots
-        env:
-          ORG_REPOSITORY: ${{ vars.ORG_REPOSITORY }}
-          ORG_ID: ${{ vars.ORG_ID || 'org' }}
-          HAS_TOKEN: ${{ secrets.ORG_TOKEN != '' }}
-        run: |
-          fail() { echo "::error::$1"; exit 2; }
-          printf '[knowledge]\nprimary = "canon"\n' > "$AGENT_NOTES_CONFIG"
-          if [ -n "$ORG_REPOSITORY" ]; then
-            [ "$HAS_TOKEN" = true ] || fail "ORG_REPOSITORY is set, but this run has no secret ORG_TOKEN."
-            [[ $ORG_ID =~ ^[[:alnum:]_.-]+$ ]] || fail "ORG_ID may hold only letters, digits, - and _."
-            printf '[[knowledge.read_only]]\nid = "%s"\npath = "org"\n' "$ORG_ID" >> "$AGENT_NOTES_CONFIG"
-          elif [ "$HAS_TOKEN" = true ]; then
-            fail "The secret ORG_TOKEN is set, but the variable ORG_REPOSITORY is not."
-          else
-            echo "::warning::ORG_REPOSITORY is not set, so the guard looks for no organisation text."
-          fi
-
-      # The whole history: the guard needs its base and renames, and pages their dates.
-      - uses: actions/checkout@v6
-        with:
-          path: canon
-          fetch-depth: 0
-          lfs: true
-          persist-credentials: false
-
-      - uses: actions/checkout@v6
-        if: vars.ORG_REPOSITORY != ''
-        with:
-          repository: ${{ vars.ORG_REPOSITORY }}
-          token: ${{ secrets.ORG_TOKEN }}
-          path: org
-          fetch-depth: 0
-          lfs: true
-          persist-credentials: false
+#include roots-steps.yml
 
 #include install-steps.yml
 
@@ -108,10 +77,13 @@ jobs:
         working-directory: canon
         env:
           BASE: ${{ steps.base.outputs.commit }}
+          KBPUBLIC_KEY: ${{ secrets.KBPUBLIC_KEY }}
         run: kbpublic check --canon . --since "$BASE"
 
       - name: Cut and guard the whole canon
         working-directory: canon
+        env:
+          KBPUBLIC_KEY: ${{ secrets.KBPUBLIC_KEY }}
         run: make public
 
       # The slice alone: dist/report.json names withheld files. An archive, because an artifact
@@ -136,11 +108,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:
-      pages: write
-      id-token: write
-    environment:
-      name: github-pages
-      url: ${{ steps.deployment.outputs.page_url }}
+      pages: read
     steps:
 #include install-steps.yml
 
@@ -160,5 +128,44 @@ jobs:
         with:
           path: dist/site
 
-      - id: deployment
-        uses: actions/deploy-pages@v5
+#include deploy-job.yml
+
+  # `publish` takes no ready slice: it cuts and guards again, so it needs the roots too.
+  mirror:
+    needs: slice
+    if: >-
+      github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
+      && vars.MIRROR_REPOSITORY != ''
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    permissions:
+      contents: read
+    env:
+      AGENT_NOTES_CONFIG: ${{ github.workspace }}/roots.toml
+    steps:
+#include roots-steps.yml
+
+#include install-steps.yml
+
+      - name: Update the mirror
+        working-directory: canon
+        env:
+          MIRROR_REPOSITORY: ${{ vars.MIRROR_REPOSITORY }}
+          MIRROR_DEPLOY_KEY: ${{ secrets.MIRROR_DEPLOY_KEY }}
+          KBPUBLIC_KEY: ${{ secrets.KBPUBLIC_KEY }}
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          fail() { echo "::error::$1"; exit 2; }
+          [[ $MIRROR_REPOSITORY =~ ^[[:alnum:]_.-]+/[[:alnum:]_.-]+$ ]] || fail "MIRROR_REPOSITORY must be OWNER/NAME."
+          [ -n "$MIRROR_DEPLOY_KEY" ] || fail "MIRROR_REPOSITORY is set, but this run has no secret MIRROR_DEPLOY_KEY."
+
+          keys=$(mktemp -d "$RUNNER_TEMP/ssh.XXXXXX")
+          trap 'rm -rf "$keys"' EXIT
+          # ssh refuses a key that was pasted with Windows line ends, or without its last one.
+          (umask 077; printf '%s\n' "$MIRROR_DEPLOY_KEY" | tr -d '\r' > "$keys/key")
+          # GitHub's host keys come over TLS, and ssh trusts no other.
+          gh api meta --jq '.ssh_keys[] | "github.com " + .' > "$keys/hosts"
+          unset MIRROR_DEPLOY_KEY GH_TOKEN
+          export GIT_SSH_COMMAND="ssh -i '$keys/key' -o IdentitiesOnly=yes -o BatchMode=yes \
+            -o StrictHostKeyChecking=yes -o 'UserKnownHostsFile=\"$keys/hosts\"'"
+          kbpublic publish --canon . --remote "git@github.com:${MIRROR_REPOSITORY%.git}.git" --push

@@ -49,16 +49,4 @@ jobs:
         with:
           path: ${{ runner.temp }}/dist/site
 
-  deploy:
-    needs: site
-    runs-on: ubuntu-latest
-    timeout-minutes: 15
-    permissions:
-      pages: write
-      id-token: write
-    environment:
-      name: github-pages
-      url: ${{ steps.deployment.outputs.page_url }}
-    steps:
-      - id: deployment
-        uses: actions/deploy-pages@v5
+#include deploy-job.yml
