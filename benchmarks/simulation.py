@@ -145,7 +145,7 @@ class Simulation:
         done = subprocess.run(command, cwd=person, env=self._env, capture_output=True)
         if done.returncode not in (0, 1):
             raise SystemExit(done.stderr.decode("utf-8", "replace"))
-        return json.loads(done.stdout)["remotes"] == []
+        return not json.loads(done.stdout)["remotes"]
 
     def _take(self, person: Path, other: Path, how: str) -> None:
         self._git(person, "fetch", "-q", str(other), "main")

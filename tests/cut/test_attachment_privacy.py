@@ -140,6 +140,7 @@ def test_hidden_content_stays_accepted_until_it_changes(canon):
 def test_comments_leave_other_markdown(canon):
     text = f"# B\n\nKept <!-- {ASIDE} --> `{{/* code */}}`\n"
     files = {"b.mdx": f"{text}\n{{/* {ASIDE} */}}\n", "b.qmd": text, "b.ipynb": notebook(text)}
+    files["b.html"] = text
     attach_all(canon, files).cut()
     for name in files:
         assert ASIDE not in shipped(canon, name)

@@ -59,6 +59,8 @@ def test_a_near_miss_marker_cuts_and_warns(canon):
         "{% comment %}public-cut{% endcomment %}",
         "--- public-cut ---",
         "(public-cut)",
+        "**public-cut**",
+        "Do not publish the rest.",
         "<!-- cut -->",
         "<!-- do not publish the next paragraph -->",
         "<!-- следующий раздел не публиковать -->",

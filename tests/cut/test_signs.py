@@ -53,6 +53,8 @@ IN_FRONT_MATTER = [
     "category: private",
 ]
 PHRASES = [
+    "Author: Bob. Date: 2026-01-01. Confidential.",
+    "TLP:RED",
     "**Status:** do not publish",
     "Черновик, не публиковать!",
     '!!! danger "DO NOT PUBLISH"',
@@ -96,6 +98,8 @@ NAMES = [
     "personal — копия/a.md",
     "Copy of work/a.md",
     "personal2/a.md",
+    "personal-DESKTOP-AB12CD/a.md",
+    "personal.sync-conflict-20260101-ABC/a.md",
     "knowledge/personal/a.md",
     "old/knowledge/work/a.md",
 ]
@@ -225,6 +229,9 @@ def test_real_pages_raise_no_doubt(tmp_path, corpus):
         "%% личное %%",
         "<!--\nprivate\n-->",
         "<!-- publish: false -->",
+        "<private>",
+        "::: private",
+        "> [!private]",
     ],
 )
 def test_a_comment_that_bans_further_down_ends_the_page(canon, comment):

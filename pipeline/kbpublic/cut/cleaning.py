@@ -18,6 +18,9 @@ _OWN_COMMENT = re.compile(
     r"\{\s*+(?:/\*.*?(?:\*/\s*\}|\Z)|//[^{}]*+\})|\{%\s*comment\s*%\}.*?(?:\{%\s*/comment\s*%\}|\Z)",
     re.DOTALL,
 )
+_HTML = (".html", ".htm", ".xhtml")
+# In a script or a style sheet, the same signs are code.
+_HTML_COMMENT = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)", re.I | re.DOTALL)
 
 
 def cleaned(file: Candidate) -> Text | bytes:
@@ -30,6 +33,8 @@ def cleaned(file: Candidate) -> Text | bytes:
         text = text.settled(_own_comment_edits)
     if kind in OTHER_MARKDOWN:
         text = text.settled(hidden_edits)
+    elif kind in _HTML:
+        text = text.settled(_html_comment_edits)
     elif kind == NOTEBOOK:
         text = _clean_notebook(text)
     return text.settled(picture_edits)
@@ -62,6 +67,11 @@ def _own_comment_edits(text: Text) -> list[Edit]:
             spans.append(found.span())
             at = found.end()
     return text.removals(spans)
+
+
+def _html_comment_edits(text: Text) -> list[Edit]:
+    found = _HTML_COMMENT.finditer(text.content)
+    return text.removals([comment.span() for comment in found if not comment[1]])
 
 
 def _clean_notebook(text: Text) -> Text:

@@ -33,15 +33,23 @@ _COMMENT_CLOSING = re.compile(
     rf"--\\?(?:>|&(?:amp;)?(?:gt|#0*62|#x0*3e);)|%%|\n[ \t]*+\n|(?!-?>)(?:{OTHER_CLOSING})",
     re.IGNORECASE,
 )
-_COMMENT_LINE = re.compile(r"^ {0,3}(<!--|%%)\s*+([^\n]{1,60}?)\s*+(?:-->|%%)[ \t]*$", re.M)
+# A comment, or the tag, container or callout that other tools use for a private block.
+_LABEL_LINE = re.compile(
+    r"^ {0,3}(<!--|%%)\s*+([^\n]{1,60}?)\s*+(?:-->|%%)[ \t]*$"
+    r"|^ {0,3}(<(?=[\w-]++>)|:::+ *+|> *+\[!|!!! ++)([\w-]{1,30}+)",
+    re.MULTILINE,
+)
+_FENCE = re.compile(r"^[ \t>]*+(?:```|~~~)", re.MULTILINE)
 _LONGEST_COMMENT = 200
 _KEPT_COMMENT = re.compile(r"\s*+(?:/?section:|kb_card\b|markdownlint\b)")
 _NAME_AND_CLOSING = re.compile(rf"{MARKER_NAME}\s*+-->", re.IGNORECASE)
-_ORNAMENTS = r"(?:[-=~/<>(){}\[\]!✂ \t]|(?<=/)\*++|\*++(?=/))*+"
+_ORNAMENTS = r"(?:[-=~/<>(){}\[\]!✂ \t]|\*{2,}+|(?<=/)\*++|\*++(?=/))*+"
 _NAME_ALONE = re.compile(rf"^(?!- |> |\[\[){_ORNAMENTS}{MARKER_NAME}{_ORNAMENTS}$", re.I | re.M)
 # Words such as "start" and "cut" are too common in headings to count outside a comment.
 _SHORT_LINE = re.compile(r"^(?![ \t]*+(?:[-*+] |\d|\|))[^\n`\"«“]{9,100}+$", re.MULTILINE)
-_BELOW = re.compile("below|from here|(?:after|past|beyond) this|ниже|далее|дальше")
+_BELOW = re.compile(
+    "below|the rest|from here|(?:after|past|beyond) this|ниже|далее|дальше|остальное"
+)
 
 
 def find_marker(text: str) -> int | None:
@@ -61,10 +69,14 @@ def find_marker(text: str) -> int | None:
 
 
 def find_bans(text: str) -> Iterator[int]:
-    """Finds comments on a line of their own that say only "private" or "do not publish"."""
-    for comment in _COMMENT_LINE.finditer(text):
-        if not _KEPT_COMMENT.match(comment[2]) and is_a_refusal(comment[2]):
-            yield comment.start(1)
+    """Finds comments and blocks whose label says only "private" or "do not publish"."""
+    fences = [fence.start() for fence in _FENCE.finditer(text)]
+    for line in _LABEL_LINE.finditer(text):
+        opening, label = (1, line[2]) if line[1] else (3, line[4])
+        is_ban = not _KEPT_COMMENT.match(label) and is_a_refusal(label)
+        # A tag in a code block is that code's own.
+        if is_ban and (opening == 1 or bisect_right(fences, line.start()) % 2 == 0):
+            yield line.start(opening)
 
 
 def _misopened(text: str) -> Iterator[Span]:

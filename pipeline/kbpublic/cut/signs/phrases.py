@@ -57,7 +57,10 @@ def names_private(name: str) -> bool:
 
 
 def _is_statement(phrase: str, before: str, typed: str, after: str) -> bool:
-    *earlier, lead = (_own_words(clause) for clause in _CLAUSE_BREAK.split(before))
+    # Fields before it, as in "Author: Bob. Confidential.", are not what it is said of.
+    *fields, last = _SENTENCE_END.split(before)
+    sentence = last if all(":" in field for field in fields) else before
+    *earlier, lead = (_own_words(clause) for clause in _CLAUSE_BREAK.split(sentence))
     shouted = 2 * sum(map(str.isupper, typed)) > sum(map(str.isalpha, typed))
     if phrase in BANS:
         return shouted or (not lead and _ends_clause(after) and not _supposes(before))
@@ -66,7 +69,7 @@ def _is_statement(phrase: str, before: str, typed: str, after: str) -> bool:
     # As in "Acme Confidential", and not in a sentence, a list of levels or a glossary.
     is_named = len(lead) == 1 and typed.istitle() and not any(earlier)
     labels = [clause for clause in earlier if clause]
-    is_labelled = len(labels) == 1 and len(labels[0]) <= _LABEL_WORDS and "," not in before
+    is_labelled = len(labels) == 1 and len(labels[0]) <= _LABEL_WORDS and "," not in sentence
     opens = not labels and not (_LISTED.match(before) and _own_words(after))
     return shouted or is_named or (not lead and (opens or is_labelled))
 

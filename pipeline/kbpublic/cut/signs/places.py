@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 from kbpublic.base.paths import KNOWLEDGE, nfc
 from kbpublic.cut import flags
@@ -12,7 +13,7 @@ from kbpublic.cut.mark import top_lines
 from kbpublic.cut.marker import find_bans
 from kbpublic.cut.signs.fields import has_private_tag, refusing_key
 from kbpublic.cut.signs.phrases import likely_phrases, names_private, says_private
-from kbpublic.cut.signs.words import COPIES
+from kbpublic.cut.signs.words import CONFLICTS, COPIES
 from kbpublic.cut.spelling import WORD, letters
 from kbpublic.cut.zones import zone_of
 from kbpublic.markdown.front_matter import body_start
@@ -132,6 +133,5 @@ def _names_private(name: str) -> bool:
 def _original(folder: str) -> str:
     """`personal` for `Personal copy 2`, `personal (1)` and `_personal`."""
     words = (_COPY_NUMBER.sub("", word) for word in WORD.findall(folder.partition(" (")[0]))
-    return "-".join(
-        word for word in map(letters, words) if word not in COPIES and not word.isdigit()
-    )
+    own = takewhile(lambda word: word not in CONFLICTS, map(letters, words))
+    return "-".join(word for word in own if word not in COPIES and not word.isdigit())

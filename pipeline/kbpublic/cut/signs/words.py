@@ -29,7 +29,8 @@ STAMPS = spellings(
     "конфиденциальная информация, внутренний документ, непублично, под NDA, не публикуется, не "
     "выкладывай, не выкладывайте, никому не показывать, не пересылать, не для сайта, не для общего "
     "доступа, не для посторонних, не для чужих глаз, не для разглашения, не подлежит разглашению, "
-    "только для своих"
+    "только для своих, только для сотрудников, не публикуем, employees only, staff only, TLP:RED, "
+    "TLP:AMBER"
 )
 # Words that can stand inside a phrase, as in "not meant for publication".
 INSERTS = spellings(
@@ -59,7 +60,9 @@ CONDITIONS = spellings(
     "and, or, until, till, before, without, outside, because, и, до, без, пока, вне"
 )
 # What file managers and people add to the name of a copy.
-COPIES = spellings("copy, of, old, new, backup, bak, orig, conflicted, conflict, копия, старое")
+COPIES = spellings("copy, of, old, new, backup, bak, orig, копия, старое")
+# From one of these on, the name is a sync tool's: a machine, a date or a person.
+CONFLICTS = spellings("sync, conflict, conflicted, desktop, laptop, macbook, конфликт")
 
 
 @dataclass(frozen=True)
@@ -81,10 +84,10 @@ _PUBLIC = (
     | spellings("everyone, visible, публично, все")
 )
 PRIVATE_TAGS = BANS | spellings(
-    "private, confidential, unpublished, приватно, приватное, конфиденциально, секретно"
+    "private, confidential, unpublished, приватно, приватное, конфиденциально, секретно, личное"
 )
 _PRIVATE = PRIVATE_TAGS | spellings(
-    "internal, internal use, team only, secret, restricted, личное, личный, приватный, закрытый"
+    "internal, internal use, team only, secret, restricted, личный, приватный, закрытый"
 )
 
 TAG_KEYS = spellings("tags, tag, labels, category, categories, теги, тэги, метки")
@@ -100,6 +103,7 @@ FIELDS = (
     Field(
         spellings(
             "secret, internal, sensitive, hidden, unpublished, no-publish, personal, nda, "
+            "hide, exclude, "
             "секретно, приватный, приватная, личное, скрыто"
         ),
         _YES,
