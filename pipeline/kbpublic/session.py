@@ -4,17 +4,19 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 from kbpublic.base.findings import Finding, Severity, blocks, in_reading_order
 from kbpublic.canon.remembered import announce, with_remembered
 from kbpublic.canon.resolver import COMMITTED_TO, Canons, Request, locate, verified
+from kbpublic.cut.bundles import bundle
 from kbpublic.cut.model import Cut
 from kbpublic.cut.run import cut
 from kbpublic.guard.change import ChangeReport, guard_change
 from kbpublic.guard.commits.repository import Change, Repository
 from kbpublic.guard.detectors.secrets import warm_up
 from kbpublic.guard.whole import guard
-from kbpublic.slice.model import Slice
+from kbpublic.slice.model import PUBLIC, Slice
 
 PathLike = str | os.PathLike[str]
 
@@ -83,14 +85,22 @@ class Session:
         strict: bool = False,
         progress: Callable[[str], None] = lambda step: None,
         org_zone: Severity = "warning",
+        audience: str = PUBLIC,
+        addressee: str | None = None,
+        include: PathLike | None = None,
     ) -> Review:
         """Reads the canons afresh. With `strict`, warnings block too."""
-        canons = self.canons()
+        canons = self.canons().for_audience(audience, addressee)
         warm_up()
         progress("Cutting")
         result = cut(canons)
         progress("Checking for leaks")
-        return Review(guard(canons, result, org_zone), strict, canons, result)
+        findings = guard(canons, result, org_zone)
+        review = Review(findings, strict, canons, result)
+        if include is None:
+            return review
+        part, unmet = bundle(result, canons.primary, Path(include))
+        return replace(review, cut=replace(result, public=part)).with_findings(unmet)
 
     def review_change(self, since: str | None = None) -> tuple[Change, ChangeReport]:
         """Judges what is staged, or the commits since a revision. It approves nothing."""

@@ -78,3 +78,12 @@ def test_the_released_addresses_are_there(release, built):
                 (folder / side / "site" / name).read_text("utf-8") for side in ("then", "now")
             )
             assert set(HEADING.findall(then)) <= set(HEADING.findall(now)), name
+
+
+def test_the_release_makes_nothing_public_of_a_group_slice(release, canon, tmp_path):
+    private = {"team.md": "---\ncontour: g\n---\nFor the team.\n", "work/org/a.md": "Ours.\n"}
+    canon.write({"a.md": "# A\n"} | private).commit().cut("--audience", "group")
+    group = (canon.out / "group-kb").rename(tmp_path / "group-kb")
+    assert release.run("site", group, "--out", tmp_path / "site").code == 2
+    assert release.run("cut", "--canon", group, "--out", tmp_path / "again").code == 0
+    assert [path.name for path in (tmp_path / "again/kb-public").rglob("*.md")] == ["a.md"]

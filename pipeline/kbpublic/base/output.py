@@ -16,6 +16,8 @@ from kbpublic.base.paths import knowledge_folders_above
 
 SLICE, ZIP, SITE, REPORT = "public-kb", "public-kb.zip", "site", "report.json"
 EVERYTHING = (SLICE, ZIP, SITE, REPORT)
+# The slice, zip and report for a group. They lie beside the public ones.
+OF_GROUP = ("group-kb", "group-kb.zip", "group-report.json")
 
 _OWNED = ".kbpublic-out"
 _LOCK = ".lock"
@@ -38,7 +40,7 @@ def check_output_folder(out: Path, forbidden: Iterable[Path]) -> None:
             f"kbpublic did not make the folder {out}, and will not clear it. Choose another with "
             "--out, or empty it yourself."
         )
-    for name in EVERYTHING:
+    for name in (*EVERYTHING, *OF_GROUP):
         if (out / name / ".git").exists():
             raise KbError(
                 f"{out / name} has become a git repository, which a build would replace. Move it, "

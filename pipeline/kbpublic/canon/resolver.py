@@ -14,6 +14,7 @@ from kbpublic.canon.sealed import Sealed, has_signature
 from kbpublic.canon.settings import SETTINGS_FILE, Settings, read_settings
 from kbpublic.canon.source import Entry, Source
 from kbpublic.canon.worktree import WorkTree
+from kbpublic.slice.model import PUBLIC
 
 DEFAULT_PRIMARY_ID = "personal"
 PUBLIC_ID = "public"
@@ -23,6 +24,8 @@ CHANGE_REMEMBERED = (
     "To change what is remembered, run `kbpublic roots --remember` with --root or --config, or "
     "`kbpublic roots --forget`."
 )
+# The ids that people give the organisation's canon.
+ORGANISATION_IDS = ("group", "org")
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,9 @@ class Canons:
     roots: tuple[Root, ...]
     settings: Settings
     config: Config
+    audience: str = PUBLIC
+    # The organisation that the slice is for. Its own text may go back to it.
+    addressee: str | None = None
 
     @property
     def primary(self) -> Root:
@@ -105,7 +111,7 @@ class Canons:
     @property
     def organisations(self) -> tuple[Root, ...]:
         """The roots whose text is guarded."""
-        return tuple(root for root in self.read_only if root.id != PUBLIC_ID)
+        return tuple(root for root in self.read_only if root.id not in (PUBLIC_ID, self.addressee))
 
     @property
     def mirror(self) -> Root | None:
@@ -124,7 +130,13 @@ class Canons:
             replace(root, published=root.id in published, encoding=settings.legacy_encoding)
             for root in self.roots
         )
-        return Canons(roots, settings, self.config)
+        return replace(self, roots=roots, settings=settings)
+
+    def for_audience(self, audience: str, addressee: str | None = None) -> "Canons":
+        """By default, a group is the only organisation, or the one that is called so."""
+        ids = [root.id for root in self.organisations] if audience != PUBLIC else []
+        likely = ids if len(ids) == 1 else [name for name in ORGANISATION_IDS if name in ids]
+        return replace(self, audience=audience, addressee=addressee or next(iter(likely), None))
 
     def get(self, name: str) -> Root | None:
         return next((root for root in self.roots if root.id == name.casefold()), None)

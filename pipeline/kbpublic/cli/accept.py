@@ -17,6 +17,7 @@ from kbpublic.publishing.accept import accept_findings
 @click.option("--rule", metavar="RULE", help="Only the findings of this rule.")
 @click.option("--since", metavar="REV", help="Also the findings of `check --since REV`.")
 @options.canon_options
+@options.audience_option
 @options.json_option
 def accept(
     request: Request,
@@ -25,6 +26,7 @@ def accept(
     reason: str,
     rule: str | None,
     since: str | None,
+    audience: str,
     as_json: bool,
 ) -> int:
     """Record the findings in PATH as reviewed, so that they no longer block."""
@@ -32,7 +34,7 @@ def accept(
         raise click.UsageError("Give a PATH, or --all.")
     if not reason.strip():
         raise click.UsageError("--reason is empty. Say why the text may stay.")
-    accepted = accept_findings(request, path, rule, since, from_disk(reason))
+    accepted = accept_findings(request, path, rule, since, from_disk(reason), audience)
     if as_json:
         print_json({"accepted": accepted})
         return 0

@@ -19,8 +19,9 @@ from kbpublic.cli.summary import (
     print_findings,
 )
 from kbpublic.cli.terminal import counted, log, print_json, progress, say
-from kbpublic.publishing.build import build_into, report
+from kbpublic.publishing.build import build_into, output_names, report
 from kbpublic.session import Session
+from kbpublic.slice.model import PUBLIC
 
 
 @click.command()
@@ -35,19 +36,28 @@ def build(**shared: Any) -> int:
 @click.command()
 @options.canon_options
 @options.out_option
-@click.option("--zip", "zipped", is_flag=True, help="Also write OUT/public-kb.zip.")
+@click.option("--zip", "zipped", is_flag=True, help="Also write the slice as a zip file.")
+@options.audience_option
+@click.option("--include", metavar="FILE", type=Path, help="Only the part that FILE lists.")
 @options.findings_options
 def cut(zipped: bool, **shared: Any) -> int:
-    """Make the public slice alone: OUT/public-kb."""
+    """Make the slice alone: OUT/public-kb, or OUT/group-kb for the group."""
     return _make(extras=(output.ZIP,) if zipped else (), **shared)
 
 
 def _make(
-    request: Request, out: Path, extras: tuple[str, ...], strict: bool, verbose: bool, as_json: bool
+    request: Request,
+    out: Path,
+    extras: tuple[str, ...],
+    strict: bool,
+    verbose: bool,
+    as_json: bool,
+    **selection: Any,
 ) -> int:
     with progress() as step:
-        review = build_into(out, Session.of(request), extras, strict, step)
+        review = build_into(out, Session.of(request), extras, strict, step, **selection)
     canons, result, findings, blocked = review.canons, review.cut, review.findings, review.blocked
+    is_whole = canons.audience == PUBLIC and not selection.get("include")
     annotate(canons, findings)
     if as_json:
         print_json(report(review))
@@ -58,17 +68,21 @@ def _make(
     print_findings(findings, verbose)
     if blocked:
         say(f"{blocked_by(findings)} Nothing was written to {out}.", "red", bold=True)
-        show_card(review)
+        if is_whole:
+            show_card(review)
         return 1
     pages = sum(map(is_markdown, result.public.files))
     others = counted(len(result.public.files) - pages, "other file")
-    say(f"Published {counted(pages, 'page')} and {others}.", "green", bold=True)
+    name, zip_name, report_name = output_names(canons.audience)
+    verb = "Published" if canons.audience == PUBLIC else f"Cut for the {canons.audience}:"
+    say(f"{verb} {counted(pages, 'page')} and {others}.", "green", bold=True)
     print_counts(canons, result)
     say(f"  {compared_with(canons)}")
     say()
-    say(f"  Slice   {out / output.SLICE}")
-    for name in extras:
-        say(f"  {'Site' if name == output.SITE else 'Zip':<7} {out / name}")
-    say(f"  Report  {out / output.REPORT} (private: it names withheld files)")
-    show_card(review)
+    say(f"  Slice   {out / name}")
+    for extra in extras:
+        say(f"  Site    {out / extra}" if extra == output.SITE else f"  Zip     {out / zip_name}")
+    say(f"  Report  {out / report_name} (private: it names withheld files)")
+    if is_whole:
+        show_card(review)
     return 0

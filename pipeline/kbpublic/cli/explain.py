@@ -19,10 +19,11 @@ _VERDICTS = {
 @click.command()
 @click.argument("path")
 @options.canon_options
+@options.audience_option
 @options.json_option
-def explain(request: Request, path: str, as_json: bool) -> int:
+def explain(request: Request, path: str, audience: str, as_json: bool) -> int:
     """Say why a file, or each file of a folder, is in or out of the slice. ID:PATH picks a root."""
-    canons = resolve(request)
+    canons = resolve(request).for_audience(audience)
     folder = locate_folder(canons, path)
     found = explain_files(cut(canons), folder or [locate_file(canons, path)])
     if as_json:

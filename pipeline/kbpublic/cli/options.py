@@ -11,6 +11,7 @@ import click
 from kbpublic.canon.remembered import NOTICES
 from kbpublic.canon.resolver import Request
 from kbpublic.cli.terminal import log
+from kbpublic.slice.model import GROUP, PUBLIC
 
 Command = Callable[..., int]
 
@@ -81,6 +82,9 @@ out_option = click.option(
 )
 slice_option = click.option(
     "--slice", "slice_folder", metavar="DIR", callback=_folder, help="This slice, and no canon."
+)
+audience_option = click.option(
+    "--audience", type=click.Choice([PUBLIC, GROUP]), default=PUBLIC, help="Who the slice is for."
 )
 verbose_option = click.option("--verbose", "-v", is_flag=True, help="List every finding.")
 

@@ -82,7 +82,8 @@ class Candidate:
 
         Text below a marker is withheld already, and must have no say in what is public.
         """
-        return formats.most_private(self._passages) if self._passages else self.text[: self.marker]
+        text = formats.most_private(self._passages) if self._passages else self.text[: self.marker]
+        return self.policy.audience.as_it_reads(text)
 
     @property
     def has_flags(self) -> bool:

@@ -49,14 +49,19 @@ class Pattern:
     repeats_zone: bool
     readings: tuple[_Reading, ...]
     names: frozenset[str] | None
+    # The folder under `knowledge/` at which it starts.
+    under: str = ""
 
     @property
     def may_be_comment(self) -> bool:
         return self.typed.startswith("#")
 
     def matches(self, name: str, is_folder: bool) -> bool:
+        if not name.startswith(self.under):
+            return False
         return any(
-            (is_folder or not reading.folders_only) and reading.regex.search(name + _END)
+            (is_folder or not reading.folders_only) and reading.regex.search(form + _END)
+            for form in {name.removeprefix(self.under), name}
             for reading in self.readings
         )
 
@@ -66,7 +71,7 @@ class Pattern:
 
 
 def parse_pattern(
-    typed: str, line: int = 0, *, opens: bool = False, anchored: bool = False
+    typed: str, line: int = 0, *, opens: bool = False, anchored: bool = False, under: str = ""
 ) -> Pattern:
     """A line that withholds gets every reading it can have; one that `opens` gets a single one.
 
@@ -79,7 +84,7 @@ def parse_pattern(
     starts = islice(_COMMENT.finditer(whole), _MOST_COMMENT_STARTS)
     bare = [_unquoted(text) for text in (*(whole[: start.start()] for start in starts), whole)]
     usual = _forgiven(bare[0])
-    repeats_zone = f"{usual.strip('/')}/" in HARD_ZONES + SOFT_ZONES
+    repeats_zone = not under and f"{usual.strip('/')}/" in HARD_ZONES + SOFT_ZONES
     if repeats_zone or anchored or (opens and usual.endswith("/")):
         usual = "/" + usual.lstrip("/")
     spellings = {usual}
@@ -91,13 +96,17 @@ def parse_pattern(
     readings = tuple(filter(None, map(_compile, sorted(spellings))))
     names = frozenset(spelling.rstrip("/").rpartition("/")[2] for spelling in spellings)
     is_literal = not any(map(_NOT_LITERAL.search, names))
-    return Pattern(typed, line, negated, repeats_zone, readings, names if is_literal else None)
+    return Pattern(
+        typed, line, negated, repeats_zone, readings, names if is_literal else None, under
+    )
 
 
-def parse_patterns(text: str, *, opens: bool = False, anchored: bool = False) -> list[Pattern]:
+def parse_patterns(
+    text: str, *, opens: bool = False, anchored: bool = False, under: str = ""
+) -> list[Pattern]:
     """A comment that spells out a name, as `#inbox.md` does, withholds that file. It opens none."""
     return [
-        parse_pattern(line, number, opens=opens, anchored=anchored)
+        parse_pattern(line, number, opens=opens, anchored=anchored, under=under)
         for number, line in enumerate(text.split("\n"), 1)
         if line.strip() and not (line.lstrip().startswith("#") and (opens or set(line) & set("*?")))
     ]

@@ -13,15 +13,20 @@ from kbpublic.canon.history import History
 from kbpublic.canon.housekeeping import housekeeping_kind
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE, Settings
+from kbpublic.cut.audiences import AUDIENCES, PROJECTS, Audience
+from kbpublic.cut.contour_map import Row, read_rows, scope_of
 from kbpublic.cut.patterns import Pattern, PatternList, parse_pattern, parse_patterns
 from kbpublic.cut.renames import moved_out, namesakes, renamed_from
 from kbpublic.cut.strays import stray_ignore_files
 from kbpublic.cut.zones import HARD_ZONES, zone_of
+from kbpublic.slice.model import PUBLIC
 
 IGNORE_FILE = "knowledge/public-kb.ignore"
 
 _MATCHES_NOTHING = "matches no file. Correct the line, or remove it."
 _NAMES_IN_A_MESSAGE = 5
+# No file has this name, so only a line for all of them matches it.
+_ANY = "\x02.md"
 _COMMENT_THAT_NAMES_A_FILE = re.compile(r"#\S+\.\w+")
 _FOR_ROOT = re.compile(r"(\w[\w.-]*):\s*(.*)")
 
@@ -31,6 +36,7 @@ class IgnoreFile:
     root: str
     patterns: PatternList
     reach: tuple["_Names", ...] = ()
+    path: str = IGNORE_FILE
 
     def covered(self, pattern: Pattern) -> Iterator[tuple[Root, str]]:
         """What a line matches, in all the roots that the file applies to."""
@@ -64,17 +70,59 @@ class Policy:
     ignore_files: tuple[IgnoreFile, ...]
     reopen: PatternList
     ship: PatternList
+    audience: Audience = AUDIENCES[PUBLIC]
 
     def ignoring(self, path: str) -> tuple[str, Pattern] | None:
         """The root whose ignore file withholds the path, and the line."""
         for file in self.ignore_files:
-            if pattern := file.patterns.excluding(path):
+            patterns = self._for_audience[file.path] if self._opens(path) else file.patterns
+            if pattern := patterns.excluding(path):
                 return file.root, pattern
         return None
 
     def closed_zone(self, path: str) -> str | None:
         zone = zone_of(path)
-        return zone if zone_of(path, HARD_ZONES) or not self.reopen.excluding(path) else None
+        is_reopened = self.reopen.excluding(path) or self._opens(path)
+        return zone if zone_of(path, HARD_ZONES) or not is_reopened else None
+
+    @cached_property
+    def contour_rows(self) -> list[Row]:
+        return read_rows(self.root, self.audience.contour_map)
+
+    @cached_property
+    def scopes(self) -> dict[str, str]:
+        """The scopes that the audience gets, each with its name there. Of two rows, a no wins."""
+        refused = {row.scope for row in self.contour_rows if not row.folder}
+        return {
+            row.scope: row.folder
+            for row in self.contour_rows
+            if row.folder and row.scope not in refused and not self.is_ignored_scope(row.scope)
+        }
+
+    def is_ignored_scope(self, scope: str) -> bool:
+        any_page = f"{PROJECTS}{scope}/{_ANY}"
+        return any(patterns.excluding(any_page) for patterns in self._for_audience.values())
+
+    def _opens(self, path: str) -> bool:
+        return fold(path).startswith(self.audience.folders) or (
+            bool(self.audience.contour_map) and scope_of(path) in self.scopes
+        )
+
+    @cached_property
+    def _for_audience(self) -> dict[str, PatternList]:
+        """Without the lines, such as `work/`, that only repeat what the public may not have."""
+        opened = (*self.audience.folders, f"{PROJECTS}\x02/")
+
+        def repeats_zone(line: Pattern) -> bool:
+            elsewhere = line.under or line.covers(f"{KNOWLEDGE}\x02/{_ANY}")
+            return not elsewhere and any(line.covers(folder + _ANY) for folder in opened)
+
+        return {
+            file.path: PatternList(
+                line for line in file.patterns.patterns if not repeats_zone(line)
+            )
+            for file in self.ignore_files
+        }
 
     def is_open(self, path: str) -> bool:
         """Whether a file is there that no zone, name or line withholds."""
@@ -122,13 +170,20 @@ def read_policies(canons: Canons) -> list[Policy]:
     settings = canons.settings
     names = tuple(map(_Names, canons.published))
     files = [_ignore_file(own.root, names if own.root.is_primary else (own,)) for own in names]
+    audience = AUDIENCES[canons.audience]
+    first = [files[0]]
+    if audience.ignore_file:
+        lines = canons.primary.control_text(audience.ignore_file) or ""
+        patterns = PatternList(parse_patterns(lines, under=PROJECTS.removeprefix(KNOWLEDGE)))
+        first.insert(0, IgnoreFile(canons.primary.id, patterns, names, audience.ignore_file))
     return [
         Policy(
             root,
             settings,
-            (files[0],) if root.is_primary else (files[0], own),
+            (*first,) if root.is_primary else (*first, own),
             _entries_for(root, settings.reopen, anchored=True),
             _entries_for(root, settings.ship, anchored=False),
+            audience if root.is_primary else AUDIENCES[PUBLIC],
         )
         for root, own in zip(canons.published, files, strict=True)
     ]
@@ -147,7 +202,10 @@ def policy_findings(policies: Sequence[Policy]) -> Iterator[Finding]:
                 f"{stray} in {policy.root.source.label} withholds nothing: the ignore file is "
                 f"{IGNORE_FILE}. Move its lines there, and remove it."
             )
-        yield from _line_findings(policy, policies)
+        for file in policy.ignore_files:
+            if file.root == policy.root.id:
+                yield from _line_findings(policy, file, policies)
+        yield from _unlisted_scopes(policy)
         yield from _moved_out_findings(policy)
         yield from _clone_findings(policy)
         for pattern in policy.reopen.patterns:
@@ -156,12 +214,23 @@ def policy_findings(policies: Sequence[Policy]) -> Iterator[Finding]:
                 yield warning("reopen", policies[0].root.id, SETTINGS_FILE, message)
 
 
-def _line_findings(owner: Policy, policies: Sequence[Policy]) -> Iterator[Finding]:
-    file, by_id = owner.ignore_files[-1], {policy.root.id: policy for policy in policies}
+def _unlisted_scopes(policy: Policy) -> Iterator[Finding]:
+    if path := policy.audience.contour_map:
+        scopes = {scope for e in policy.root.source.entries if (scope := scope_of(e.path))}
+        for scope in sorted(scopes - {row.scope for row in policy.contour_rows}):
+            if not policy.is_ignored_scope(scope) and not scope.startswith("."):
+                message = f"{PROJECTS}{scope}/ is withheld: this map has no row for it. Add one."
+                yield warning("unlisted-scope", policy.root.id, path, message)
+
+
+def _line_findings(
+    owner: Policy, file: IgnoreFile, policies: Sequence[Policy]
+) -> Iterator[Finding]:
+    by_id = {policy.root.id: policy for policy in policies}
     renamed: dict[int, list[str]] = defaultdict(list)
     for policy in policies:
         for path, (root, line) in sorted(policy.renamed.items()):
-            if root == file.root:
+            if root == file.root and line in file.patterns.patterns:
                 renamed[line.line].append(path if policy is owner else f"{policy.root.id}:{path}")
     for line in file.patterns.patterns:
         if paths := renamed.get(line.line):
@@ -178,7 +247,7 @@ def _line_findings(owner: Policy, policies: Sequence[Policy]) -> Iterator[Findin
             if problem == _MATCHES_NOTHING and not owner.has_whole_history:
                 problem += " Without the whole git history, what it covered may ship renamed."
         if problem:
-            yield warning("ignore", file.root, IGNORE_FILE, f"`{line.typed}` {problem}", line.line)
+            yield warning("ignore", file.root, file.path, f"`{line.typed}` {problem}", line.line)
 
 
 def _moved_out_findings(policy: Policy) -> Iterator[Finding]:
@@ -187,7 +256,7 @@ def _moved_out_findings(policy: Policy) -> Iterator[Finding]:
             for line, path in moved_out(file.patterns, policy.history):
                 if policy.is_open(path) and path not in policy.renamed:
                     message = (
-                        f"{path} was moved out of `{line.typed}` ({IGNORE_FILE}:{line.line}), "
+                        f"{path} was moved out of `{line.typed}` ({file.path}:{line.line}), "
                         "which no longer withholds it. If it is private, add its new path there."
                     )
                     yield warning("ignore", policy.root.id, path, message)

@@ -9,8 +9,9 @@ from kbpublic.canon.resolver import Root
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.source import Entry
 from kbpublic.cut.candidate import Candidate, Decision, withhold
+from kbpublic.cut.contour_map import scope_of
 from kbpublic.cut.flags import has_permission, withholding_flag
-from kbpublic.cut.policy import IGNORE_FILE
+from kbpublic.cut.patterns import Pattern
 from kbpublic.cut.signs.places import signs_in_path, signs_in_text
 from kbpublic.cut.zones import HARD_ZONES, zone_of
 from kbpublic.slice.manifest import is_slice_path
@@ -27,6 +28,8 @@ def hard_zone(file: Candidate) -> Decision | None:
 def zone(file: Candidate) -> Decision | None:
     if closed := file.policy.closed_zone(file.path):
         reason = f"knowledge/{closed} is private unless `reopen` in {SETTINGS_FILE} names the path"
+        if (contour_map := file.policy.audience.contour_map) and scope_of(file.path):
+            reason = f"{contour_map} does not give its scope to the group, or it is ignored"
         return withhold("zone", reason)
     return None
 
@@ -49,12 +52,16 @@ def ignore(file: Candidate) -> Decision | None:
     if found := file.policy.ignoring(file.path):
         root, pattern = found
         reason = f"`{pattern.typed}` in the ignore file of `{root}` matches it"
-        return withhold("ignore", reason, IGNORE_FILE, pattern.line)
+        return withhold("ignore", reason, _file_of(file, pattern), pattern.line)
     if found := file.policy.renamed.get(file.path):
         root, pattern = found
         reason = f"`{pattern.typed}` in the ignore file of `{root}` seems to be its old path"
-        return withhold("ignore", reason, IGNORE_FILE, pattern.line)
+        return withhold("ignore", reason, _file_of(file, pattern), pattern.line)
     return None
+
+
+def _file_of(file: Candidate, line: Pattern) -> str:
+    return next(each.path for each in file.policy.ignore_files if line in each.patterns.patterns)
 
 
 def mark(file: Candidate) -> Decision | None:
@@ -82,7 +89,9 @@ def doubt(file: Candidate) -> Decision | None:
     if not signs:
         return None
     sign = signs[0]
-    line = sign.line if file.text.startswith(file.writing) else None  # A document has no lines.
+    line = (
+        sign.line if file.is_page or file.text.startswith(file.writing) else None
+    )  # A document has no lines.
     mend = f"mend line {line}" if line else "reword that" if sign.line else "rename it"
     overrule = " and put" if sign.contrary else ", or put"
     if file.is_page:

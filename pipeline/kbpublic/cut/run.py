@@ -24,11 +24,12 @@ from kbpublic.cut.policy import policy_findings, read_policies
 from kbpublic.cut.relink import Relinker
 from kbpublic.cut.router import is_router, router_edits
 from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, first_withholding, unreadable
+from kbpublic.cut.scopes import renamed, scope_edits
 from kbpublic.cut.text import Edit, Text
 from kbpublic.cut.verdicts import as_page, case_clashes, decision_findings, overridden
 from kbpublic.cut.wikilinks import Names
 from kbpublic.markdown.targets import PathSet
-from kbpublic.slice.model import PublicFile, Slice
+from kbpublic.slice.model import PUBLIC, PublicFile, Slice
 
 _NAMES_WORTH_SEARCHING = 50
 _UNREFERENCED = withhold(
@@ -74,6 +75,7 @@ class _Cutter:
         self.canons = canons
         self.wanted = wanted
         policies = read_policies(canons)
+        self.scopes = policies[0].scopes
         self.files = [file for policy in policies for file in candidates(policy)]
         self.overlay = Overlay(self.files)
         self.findings = list(policy_findings(policies))
@@ -89,13 +91,19 @@ class _Cutter:
         self._prune_routers(winners)
         self._choose_attachments(winners)
         self._relink(winners)
+        self._rename_scopes()
         shipped, public = self._overlay_versions()
         decisions = {file: self.decisions[file] for file in self.files}
         findings = [*self.findings, *decision_findings(decisions), *case_clashes(shipped)]
         if next(self._admitted(), None) is None:
             message = "Every file is withheld, so the slice is empty. See `kbpublic explain`."
             findings.append(warning("empty-slice", self.canons.primary.id, None, message))
-        return Cut(Slice(self.canons.settings.site, public), shipped, decisions, findings)
+        return Cut(
+            Slice(self.canons.settings.site, public, self.canons.audience),
+            shipped,
+            decisions,
+            findings,
+        )
 
     def _withhold_by_path(self) -> None:
         for file in self.files:
@@ -170,15 +178,26 @@ class _Cutter:
                 self.findings += (checker.dropped_link(file, *link) for link in relinker.dropped)
                 self.findings += checker.dead_anchors(file, self.texts[file])
 
+    def _rename_scopes(self) -> None:
+        for file, text in self.texts.items() if self.canons.audience != PUBLIC else ():
+            self.texts[file] = text.edited(scope_edits(file, text, self.scopes))
+
     def _overlay_versions(self) -> tuple[dict[str, Shipped], dict[str, PublicFile]]:
         dates = {
             root.id: {} if self.wanted else root.source.dates() for root in self.canons.published
         }
-        shipped, public = {}, {}
+        shipped: dict[str, Shipped] = {}
+        public = {}
         for winner, *others in sorted(group_versions(self._admitted()), key=_winning_path):
             if winner in self.skipped:
                 continue
-            path, version = winner.public_path, self._version(winner)
+            path, version = renamed(winner.public_path, self.scopes), self._version(winner)
+            if path in shipped:
+                reason = (
+                    f"the contour map gives it and {shipped[path].file.path} one path; rename one"
+                )
+                self.decisions[winner] = withhold("unreadable", reason)
+                continue
             content = version.encoded()
             roots = [winner.root]
             for other in others:
@@ -208,7 +227,9 @@ class _Cutter:
             text = self.texts[file].settled(find_edits)
             # A marker can end front matter early, and a removal can bring some to the top.
             changed = text is not self.texts[file] or file.marker is not None
-            if changed and (flag := withholding_flag(text.content)):
+            if changed and (
+                flag := withholding_flag(file.policy.audience.as_it_reads(text.content))
+            ):
                 raise UnreadableError(
                     f"front matter with `{flag[0]}` is not at its very top; move it there", 1
                 )

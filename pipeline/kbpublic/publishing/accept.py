@@ -14,15 +14,21 @@ from kbpublic.guard.accepted import ACCEPTED_FILE, RULES, Accepted, entry_for
 from kbpublic.guard.change import guard_change
 from kbpublic.guard.commits.repository import Repository
 from kbpublic.session import Session
+from kbpublic.slice.model import PUBLIC
 
 
 def accept_findings(
-    request: Request, typed: str | None, rule: str | None, since: str | None, reason: str
+    request: Request,
+    typed: str | None,
+    rule: str | None,
+    since: str | None,
+    reason: str,
+    audience: str = PUBLIC,
 ) -> list[Finding]:
     """Those of one file, or of all if none is typed."""
     if rule is not None and rule not in RULES:
         raise KbError(f"`{rule}` cannot be accepted. These rules can: {', '.join(RULES)}.")
-    canons, findings = _present_findings(request, since)
+    canons, findings = _present_findings(request, since, audience)
     chosen = [finding for finding in findings if rule in (None, finding.rule)]
     if typed is not None:
         meant = {(root.id, fold(path)) for root, path in places(canons, typed)}
@@ -40,14 +46,16 @@ def accept_findings(
     return list(entries.values())
 
 
-def _present_findings(request: Request, since: str | None) -> tuple[Canons, list[Finding]]:
+def _present_findings(
+    request: Request, since: str | None, audience: str
+) -> tuple[Canons, list[Finding]]:
     """Those of a build, and those of the hook for the staged and the uncommitted text."""
     here = Repo.holding(Path.cwd())
     in_a_canon = here and any((up / KNOWLEDGE).is_dir() for up in (Path.cwd(), *Path.cwd().parents))
     if request.canon is not None or not in_a_canon:
         canons = locate(request)
         if Repo.holding(canons.primary.path) is None:
-            return canons, Session.of(canons).review().findings
+            return canons, Session.of(canons).review(audience=audience).findings
         request = replace(request, canon=str(canons.primary.path))
     repository = Repository(request)
     uncommitted = repository.uncommitted()
@@ -55,7 +63,7 @@ def _present_findings(request: Request, since: str | None) -> tuple[Canons, list
     canons = uncommitted.after
     # The hook runs without a root that only a build needs, and so must this.
     mounted = replace(canons, settings=replace(canons.settings, publish_roots=()))
-    findings = Session.of(mounted).review().findings
+    findings = Session.of(mounted).review(audience=audience).findings
     for change in changes:
         findings += guard_change(change, Accepted.read(canons)).findings
     return canons, findings

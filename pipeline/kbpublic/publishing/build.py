@@ -11,6 +11,7 @@ from kbpublic.base.findings import Finding
 from kbpublic.base.paths import KNOWLEDGE
 from kbpublic.canon.resolver import Canons
 from kbpublic.session import ApprovedSlice, Review, Session
+from kbpublic.slice.model import PUBLIC
 from kbpublic.slice.store import write_slice, write_zip
 
 Progress = Callable[[str], None]
@@ -20,15 +21,27 @@ class _BlockedError(Exception):
     """Leaves the staging folder without putting it in place."""
 
 
+def output_names(audience: str) -> tuple[str, ...]:
+    """Of the slice, its zip and the report."""
+    return (output.SLICE, output.ZIP, output.REPORT) if audience == PUBLIC else output.OF_GROUP
+
+
 def build_into(
-    out: Path, session: Session, extras: Collection[str], strict: bool, progress: Progress
+    out: Path,
+    session: Session,
+    extras: Collection[str],
+    strict: bool,
+    progress: Progress,
+    audience: str = PUBLIC,
+    include: Path | None = None,
 ) -> Review:
     """Writes nothing if the review is blocked. `extras` may hold the site and the zip."""
     _check_place(out, session.canons())
-    review = session.review(strict=strict, progress=progress)
+    review = session.review(strict=strict, progress=progress, audience=audience, include=include)
     if review.approved is None:
         return review
-    with contextlib.suppress(_BlockedError), output.replacing(out, output.EVERYTHING) as staging:
+    names = output.EVERYTHING if audience == PUBLIC else output.OF_GROUP
+    with contextlib.suppress(_BlockedError), output.replacing(out, names) as staging:
         review = review.with_findings(_write(review.approved, staging, extras, progress))
         if review.blocked:
             raise _BlockedError
@@ -39,7 +52,9 @@ def build_into(
         text = json.dumps(
             report(review) | {"withheld_files": withheld}, ensure_ascii=False, indent=1
         )
-        (staging / output.REPORT).write_bytes(f"{text}\n".encode("utf-8", "backslashreplace"))
+        (staging / output_names(audience)[2]).write_bytes(
+            f"{text}\n".encode("utf-8", "backslashreplace")
+        )
     return review
 
 
@@ -63,9 +78,10 @@ def _check_place(out: Path, canons: Canons) -> None:
 def _write(
     approved: ApprovedSlice, folder: Path, extras: Collection[str], progress: Progress
 ) -> list[Finding]:
-    write_slice(approved, folder / output.SLICE)
+    name, zip_name, _ = output_names(approved.audience)
+    write_slice(approved, folder / name)
     if output.ZIP in extras:
-        write_zip(approved, folder / output.ZIP)
+        write_zip(approved, folder / zip_name)
     if output.SITE not in extras:
         return []
     from kbpublic.site.build import build_site  # MkDocs is slow to load.

@@ -15,6 +15,7 @@ from kbpublic.publishing.preflight.restored import descend_from, heads_of, resto
 from kbpublic.publishing.preflight.targets import PUSH_FILE, access_settings, choose_remotes
 from kbpublic.publishing.preflight.uncommitted import outside_git, uncommitted_stop
 from kbpublic.session import Review, Session
+from kbpublic.slice.manifest import refuse_group_slice
 
 _PARKED = Stop("parked", "Publishing is parked. `kbpublic status --resume` allows it.", [], None)
 
@@ -34,6 +35,7 @@ class Publication:
 
     def run(self, typed: Sequence[str], branch: str | None) -> None:
         canons = self.session.canons()
+        refuse_group_slice(canons.primary.path)
         branch = None if branch is None else parse_branch(branch)
         remotes = choose_remotes(canons, typed)
         if not remotes:

@@ -4,17 +4,21 @@ import hashlib
 import json
 import re
 from dataclasses import asdict, dataclass, fields
+from pathlib import Path
 
 from kbpublic.base.decoding import decode
 from kbpublic.base.errors import KbError, UnreadableError
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold
-from kbpublic.slice.model import SiteSettings, Slice
+from kbpublic.slice.model import PUBLIC, SiteSettings, Slice
 
 MANIFEST = "kb-public.json"
 FORMAT = 1
+# No release takes this for a public slice, since each refuses a format that it does not know.
+GROUP_FORMAT = "group-1"
 TOP_FILES = (HOT_FILE, "README.md", "LICENSE")
 
 _REMAKE = "Restore it, or make the slice again with `kbpublic cut`."
+_OF_A_GROUP = "marks a group slice, which must not become public."
 _UNSAFE_PATH = re.compile(r"(?:^|/)(?:\.|/|$)|[\\\x00-\x1f\ud800-\udfff]")
 
 
@@ -39,10 +43,11 @@ class Manifest:
     site: SiteSettings
     files: dict[str, ManifestEntry]
     retracted: frozenset[str] = frozenset()
+    audience: str = PUBLIC
 
     def dump(self) -> bytes:
         document = {
-            "format": FORMAT,
+            "format": FORMAT if self.audience == PUBLIC else GROUP_FORMAT,
             "site": {key: value for key, value in asdict(self.site).items() if value},
             "files": {path: asdict(entry) for path, entry in sorted(self.files.items())},
             **({"retracted": sorted(self.retracted)} if self.retracted else {}),
@@ -62,7 +67,7 @@ def is_slice_path(path: str) -> bool:
 
 def manifest_of(public: Slice, retracted: frozenset[str] = frozenset()) -> Manifest:
     files = {p: ManifestEntry(f.sha256, f.roots, f.updated) for p, f in public.files.items()}
-    return Manifest(public.site, files, retracted)
+    return Manifest(public.site, files, retracted, public.audience)
 
 
 def dump_manifest(public: Slice) -> bytes:
@@ -72,6 +77,8 @@ def dump_manifest(public: Slice) -> bytes:
 def parse_manifest(data: bytes, where: str, fix: str = _REMAKE) -> Manifest:
     try:
         document = json.loads(decode(data))
+        if document["format"] == GROUP_FORMAT:
+            raise KbError(f"{where} {_OF_A_GROUP} Make a public slice with `kbpublic cut`.")
         if document["format"] != FORMAT:
             raise KbError(
                 f"{where} has format {document['format']!r}, and this kbpublic reads format "
@@ -96,6 +103,16 @@ def parse_manifest(data: bytes, where: str, fix: str = _REMAKE) -> Manifest:
         if not is_slice_path(path):
             raise KbError(f"{where} lists {path!r}, which no slice can hold. {fix}")
     return manifest
+
+
+def refuse_group_slice(folder: Path) -> None:
+    """A group slice has the layout of a canon, and could be taken for one."""
+    manifest = folder / MANIFEST
+    if manifest.is_file() and f'"{GROUP_FORMAT}"'.encode() in manifest.read_bytes():
+        raise KbError(
+            f"{manifest} {_OF_A_GROUP} Publish from your own canon. If this folder has become the "
+            "organisation's canon, and that is to be published, remove the file."
+        )
 
 
 def _text(value: object) -> str:

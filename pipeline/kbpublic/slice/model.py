@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import urlsplit
 
+PUBLIC, GROUP = "public", "group"
 DEFAULT_MERMAID_URL = "https://cdn.jsdelivr.net/npm/mermaid@11.12.0/dist/mermaid.min.js"
 
 
@@ -62,3 +63,4 @@ class PublicFile:
 class Slice:
     site: SiteSettings
     files: dict[str, PublicFile]
+    audience: str = PUBLIC

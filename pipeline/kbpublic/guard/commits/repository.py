@@ -11,6 +11,7 @@ from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, on_disk
 from kbpublic.canon.remembered import announce, request_for_change
 from kbpublic.canon.resolver import (
     COMMITTED_TO,
+    ORGANISATION_IDS,
     PUBLIC_ID,
     Canons,
     Primary,
@@ -26,8 +27,6 @@ from kbpublic.canon.worktree import WorkTree
 from kbpublic.cut.zones import zone_of
 from kbpublic.guard.zones import why_misplaced
 
-# The ids that people give the organisation's canon when it is their primary.
-_ORGANISATION_IDS = ("group", "org")
 _ORIGIN = "refs/remotes/origin/"
 
 
@@ -104,7 +103,7 @@ class Repository:
             settings = read_settings(before.primary.source)
             before = before.with_settings(settings, self._request.publish_roots)
         on_disk = after.with_source(WorkTree(self.folder))
-        in_organisation = organisation is not None or after.primary.id in _ORGANISATION_IDS
+        in_organisation = organisation is not None or after.primary.id in ORGANISATION_IDS
         return Change(self.repo, self._prefix, base, head, before, after, on_disk, in_organisation)
 
     def _organisation_root(self) -> Path | None:
