@@ -82,8 +82,9 @@ def test_the_released_addresses_are_there(release, built):
 
 def test_the_release_makes_nothing_public_of_a_group_slice(release, canon, tmp_path):
     private = {"team.md": "---\ncontour: g\n---\nFor the team.\n", "work/org/a.md": "Ours.\n"}
-    canon.write({"a.md": "# A\n"} | private).commit().cut("--audience", "group")
+    canon.write({"open.md": "# A\n"} | private).commit().cut("--audience", "group")
     group = (canon.out / "group-kb").rename(tmp_path / "group-kb")
     assert release.run("site", group, "--out", tmp_path / "site").code == 2
     assert release.run("cut", "--canon", group, "--out", tmp_path / "again").code == 0
-    assert [path.name for path in (tmp_path / "again/kb-public").rglob("*.md")] == ["a.md"]
+    names = {path.name for path in (tmp_path / "again/public-kb").rglob("*.md")}
+    assert names == {"open.md", "index-page.md"}
