@@ -13,16 +13,24 @@ from kbpublic.base.errors import KbError, NotUnicodeError, UnreadableError
 from kbpublic.base.files import walk
 from kbpublic.base.findings import Finding, error
 from kbpublic.base.paths import is_markdown, nfc, on_disk
+from kbpublic.markdown.dialects import DEFAULT_DIALECT
 
 _OTHER_PEOPLES = ("node_modules", "site-packages")
 _NOT_UNICODE = "it is not UTF-8; save it as UTF-8, or name its encoding (--legacy-encoding cp1251)"
 
 
-def log_of(pages: Mapping[str, str], top: str | None = None) -> DecisionLog:
-    """`pages` are texts by path. `top` is as for `read_record`."""
-    declared = {path: read_record(path, text, top) for path, text in pages.items()}
+def log_of(
+    pages: Mapping[str, str], top: str | None = None, dialects: Mapping[str, str] | None = None
+) -> DecisionLog:
+    """`pages` are texts by path, and `dialects` theirs. `top` is as for `read_record`."""
+    dialects = dict.fromkeys(pages, DEFAULT_DIALECT) | dict(dialects or {})
+    declared = {path: read_record(path, text, top, dialects[path]) for path, text in pages.items()}
     records = [record for record in declared.values() if record]
-    others = {path: read_mentions(pages[path]) for path in pages if records and not declared[path]}
+    others = {
+        path: read_mentions(pages[path], dialects[path])
+        for path in pages
+        if records and not declared[path]
+    }
     return DecisionLog(records, others)
 
 

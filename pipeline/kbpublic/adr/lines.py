@@ -7,6 +7,7 @@ from markdown_it.token import Token
 
 from kbpublic.base.paths import nfc
 from kbpublic.markdown.dialect import parse_inline
+from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.front_matter import body_start
 from kbpublic.markdown.html_tags import ALLOWED_TAGS
 from kbpublic.markdown.parser import parse_blocks
@@ -19,7 +20,7 @@ _USUAL_FORM = {"\xa0": " ", "\u202f": " ", "\u200b": "", "\ufeff": "", "：": ":
 _STRAY_MARKUP = re.compile(r"\*\*|(?<!\w)[*_]++(?=\S)|(?<=[^\s*_])[*_]++(?!\w)|\{#[\w-]++\}")
 
 
-def read_body(text: str) -> tuple[list[str], dict[str, str]]:
+def read_body(text: str, dialect: str = DEFAULT_DIALECT) -> tuple[list[str], dict[str, str]]:
     """Returns a page's lines and its link definitions.
 
     Front matter, code blocks and comments are blank. Headings open with `#`, rows with `|`.
@@ -27,10 +28,10 @@ def read_body(text: str) -> tuple[list[str], dict[str, str]]:
     body = body_start(text)
     text = "\n" * text.count("\n", 0, body) + text[body:]
     text = nfc(_ODD_FORMS.sub(lambda found: _USUAL_FORM.get(found[0], "**"), text))
-    text = without_comments(text, keep_lines=True)
+    text = without_comments(text, keep_lines=True, dialect=dialect)
     lines = [line if line.strip() else "" for line in text.split("\n")]
     definitions: dict[str, str] = {}
-    for token in parse_blocks(text):
+    for token in parse_blocks(text, dialect):
         start, end = token.map or (0, 0)
         first, alone = lines[start], not (start and lines[start - 1])
         # Text that is indented directly under a heading is seldom meant as code.

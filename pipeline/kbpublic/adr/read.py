@@ -12,6 +12,7 @@ from kbpublic.adr.model import Declared, Reference
 from kbpublic.adr.names import Name, holds_no_records, is_log_folder, read_name, stem
 from kbpublic.adr.relations import declared_references, stated_supersessions
 from kbpublic.adr.status import StatusEntry, read_status
+from kbpublic.markdown.dialects import DEFAULT_DIALECT
 
 __all__ = ["Declared", "read_mentions", "read_record"]
 
@@ -25,7 +26,9 @@ _OPENS_AS_ADR = re.compile(r"^#{1,2} (?:ADR|АДР)[ _#№-]{0,2}\d", re.M)
 _MAY_REFER = re.compile(r"\]|\.md|<a|(?i:adr)|АДР")
 
 
-def read_record(path: str, text: str, top: str | None = None) -> Declared | None:
+def read_record(
+    path: str, text: str, top: str | None = None, dialect: str = DEFAULT_DIALECT
+) -> Declared | None:
     """None if the file is not a record.
 
     `top` is the name of the folder that `path` starts at, if the user gave it as a log.
@@ -39,7 +42,7 @@ def read_record(path: str, text: str, top: str | None = None) -> Declared | None
         return None
 
     text = text.lstrip("\ufeff").replace("\r\n", "\n")
-    lines, definitions = read_body(text)
+    lines, definitions = read_body(text, dialect)
     outline = read_outline(text, lines)
     titles = [outline.title, *(field.value for field in outline.named("title"))]
     title = plain(next(filter(None, titles), ""))
@@ -73,9 +76,9 @@ def read_record(path: str, text: str, top: str | None = None) -> Declared | None
     )
 
 
-def read_mentions(text: str) -> list[Reference]:
+def read_mentions(text: str, dialect: str = DEFAULT_DIALECT) -> list[Reference]:
     """What a page that is not a record links to or mentions."""
-    return list(_mentions(*read_body(text)))
+    return list(_mentions(*read_body(text, dialect)))
 
 
 def _is_record(

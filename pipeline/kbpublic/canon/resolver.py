@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from kbpublic.base.decoding import decode_file
@@ -11,7 +12,7 @@ from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, expand_home
 from kbpublic.base.reading import readable_text
 from kbpublic.canon.config import Config, read_config, root_id
 from kbpublic.canon.sealed import Sealed, has_signature
-from kbpublic.canon.settings import SETTINGS_FILE, Settings, read_settings
+from kbpublic.canon.settings import SETTINGS_FILE, Settings, read_dialect, read_settings
 from kbpublic.canon.source import Entry, Source
 from kbpublic.canon.worktree import WorkTree
 from kbpublic.slice.model import PUBLIC
@@ -72,6 +73,10 @@ class Root:
     @property
     def whence(self) -> str:
         return "remembered by this clone" if self.origin == REMEMBERED else f"from {self.origin}"
+
+    @cached_property
+    def dialect(self) -> str:
+        return read_dialect(self.source)
 
     def content(self, entry: Entry) -> str | bytes:
         """A text file as text, any other as it is. Damaged text is an error."""

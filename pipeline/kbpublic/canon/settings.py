@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass, field, fields
 
-from kbpublic.base.errors import UnreadableError
+from kbpublic.base.errors import KbError, UnreadableError
 from kbpublic.base.reading import readable_text
 from kbpublic.canon.source import Source
 from kbpublic.canon.toml import Table
+from kbpublic.markdown.dialects import DEFAULT_DIALECT, DIALECTS
 from kbpublic.slice.model import SiteSettings
 
 SETTINGS_FILE = "knowledge/public-kb.toml"
@@ -23,6 +24,7 @@ class Settings:
     legacy_encoding: str | None = None
     deny_terms: tuple[str, ...] = ()
     site: SiteSettings = field(default_factory=SiteSettings)
+    dialect: str = DEFAULT_DIALECT
 
 
 def read_settings(source: Source) -> Settings:
@@ -43,7 +45,24 @@ def read_settings(source: Source) -> Settings:
         legacy_encoding=_encoding(table),
         deny_terms=table.texts("deny_terms"),
         site=_site(table.table("site")),
+        dialect=_dialect(table),
     )
+
+
+def read_dialect(source: Source) -> str:
+    """How a root's pages are written. Its other settings count only where it is the primary."""
+    try:
+        text = source.control_text(SETTINGS_FILE, _declared_encoding(source))
+        return _dialect(Table.parse(text or "", SETTINGS_FILE))
+    except KbError:
+        return DEFAULT_DIALECT
+
+
+def _dialect(table: Table) -> str:
+    name = table.text("dialect").casefold() or DEFAULT_DIALECT
+    if name not in DIALECTS:
+        raise table.wrong("dialect", "must be " + " or ".join(f'"{each}"' for each in DIALECTS))
+    return name
 
 
 def _declared_encoding(source: Source) -> str | None:

@@ -78,7 +78,7 @@ def _read_folder(name: str, legacy_encoding: str | None) -> _Read:
 def _read_cut(request: Request) -> _Read:
     result = cut(resolve(request))
     pages = {path: file.text for path, file in result.public.files.items() if is_markdown(path)}
-    decisions = log_of(pages)
+    decisions = log_of(pages, dialects={path: result.public.files[path].dialect for path in pages})
     findings = [finding for finding in result.findings if finding.rule == "unreadable"]
     for finding in decisions.findings:
         shipped = result.shipped[finding.path or ""]

@@ -13,6 +13,7 @@ from kbpublic.cut.mark import Marks, find_marks
 from kbpublic.cut.marker import find_marker
 from kbpublic.cut.policy import Policy
 from kbpublic.cut.signs.places import ban_further_down
+from kbpublic.markdown.dialects import DEFAULT_DIALECT
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,10 @@ class Candidate:
     @property
     def is_page(self) -> bool:
         return is_markdown(self.path)
+
+    @property
+    def dialect(self) -> str:
+        return self.policy.root.dialect if self.is_page else DEFAULT_DIALECT
 
     @cached_property
     def content(self) -> str | bytes:

@@ -61,6 +61,7 @@ class LinkChecker:
 def _anchors_of(text: Text) -> frozenset[str]:
     slugger = Slugger()
     slugs = [
-        slugger.slug(plain_text(parse_inline(heading.source))) for heading in text.scan.headings
+        slugger.slug(plain_text(parse_inline(heading.source, text.dialect)))
+        for heading in text.scan.headings
     ]
     return frozenset(map(fold, (*slugs, *text.scan.ids, "top")))

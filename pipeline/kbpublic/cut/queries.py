@@ -73,7 +73,9 @@ class RootAlone:
         if file is None or not file.is_page:
             return file.content if file else None
         try:
-            return Text(file.text[: file.marker]).settled(hidden_edits).content
+            return (
+                Text(file.text[: file.marker], dialect=file.dialect).settled(hidden_edits).content
+            )
         except UnreadableError:
             return None
 

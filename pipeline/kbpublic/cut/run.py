@@ -114,12 +114,10 @@ class _Cutter:
         for file in self.files:
             if file.is_page and file not in self.decisions and self._admit(file):
                 self.decisions[file] = as_page(file)
-                self.texts[file] = Text(file.text[: file.marker])
+                self.texts[file] = Text(file.text[: file.marker], dialect=file.dialect)
                 if self.wanted and not self.wanted(file):
                     self.skipped.add(file)
-        pages = {
-            file: text.content for file, text in self.texts.items() if file not in self.skipped
-        }
+        pages = {file: text for file, text in self.texts.items() if file not in self.skipped}
         for file, text in zip(pages, Text.scanned(list(pages.values())), strict=True):
             self.texts[file] = text
             self.findings += doubts(file, text)
@@ -208,7 +206,9 @@ class _Cutter:
             whole = self.decisions[winner].verdict == "publish"
             updated = dates[winner.root].get(winner.path) if whole else None
             shipped[path] = version
-            public[path] = PublicFile(path, content, tuple(dict.fromkeys(roots)), updated)
+            public[path] = PublicFile(
+                path, content, tuple(dict.fromkeys(roots)), updated, winner.dialect
+            )
         return shipped, public
 
     def _admit(self, file: Candidate) -> bool:

@@ -2,11 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from kbpublic.base.cache import cached_map
 from kbpublic.base.errors import UnreadableError
+from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.scan import Scan, Span, line_starts, scan
 
 MAX_PASSES = 30
@@ -24,16 +25,17 @@ class Text:
     content: str
     source_lines: Sequence[int] | None = None
     known_scan: Scan | None = field(default=None, compare=False)
+    dialect: str = DEFAULT_DIALECT
 
     @classmethod
-    def scanned(cls, contents: Sequence[str]) -> list["Text"]:
+    def scanned(cls, texts: Sequence["Text"]) -> list["Text"]:
         """Many at once, from the cache or on several cores."""
-        scans = cached_map(scan, [(content,) for content in contents])
-        return [cls(content, None, found) for content, found in zip(contents, scans, strict=True)]
+        scans = cached_map(scan, [(text.content, text.dialect) for text in texts])
+        return [replace(text, known_scan=found) for text, found in zip(texts, scans, strict=True)]
 
     @cached_property
     def scan(self) -> Scan:
-        return self.known_scan or scan(self.content)
+        return self.known_scan or scan(self.content, self.dialect)
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -70,7 +72,7 @@ class Text:
             position = edit.end
         if at_line_start:
             lines.append(self.line_at(end))
-        return Text("".join(pieces), lines)
+        return Text("".join(pieces), lines, dialect=self.dialect)
 
     def settled(self, find_edits: Callable[["Text"], list[Edit]]) -> "Text":
         """Edit until nothing is left to edit: a removal can join two halves of a new comment."""

@@ -36,7 +36,9 @@ def owner_collection(canons: Canons) -> Collection:
         return any(hint.root in roots and hint.covers(path) for hint in hints)
 
     files = [
-        SearchFile(root.id, as_text(entry.path), entry.stamp, partial(read, root, entry))
+        SearchFile(
+            root.id, as_text(entry.path), entry.stamp, partial(read, root, entry), root.dialect
+        )
         for root in canons.roots
         for entry in knowledge_entries(root)
         if is_searchable(entry.path)

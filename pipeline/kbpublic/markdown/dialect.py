@@ -11,6 +11,7 @@ from markdown_it.token import Token
 
 from kbpublic.base.errors import UnreadableError
 from kbpublic.markdown.bounds import bound_tokens
+from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.front_matter import FrontMatter, read_front_matter
 from kbpublic.markdown.html_tags import ALLOWED_TAGS
 from kbpublic.markdown.parser import new_parser
@@ -20,23 +21,23 @@ _SIGNS_OF_AN_ADDRESS = ("://", "www.", "@")
 _TOO_LONG_FOR_A_HOST = re.compile(r"[^\s/?#]{256}")
 
 
-def parse_page(text: str) -> tuple[FrontMatter, list[Token]]:
+def parse_page(text: str, dialect: str = DEFAULT_DIALECT) -> tuple[FrontMatter, list[Token]]:
     """A page's front matter and tokens, whatever the page holds."""
     try:
         front = read_front_matter(text)
     except UnreadableError:
         # The cut refuses such a page. Anywhere else, it is read as it stands.
         front = FrontMatter()
-    return front, _reader_parser().parse(text[front.end :])
+    return front, _reader_parser(dialect).parse(text[front.end :])
 
 
-def parse_inline(source: str) -> list[Token]:
-    return _reader_parser().parseInline(source)[0].children or []
+def parse_inline(source: str, dialect: str = DEFAULT_DIALECT) -> list[Token]:
+    return _reader_parser(dialect).parseInline(source)[0].children or []
 
 
 @cache
-def _reader_parser() -> MarkdownIt:
-    parser = new_parser()
+def _reader_parser(dialect: str) -> MarkdownIt:
+    parser = new_parser(dialect)
     bound_tokens(parser)
     interrupts = ["paragraph", "reference", "blockquote"]
     parser.block.ruler.at("html_block", _allowed_html_block, {"alt": interrupts})

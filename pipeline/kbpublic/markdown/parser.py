@@ -1,4 +1,4 @@
-"""The one markdown-it set-up: GitHub's dialect."""
+"""The one markdown-it set-up: GitHub's Markdown, and what a dialect adds to it."""
 
 from functools import cache
 from typing import Literal
@@ -9,6 +9,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
 from kbpublic.markdown.bounds import bound_blocks
+from kbpublic.markdown.dialects import DEFAULT_DIALECT, DIALECTS
 
 _TELLING_TOKENS = frozenset(
     {"paragraph_open", "heading_open", "tr_open", "fence", "code_block", "html_block", "definition"}
@@ -22,22 +23,24 @@ class _KeepEveryLink(MarkdownIt):
         return True
 
 
-def new_parser() -> MarkdownIt:
+def new_parser(dialect: str = DEFAULT_DIALECT) -> MarkdownIt:
     parser = _KeepEveryLink("gfm-like2", {"inline_definitions": True})
     parser.use(footnote_plugin, inline=False)
     bound_blocks(parser)
+    for plugin in DIALECTS[dialect].plugins:
+        parser.use(plugin)
     return parser
 
 
 @cache
-def shared_parser() -> MarkdownIt:
+def shared_parser(dialect: str = DEFAULT_DIALECT) -> MarkdownIt:
     """For callers that add no rules of their own."""
-    return new_parser()
+    return new_parser(dialect)
 
 
-def parse_blocks(text: str) -> list[Token]:
+def parse_blocks(text: str, dialect: str = DEFAULT_DIALECT) -> list[Token]:
     """Leaf blocks, table rows, footnotes and the source of each heading, at little cost."""
-    state = _LeafBlocks(text)
+    state = _LeafBlocks(text, dialect)
     state.md.block.tokenize(state, 0, state.lineMax)
     return [token for token in state.tokens if token is not state.blank]
 
@@ -45,8 +48,8 @@ def parse_blocks(text: str) -> list[Token]:
 class _LeafBlocks(StateBlock):
     """One blank stands in for every other token, since markdown-it counts on their places."""
 
-    def __init__(self, text: str) -> None:
-        super().__init__(text, shared_parser(), {}, [])
+    def __init__(self, text: str, dialect: str) -> None:
+        super().__init__(text, shared_parser(dialect), {}, [])
         self.blank = Token("", "", 0)
 
     def push(self, ttype: str, tag: str, nesting: Literal[-1, 0, 1]) -> Token:

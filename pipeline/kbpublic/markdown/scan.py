@@ -17,6 +17,7 @@ from markdown_it.common.utils import normalizeReference
 from markdown_it.helpers import parseLinkDestination, parseLinkTitle
 
 from kbpublic.markdown.comments import OTHER_OPENING, Comment, Comments, opens_line
+from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.front_matter import body_start
 from kbpublic.markdown.parser import parse_blocks
 
@@ -127,8 +128,8 @@ class Scan:
     wikilinks: list[Link] = field(default_factory=list)
 
 
-def scan(text: str) -> Scan:
-    return _Scanner(text).run()
+def scan(text: str, dialect: str = DEFAULT_DIALECT) -> Scan:
+    return _Scanner(text, dialect).run()
 
 
 def scan_line(line: str, hrefs: dict[str, str]) -> Scan:
@@ -159,8 +160,9 @@ class BacktickRuns:
 
 
 class _Scanner:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, dialect: str = DEFAULT_DIALECT) -> None:
         self.text = text
+        self.dialect = dialect
         self.found = Scan()
         self.hrefs: dict[str, str] = {}
         self.footnote_starts: set[int] = set()
@@ -193,7 +195,7 @@ class _Scanner:
         starts = [body + start for start in line_starts(text[body:])] + [len(text)]
         # Lines in no block count as prose.
         kinds: dict[int, _Region] = {0: "html", body: "prose"}
-        tokens = parse_blocks(_INDENTING_LINE.sub(r"\1-   ___", text[body:]))
+        tokens = parse_blocks(_INDENTING_LINE.sub(r"\1-   ___", text[body:]), self.dialect)
         containers = 0
         for index, token in enumerate(tokens):
             if token.map is None:
@@ -226,7 +228,7 @@ class _Scanner:
     def _indented_prose(self, starts: list[int]) -> dict[int, _Region]:
         """Inside an HTML element, people indent for looks. Only a fence is code there."""
         kinds: dict[int, _Region] = {starts[0]: "prose"}
-        for token in parse_blocks(_INDENT.sub("", self.text[starts[0] : starts[-1]])):
+        for token in parse_blocks(_INDENT.sub("", self.text[starts[0] : starts[-1]]), self.dialect):
             if token.map and token.type in _REGIONS:
                 kinds[starts[token.map[0]]] = "code" if token.type == "fence" else "prose"
                 kinds.setdefault(starts[token.map[1]], "prose")
@@ -373,10 +375,10 @@ def _hides(tag: re.Match[str]) -> bool:
     return bool(is_hidden) or tag[2].lower() == "template"
 
 
-def without_comments(text: str, keep_lines: bool = False) -> str:
+def without_comments(text: str, keep_lines: bool = False, dialect: str = DEFAULT_DIALECT) -> str:
     pieces: list[str] = []
     position = 0
-    for start, end in scan(text).comments if _COMMENT_OPENING.search(text) else ():
+    for start, end in scan(text, dialect).comments if _COMMENT_OPENING.search(text) else ():
         pieces += (text[position:start], "\n" * text.count("\n", start, end) * keep_lines)
         fills_line = text[start - 1 : start] in ("", "\n") and text.startswith("\n", end)
         position = end + (fills_line and not keep_lines)

@@ -29,7 +29,10 @@ class Retraction:
             )
         named = set(self._named(branch, manifest.files, manifest.retracted))
         pages = [p for p in manifest.files if is_markdown(p) and branch.kinds.get(p) == "file"]
-        uses = {page: set(_references(page, data)) for page, data in branch.read(pages).items()}
+        uses = {
+            page: set(_references(page, data, manifest.files[page].dialect))
+            for page, data in branch.read(pages).items()
+        }
         kept = {page: used for page, used in uses.items() if page not in named}
         unused = set().union(*uses.values()).difference(*kept.values())
         gone = {
@@ -77,10 +80,10 @@ def _at(place: str, paths: Collection[str]) -> list[str]:
     return [path for path in paths if f"{fold(path)}/".startswith(start)]
 
 
-def _references(page: str, content: bytes) -> Iterator[str]:
+def _references(page: str, content: bytes, dialect: str) -> Iterator[str]:
     """The folded paths that a page links to, or names in a code span."""
     text = content.decode("utf-8", "replace").replace("\r\n", "\n")
-    found = scan(text)
+    found = scan(text, dialect)
     targets = (local_target(page, href) for link in found.links for href in link.hrefs)
     yield from (fold(target.path) for target in targets if target)
     for start, end in found.code_spans:

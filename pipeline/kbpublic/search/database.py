@@ -14,6 +14,7 @@ from filelock import FileLock
 
 from kbpublic.base import cache
 from kbpublic.base.errors import KbError, UnreadableError
+from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.search.outline import Section, read_outline
 from kbpublic.search.terms import terms
 from kbpublic.search.weights import labels_of, weight
@@ -23,7 +24,8 @@ _Result = TypeVar("_Result")
 # The columns of `words` hold finished terms, so the tokenizer only has to split at spaces.
 _SCHEMA = """
 CREATE TABLE files (root, path, stamp, page, PRIMARY KEY (root, path));
-CREATE TABLE pages (id INTEGER PRIMARY KEY, path, digest, length, title, UNIQUE (path, digest));
+CREATE TABLE pages (id INTEGER PRIMARY KEY, path, digest, length, title, dialect,
+    UNIQUE (path, digest, dialect));
 CREATE TABLE texts (id INTEGER PRIMARY KEY, sections);
 CREATE VIRTUAL TABLE words USING fts5(name, headings, body, tokenize = "ascii tokenchars '-+#'");
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
@@ -46,6 +48,7 @@ class SearchFile:
     path: str
     stamp: str
     read: Callable[[], str]
+    dialect: str = DEFAULT_DIALECT
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,7 @@ class Database:
             raise sqlite3.DatabaseError("made by other code")
         with connection:
             roots = self._refresh(files)
-        rows = self._sql("SELECT * FROM pages")
+        rows = self._sql("SELECT id, path, digest, length, title FROM pages")
         self.pages = {row[0]: StoredPage._make([*row, roots[row[0]]]) for row in rows}
 
     def postings(self, term: str) -> dict[int, int]:
@@ -109,13 +112,13 @@ class Database:
         roots: dict[int, list[str]] = defaultdict(list)
         for file in files:
             stamp, page = stale.get((file.root, file.path), (None, None))
-            if stamp != file.stamp:
+            if stamp != f"{file.dialect} {file.stamp}":
                 try:
-                    page = self._page(file.path, file.read())
+                    page = self._page(file.path, file.read(), file.dialect)
                 except UnreadableError as problem:
                     self.unread.append(Unread(file.root, file.path, str(problem)))
                     continue
-                row = (file.root, file.path, file.stamp, page)
+                row = (file.root, file.path, f"{file.dialect} {file.stamp}", page)
                 self._sql("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", row)
             stale.pop((file.root, file.path), None)
             if file.root not in roots[page]:
@@ -131,16 +134,16 @@ class Database:
             self._sql("INSERT INTO words (words) VALUES ('optimize')")
         return roots
 
-    def _page(self, path: str, text: str) -> int:
+    def _page(self, path: str, text: str, dialect: str) -> int:
         digest = text_digest(text)
-        query = "SELECT id FROM pages WHERE path = ? AND digest = ?"
-        if found := self._sql(query, (path, digest)).fetchone():
+        query = "SELECT id FROM pages WHERE path = ? AND digest = ? AND dialect = ?"
+        if found := self._sql(query, (path, digest, dialect)).fetchone():
             return int(found[0])
-        outline = read_outline(path, text)
+        outline = read_outline(path, text, dialect)
         name, headings = labels_of(path, outline)
         body = terms(" ".join(section.text for section in outline.sections))
-        row = (path, digest, len(body), outline.title)
-        page = self._sql("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+        row = (path, digest, len(body), outline.title, dialect)
+        page = self._sql("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
         assert page is not None
         sections = json.dumps([astuple(s) for s in outline.sections], ensure_ascii=False)
         self._sql("INSERT INTO texts VALUES (?, ?)", (page, sections))

@@ -28,7 +28,7 @@ def file_text(path: str, data: bytes, encoding: str | None = None) -> str:
 
 def slice_collection(folder: Path, public: Slice) -> Collection:
     files = [
-        SearchFile(root, path, file.sha256, partial(file_text, path, file.content))
+        SearchFile(root, path, file.sha256, partial(file_text, path, file.content), file.dialect)
         for path, file in public.files.items()
         if is_searchable(path)
         for root in file.roots or ("public",)

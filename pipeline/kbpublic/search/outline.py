@@ -8,6 +8,7 @@ from markdown_it.token import Token
 
 from kbpublic.base.paths import is_markdown
 from kbpublic.markdown.dialect import parse_page
+from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.front_matter import FrontMatter
 from kbpublic.markdown.html_tags import ALLOWED_TAGS, Tag, split_html
 from kbpublic.markdown.slugs import Slugger, has_top_heading, page_title, plain_text
@@ -33,11 +34,11 @@ class Outline:
     sections: tuple[Section, ...]
 
 
-def read_outline(path: str, text: str) -> Outline:
+def read_outline(path: str, text: str, dialect: str = DEFAULT_DIALECT) -> Outline:
     """Parses a file into its outline."""
     if not is_markdown(path):
         return Outline(posixpath.basename(path), "", (Section("", "", _one_line([text])),))
-    front, tokens = parse_page(text)
+    front, tokens = parse_page(text, dialect)
     headings = (tokens[n + 1] for n, token in enumerate(tokens) if token.type == "heading_open")
     top = _one_line([_shown(next(headings))]) if has_top_heading(tokens) else ""
     return outline_of(page_title(path, front, top) or path, front, tokens)

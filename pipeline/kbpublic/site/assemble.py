@@ -85,7 +85,7 @@ class Site:
 
 
 def assemble_site(public: Slice, progress: Callable[[str], None]) -> Site:
-    pages = {path: file.text for path, file in public.files.items() if is_markdown(path)}
+    pages = {path: file for path, file in public.files.items() if is_markdown(path)}
     progress(f"Rendering {len(pages)} pages")
-    rendered = cached_map(render_page, list(pages.items()))
+    rendered = cached_map(render_page, [(path, f.text, f.dialect) for path, f in pages.items()])
     return Site(public, dict(zip(pages, rendered, strict=True)))

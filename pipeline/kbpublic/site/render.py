@@ -1,4 +1,4 @@
-"""Renders Markdown to a `Document`: a pure function of a page's path and text."""
+"""Renders Markdown to a `Document`: a pure function of a page's path, text and dialect."""
 
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
@@ -8,6 +8,7 @@ from markdown_it.token import Token
 from kbpublic.adr.read import read_record
 from kbpublic.base.paths import fold
 from kbpublic.markdown.dialect import parse_page
+from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.front_matter import FrontMatter
 from kbpublic.markdown.html_tags import Tag, split_html
 from kbpublic.markdown.scan import without_comments
@@ -49,8 +50,8 @@ _FIXED_HTML = {
 }
 
 
-def render_page(path: str, text: str) -> Document:
-    front, tokens = parse_page(text)
+def render_page(path: str, text: str, dialect: str = DEFAULT_DIALECT) -> Document:
+    front, tokens = parse_page(text, dialect)
     page = _PageRenderer(tokens)
     pieces, anchors = page.out.finish()
 
@@ -70,9 +71,9 @@ def render_page(path: str, text: str) -> Document:
         pieces=pieces,
         has_diagram=page.has_diagram,
         tags=_tags(front, pieces),
-        declared=read_record(path, text),
+        declared=read_record(path, text, dialect=dialect),
         index=index_page(path, outline_of(title, front, tokens)),
-        markdown=without_comments(text) if "<!--" in text else None,
+        markdown=without_comments(text, dialect=dialect) if "<!--" in text else None,
     )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from kbpublic.base.decoding import decode
 from kbpublic.base.errors import KbError, UnreadableError
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold
+from kbpublic.markdown.dialects import DEFAULT_DIALECT, DIALECTS
 from kbpublic.slice.model import PUBLIC, SiteSettings, Slice
 
 MANIFEST = "kb-public.json"
@@ -27,6 +28,11 @@ class ManifestEntry:
     sha256: str
     roots: tuple[str, ...]
     updated: str | None
+    dialect: str = DEFAULT_DIALECT
+
+    def to_json(self) -> dict[str, object]:
+        """The default dialect goes unsaid, so that a mirror's manifest does not change for it."""
+        return {k: v for k, v in asdict(self).items() if (k, v) != ("dialect", DEFAULT_DIALECT)}
 
     def verified(self, content: bytes) -> bytes | None:
         """The bytes that were published, if git changed at most their line ends."""
@@ -49,7 +55,7 @@ class Manifest:
         document = {
             "format": FORMAT if self.audience == PUBLIC else GROUP_FORMAT,
             "site": {key: value for key, value in asdict(self.site).items() if value},
-            "files": {path: asdict(entry) for path, entry in sorted(self.files.items())},
+            "files": {path: entry.to_json() for path, entry in sorted(self.files.items())},
             **({"retracted": sorted(self.retracted)} if self.retracted else {}),
         }
         return (json.dumps(document, ensure_ascii=False, indent=1) + "\n").encode()
@@ -66,7 +72,9 @@ def is_slice_path(path: str) -> bool:
 
 
 def manifest_of(public: Slice, retracted: frozenset[str] = frozenset()) -> Manifest:
-    files = {p: ManifestEntry(f.sha256, f.roots, f.updated) for p, f in public.files.items()}
+    files = {
+        p: ManifestEntry(f.sha256, f.roots, f.updated, f.dialect) for p, f in public.files.items()
+    }
     return Manifest(public.site, files, retracted, public.audience)
 
 
@@ -92,6 +100,7 @@ def parse_manifest(data: bytes, where: str, fix: str = _REMAKE) -> Manifest:
                     _text(entry["sha256"]),
                     tuple(_text(root) for root in entry["roots"]),
                     _text(entry.get("updated") or "") or None,
+                    _text(entry.get("dialect", DEFAULT_DIALECT)),
                 )
                 for path, entry in document["files"].items()
             },
@@ -99,7 +108,9 @@ def parse_manifest(data: bytes, where: str, fix: str = _REMAKE) -> Manifest:
         )
     except (UnreadableError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise KbError(f"{where} is not a valid manifest. {fix}") from None
-    for path in manifest.files:
+    for path, entry in manifest.files.items():
+        if entry.dialect not in DIALECTS:
+            raise KbError(f"{where} names the dialect {entry.dialect!r}. Upgrade kbpublic.")
         if not is_slice_path(path):
             raise KbError(f"{where} lists {path!r}, which no slice can hold. {fix}")
     return manifest

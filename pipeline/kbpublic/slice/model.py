@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import urlsplit
 
+from kbpublic.markdown.dialects import DEFAULT_DIALECT
+
 PUBLIC, GROUP = "public", "group"
 DEFAULT_MERMAID_URL = "https://cdn.jsdelivr.net/npm/mermaid@11.12.0/dist/mermaid.min.js"
 
@@ -49,6 +51,7 @@ class PublicFile:
     content: bytes
     roots: tuple[str, ...]
     updated: str | None = None
+    dialect: str = DEFAULT_DIALECT
 
     @cached_property
     def sha256(self) -> str:
