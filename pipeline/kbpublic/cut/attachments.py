@@ -14,6 +14,7 @@ from kbpublic.cut.cleaning import loses_paragraphs
 from kbpublic.cut.overlay import Overlay
 from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.text import Text
+from kbpublic.markdown.pointers import Pointer, parse_pointer
 from kbpublic.markdown.targets import local_target
 
 _MENTIONED = "a published page names it in a code span"
@@ -24,6 +25,7 @@ class _Reference:
     path: str
     line: int
     in_code: bool
+    pointer: Pointer | None = None
 
 
 def listed(file: Candidate) -> Decision | None:
@@ -47,6 +49,8 @@ def referenced(
                 key=lambda file: (file.root != page.root, file.public_path != reference.path),
                 default=None,
             )
+            if reference.pointer:
+                file = overlay.pointed_at(reference.pointer)
             if file is None or file in closed or (reference.in_code and not _is_text(file)):
                 continue
             only_named = reference.in_code and not listed(file)
@@ -86,6 +90,8 @@ def _references(page: str, text: Text) -> Iterator[_Reference]:
             target = local_target(page, href)
             if target and not is_markdown(target.path):
                 yield _Reference(target.path, text.line_at(link.span[0]), in_code=False)
+            elif (pointer := parse_pointer(href)) and not is_markdown(pointer.path):
+                yield _Reference(pointer.path, text.line_at(link.span[0]), False, pointer)
     for start, end in text.scan.code_spans:
         named = nfc(text.content[start:end]).strip("`").strip().replace("\\", "/")
         if "/" in named and not is_markdown(named):

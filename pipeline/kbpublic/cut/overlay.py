@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from kbpublic.base.paths import fold
 from kbpublic.cut.candidate import Candidate, Decision, withhold
 from kbpublic.cut.rules import RULES_FOR_ALL_ROOTS, first_withholding
+from kbpublic.markdown.pointers import Pointer
 
 
 class Overlay:
@@ -17,6 +18,13 @@ class Overlay:
     def at(self, path: str) -> list[Candidate]:
         """Every root's file at a path, in the order of the roots."""
         return self._by_path.get(fold(path), [])
+
+    def pointed_at(self, pointer: Pointer) -> Candidate | None:
+        """That root's file, and never a namesake."""
+        for path in pointer.paths:
+            if own := [file for file in self.at(path) if file.root == pointer.root]:
+                return min(own, key=lambda file: not file.public_path.endswith(pointer.path))
+        return None
 
     def veto(self, file: Candidate) -> Decision | None:
         """What one root withholds on purpose is withheld for all, also from inside a zone."""

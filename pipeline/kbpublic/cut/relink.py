@@ -12,6 +12,7 @@ from kbpublic.cut.hidden import hidden_edits
 from kbpublic.cut.text import Edit, Text
 from kbpublic.cut.wikilinks import Names
 from kbpublic.cut.zones import zone_of
+from kbpublic.markdown.pointers import parse_pointer
 from kbpublic.markdown.scan import Link, Scan, scan
 from kbpublic.markdown.targets import Target, local_target
 
@@ -23,7 +24,10 @@ _NOT_A_PLAIN_WORD = re.compile(r"[-_.\d ]")
 
 @dataclass
 class Relinker:
-    """`dropped` collects the source line and the target of each link that it removed."""
+    """`dropped` collects the source line and the target of each link that it removed.
+
+    A pointer that is still one by now leads to nothing published. It goes too, as is meant.
+    """
 
     page: str
     is_public: Callable[[Target], bool]
@@ -39,7 +43,8 @@ class Relinker:
             # One that holds another waits for the next pass, and is judged by its words alone.
             if link.span[0] >= edited_to:
                 edited_to = link.span[1]
-                self.dropped.append((text.line_at(link.span[0]), target))
+                if not any(map(parse_pointer, link.hrefs)):
+                    self.dropped.append((text.line_at(link.span[0]), target))
                 edits += _unlinked(text.content, link, target)
         return edits
 
@@ -49,16 +54,24 @@ class Relinker:
                 if target := self._private_target(link):
                     yield _moved(link, offset), target
             for link in found.wikilinks:
-                target = self.names.target(self.page, link.hrefs[0])
-                if target and not self.is_public(target):
+                pointed = _pointed(link.hrefs[0])
+                target = pointed or self.names.target(self.page, link.hrefs[0])
+                if target and (pointed or not self.is_public(target)):
                     yield replace(_moved(link, offset), alt=NOT_PUBLISHED), target
 
     def _private_target(self, link: Link) -> Target | None:
         for href in link.hrefs:
+            if pointed := _pointed(href):
+                return pointed
             target = local_target(self.page, href)
             if target and not self.is_public(target) and not _is_placeholder(target):
                 return target
         return None
+
+
+def _pointed(href: str) -> Target | None:
+    pointer = parse_pointer(href)
+    return Target(f"{pointer.root}/{pointer.path}") if pointer else None
 
 
 def _is_placeholder(target: Target) -> bool:
@@ -97,7 +110,7 @@ def _repeats_target(label: str, target: Target) -> bool:
     stem = posixpath.splitext(name)[0]
     if not name:
         return False
-    if words.strip("`*_/ ") == name or f"{name}/" in words:
+    if words.strip("`*_/ ") == name or f"{name}/" in words or "kb:/" in words:
         return True
     telling = [
         part for part in (name, stem) if _NOT_A_PLAIN_WORD.search(part) and not part.isdigit()

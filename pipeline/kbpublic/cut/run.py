@@ -20,8 +20,10 @@ from kbpublic.cut.hidden import hidden_edits
 from kbpublic.cut.links import LinkChecker
 from kbpublic.cut.model import Cut, Shipped
 from kbpublic.cut.overlay import Overlay, group_versions
+from kbpublic.cut.pointers import Destinations, Stubs, dead_pointers
 from kbpublic.cut.policy import policy_findings, read_policies
 from kbpublic.cut.relink import Relinker
+from kbpublic.cut.repoint import repoint_edits
 from kbpublic.cut.router import is_router, router_edits
 from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, first_withholding, unreadable
 from kbpublic.cut.scopes import renamed, scope_edits
@@ -87,9 +89,11 @@ class _Cutter:
     def run(self) -> Cut:
         self._withhold_by_path()
         self._read_pages()
+        stubs = self._settle_stubs()
         winners = [versions[0] for versions in group_versions(self.texts)]
         self._prune_routers(winners)
         self._choose_attachments(winners)
+        self._follow_pointers(winners, stubs)
         self._relink(winners)
         self._rename_scopes()
         shipped, public = self._overlay_versions()
@@ -127,6 +131,14 @@ class _Cutter:
         self.findings += comment_doubts(file, text)
         return hidden_edits(text)
 
+    def _settle_stubs(self) -> Stubs:
+        stubs = Stubs(self.canons, self.overlay, self.texts)
+        self.findings += stubs.findings
+        self.decisions |= stubs.withheld
+        self.texts = {file: text for file, text in self.texts.items() if file not in stubs.withheld}
+        self.texts.update(stubs.redirects())
+        return stubs
+
     def _prune_routers(self, winners: list[Candidate]) -> None:
         pages = PathSet(file.public_path for file in winners)
         for file in self.texts:
@@ -151,6 +163,15 @@ class _Cutter:
             self.attachments[file] = cleaned(file)
         except UnreadableError as problem:
             self.decisions[file] = unreadable(file, problem)
+
+    def _follow_pointers(self, winners: list[Candidate], stubs: Stubs) -> None:
+        versions = {file: self._version(file).content for file in self._admitted()}
+        destinations = Destinations(self.overlay, stubs, versions)
+        for file in winners:
+            if file not in self.skipped:
+                self.findings += dead_pointers(self.canons, file, self.texts[file])
+        for file in [file for file in self.texts if file not in self.skipped]:
+            self._rewrite(file, partial(repoint_edits, file.public_path, destinations.of))
 
     def _relink(self, winners: list[Candidate]) -> None:
         checker = LinkChecker(

@@ -1,11 +1,12 @@
 """Turns a slice into a site, short of its templates: parses every page, then connects them."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from kbpublic.adr.log import DecisionLog
 from kbpublic.base.cache import cached_map
 from kbpublic.base.paths import is_markdown
-from kbpublic.site.addresses import assign_addresses
+from kbpublic.site.addresses import INDEX_FILE, assign_addresses
 from kbpublic.site.attachments import make_inert
 from kbpublic.site.backlinks import Backlinks
 from kbpublic.site.decisions.log_page import log_page
@@ -15,6 +16,7 @@ from kbpublic.site.document import Document
 from kbpublic.site.for_programs import files_for_programs, markdown_places
 from kbpublic.site.links import Linker
 from kbpublic.site.navigation import Navigation
+from kbpublic.site.redirects import Redirect, moved_pages, redirect_files
 from kbpublic.site.render import render_page
 from kbpublic.site.settings import complete_settings
 from kbpublic.site.strings import strings_for
@@ -33,6 +35,9 @@ class Site:
     """
 
     def __init__(self, public: Slice, documents: Mapping[str, Document]) -> None:
+        moved, with_stubs = moved_pages(public), public.files
+        public = replace(public, files={p: f for p, f in with_stubs.items() if p not in moved})
+        documents = {path: each for path, each in documents.items() if path not in moved}
         self.settings, findings = complete_settings(public)
         self.strings = strings = strings_for(self.settings.language)
         attachments = {
@@ -71,6 +76,12 @@ class Site:
         self.markdown_places = markdown_places(tree.pages, taken)
         self.plain_files = served | files_for_programs(
             public, self.settings, strings, tree, records, self.markdown_places
+        )
+        old = assign_addresses(with_stubs, {}).files if moved else {}
+        self.plain_files |= redirect_files(
+            (Redirect(old[path], tree.pages[to.path], to.fragment) for path, to in moved.items()),
+            [*self.plain_files, *(node.place + INDEX_FILE for node in self.nodes())],
+            self.settings.language,
         )
 
     def nodes(self) -> list[Node]:

@@ -12,6 +12,7 @@ from pydantic import Field
 from kbpublic.base.paging import window
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown
 from kbpublic.canon.typed_paths import meanings, normal
+from kbpublic.markdown.pointers import MOVED_TO, moved_to
 from kbpublic.mcp.contract import Answer, Arguments, Cursor, Json, Tool
 from kbpublic.mcp.errors import ToolError
 from kbpublic.mcp.library import File, Files, Library, find
@@ -51,19 +52,41 @@ class FileAnswer(Answer):
     content: str = Field(max_length=_PAGE_CHARACTERS)
 
 
+class FollowedAnswer(FileAnswer):
+    moved_from: list[str]
+    moved_note: str | None
+
+
 def _read_file(library: Library, asked: FileArguments) -> Json:
     root = asked.knowledge_root_id
     if url := _URL.fullmatch(asked.file_path):
         if root and library.files_of(root) is not library.files_of(unquote(url[1])):
             raise ToolError("INVALID_INPUT", "The URL names another root than knowledge_root_id.")
-        root, paths, anchor = unquote(url[1]), [unquote(url[2])], url[3] or ""
+        root, paths, anchor = unquote(url[1]), list(meanings(unquote(url[2]))), url[3] or ""
     else:
         paths, anchor = list(_meanings(asked.file_path)), asked.file_path.partition("#")[2]
     own = library.files_of(root)
     for path in paths:
         if file := find(own, path):
-            return _page(library, file, asked.cursor, unquote(anchor))
+            return _followed(library, file, asked.cursor, unquote(anchor))
     raise ToolError("NOT_FOUND", f"This root has no such file.{_suggestions(library, own, paths)}")
+
+
+def _followed(library: Library, asked: File, cursor: str, anchor: str) -> Json:
+    """Reads the real page behind a stub, or else the last stub on the way."""
+    chain, note = [asked], None
+    while is_markdown(chain[-1].path) and (pointer := moved_to(library.text(chain[-1]))):
+        own = library.roots.get(pointer.root, {})
+        real = next(filter(None, (find(own, path) for path in pointer.paths)), None)
+        if real is None or real in chain:
+            problem = "round in a circle" if real else "to no file that this server can read"
+            note = f"This is only a stub: its `{MOVED_TO}` leads {problem}."
+            break
+        chain.append(real)
+        anchor = anchor or pointer.fragment
+        note = "The page that you asked for has moved. This is the real page."
+    stubs = [library.source(stub, "").url for stub in chain[:-1]]
+    return {**_page(library, chain[-1], cursor, anchor), "moved_from": stubs, "moved_note": note}
 
 
 def _read_hot(library: Library, asked: HotArguments) -> Json:
@@ -120,9 +143,10 @@ FILE_TOOL = Tool(
     "Read one file of a knowledge root as text, also docx, pptx, xlsx and pdf. A path is looked "
     "up in the primary root alone, unless knowledge_root_id names another; a kb:// URL names its "
     "own root. `returned` and `remaining` count characters. If the URL's #section lies beyond "
-    "this page, pass `section_cursor` as the cursor to jump there.",
+    "this page, pass `section_cursor` as the cursor to jump there. A stub with `moved_to` gives "
+    "the real page, and `moved_note` says so.",
     FileArguments,
-    FileAnswer,
+    FollowedAnswer,
     Scope.library,
     _read_file,
 )

@@ -1,0 +1,68 @@
+"""Gives links another destination, written as an ordinary relative link."""
+
+import html
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+
+from markdown_it.helpers import parseLinkDestination
+
+from kbpublic.base.paths import KNOWLEDGE
+from kbpublic.cut.text import Edit, Text
+from kbpublic.markdown.pointers import parse_pointer, with_fragment
+from kbpublic.markdown.scan import Link
+from kbpublic.markdown.targets import Target
+
+_BEFORE_DESTINATION = re.compile(r"(?<!\\)\][(:][ \t]*(?:\n[ \t>]*)?")
+_MARKUP = re.compile(r"[\\\[\]<>`*|&$~]|(?<![^\W_])_")
+
+
+def repoint_edits(
+    page: str, destination: Callable[[str, str], Target | None], text: Text
+) -> list[Edit]:
+    content, edits = text.content, []
+    for link in text.scan.links:
+        for href in link.hrefs if link.reference is None else ():
+            if target := destination(page, href):
+                edits += _link_edits(content, link, href, page, target)
+    for each in text.scan.definitions:
+        if each.href and (target := destination(page, each.href)):
+            edits += _destination_edits(content, *each.span, each.href, _relative(page, target))
+    for link in text.scan.wikilinks:
+        if parse_pointer(link.hrefs[0]) and (target := destination(page, link.hrefs[0])):
+            label = content[slice(*link.label)] if link.label else ""
+            edits.append(Edit(*link.span, markdown_link(page, target, " ".join(label.split()))))
+    return edits
+
+
+def markdown_link(page: str, target: Target, label: str = "") -> str:
+    """Without a label, it shows the target's path."""
+    label = label or _MARKUP.sub(r"\\\g<0>", target.path.removeprefix(KNOWLEDGE))
+    return f"[{label}]({_relative(page, target)})"
+
+
+def _relative(page: str, target: Target) -> str:
+    path = posixpath.relpath(f"/{target.path}", f"/{posixpath.dirname(page)}")
+    return with_fragment(path, target.fragment)
+
+
+def _link_edits(content: str, link: Link, href: str, page: str, target: Target) -> Iterator[Edit]:
+    start, end = link.span
+    if content[start:end] == f"<{href}>":
+        yield Edit(start, end, markdown_link(page, target))
+    elif content[start] == "<":
+        spelled = f"{re.escape(href)}|{re.escape(html.escape(href, quote=False))}"
+        value = re.compile(rf"""(?<=["'=\s,])(?:{spelled})(?=["'\s>,])""")
+        for found in value.finditer(content, start, link.label[0] if link.label else end):
+            yield Edit(*found.span(), _relative(page, target))
+    elif link.label:
+        yield from _destination_edits(content, link.label[1], end, href, _relative(page, target))
+
+
+def _destination_edits(content: str, start: int, end: int, old: str, new: str) -> Iterator[Edit]:
+    if before := _BEFORE_DESTINATION.search(content, start, end):
+        at = before.end()
+        if content.startswith(old, at):  # Also one with spaces, which Markdown does not take.
+            yield Edit(at, at + len(old), new)
+        elif (parsed := parseLinkDestination(content, at, end)).ok:
+            yield Edit(at, parsed.pos, new)
