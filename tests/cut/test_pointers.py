@@ -87,18 +87,21 @@ def test_without_the_root_published_pointers_are_text_and_dead_ones_warn(pair):
 
 
 def test_pointers_follow_the_names_that_the_group_knows(tmp_path):
-    table = "| scope | contour | group_scope_dir |\n|---|---|---|\n| inner | group | outer |\n"
+    table = (
+        "| Personal scope | Group KB каталог | В group KB? |\n|-|-|-|\n| `inner` | `outer` | да |\n"
+    )
     files = {
         "work/org/scope-contour-map-v1.md": table,
         "work/projects/inner/plan.md": "# Plan\n",
         "a.md": "[it](kb://personal/work/projects/inner/plan.md)\n",
-        "b.md": stub("kb://personal/work/projects/inner/plan.md"),
+        "b.md": stub("kb://personal/work/projects/inner/plan.md", "contour: g\n"),
     }
     canon = Canon(tmp_path / "mine", files)
     canon.cut("--audience", "group")
     cut = tree(canon.out / "group-kb" / "knowledge")
     assert cut["a.md"] == b"[it](work/projects/outer/plan.md)\n"
     assert b"inner" not in cut["b.md"]
+    assert b'contour: "g"' in cut["b.md"]
 
 
 def test_the_server_follows_stubs(pair):

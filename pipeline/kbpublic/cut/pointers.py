@@ -1,5 +1,6 @@
 """Finds where pointers lead in a slice, and what becomes of the stubs of moved pages."""
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from kbpublic.cut.hidden import hidden_edits
 from kbpublic.cut.overlay import Overlay, group_versions
 from kbpublic.cut.repoint import markdown_link
 from kbpublic.cut.text import Text
-from kbpublic.markdown.front_matter import key_line
+from kbpublic.markdown.front_matter import key_line, read_front_matter
 from kbpublic.markdown.pointers import MOVED_TO, Pointer, moved_to, parse_pointer
 from kbpublic.markdown.targets import Target, local_target
 
@@ -50,7 +51,10 @@ class Stubs:
             if stub not in self.withheld:
                 url = Pointer(real.root, real.public_path, fragment).url
                 link = markdown_link(stub.public_path, Target(real.public_path, fragment))
-                content = f"---\n{MOVED_TO}: {url}\n---\n\nMoved to {link}.\n"
+                # A stub that is for the group alone must stay so in the group's canon.
+                contour = read_front_matter(self._pages[stub].content).get("contour")
+                kept = f"contour: {json.dumps(contour, ensure_ascii=False)}\n" if contour else ""
+                content = f"---\n{MOVED_TO}: {url}\n{kept}---\n\nMoved to {link}.\n"
                 yield stub, Text(content, [_line(stub)] * (content.count("\n") + 1))
 
     def _follow(self, stub: Candidate) -> Move | None:

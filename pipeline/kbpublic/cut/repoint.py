@@ -20,7 +20,8 @@ _MARKUP = re.compile(r"[\\\[\]<>`*|&$~]|(?<![^\W_])_")
 def repoint_edits(
     page: str, destination: Callable[[str, str], Target | None], text: Text
 ) -> list[Edit]:
-    content, edits = text.content, []
+    content = text.content
+    edits: list[Edit] = []
     for link in text.scan.links:
         for href in link.hrefs if link.reference is None else ():
             if target := destination(page, href):
