@@ -143,3 +143,17 @@ def test_the_framework_outside_a_commit(canon, mount, tmp_path):
     assert blocked(framework("--all-files"), "secret")
     assert blocked(framework("--from-ref", "HEAD~", "--to-ref", "HEAD"), "secret")
     assert framework("--from-ref", "HEAD~2", "--to-ref", "HEAD~").code == 0
+
+
+def test_the_hint_for_publishing_a_remembered_root_works(canon, org, mount):
+    install(canon, *mount)
+    said = run("cut", "--out", canon.out, cwd=canon.path).text
+    assert "--root org=DIR --publish-root org" in said
+    canon.cut(*mount, "--publish-root", "org")
+    assert "theirs.md" in canon.slice()
+
+
+def test_the_organisations_clone_builds_while_it_remembers_the_personal_canon(canon, org, mount):
+    install(org, "--root", f"personal={canon.path}")
+    org.cut()
+    assert "guide.md" in org.slice()

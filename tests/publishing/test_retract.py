@@ -114,3 +114,24 @@ def test_a_fresh_clone_may_publish_a_later_restore(canon, mirror, way):
     canon.git("revert", "--no-edit", "HEAD")
     publish(clone_of(canon), mirror)
     assert mirror.files()[A] == WHOLE.encode()
+
+
+def test_a_retracted_page_stays_off_under_a_new_name(canon, mirror):
+    retract(canon, mirror, "a.md", "--push")
+    publish(canon.write({"public-kb.ignore": "a.md\n", "c.md": "# C\n"}).commit(), mirror)
+    canon.git("mv", A, B)
+    canon.write({"public-kb.ignore": ""})
+    assert stops(publish(canon.commit(), mirror, code=1)) == {"revived": [B]}
+    publish(canon, mirror, "--overwrite")
+    publish(canon.write({"b.md": f"{WHOLE}\nMore.\n"}).commit(), mirror)
+    assert "retract its new path" in retract(canon, mirror, "a.md")["notes"][0]
+
+
+def test_retract_works_on_a_mirror_that_was_kept_by_hand(canon, tmp_path):
+    mirror = Mirror(tmp_path / "by-hand.git").edit({"a.md": WHOLE, "b.md": "# B\n"})
+    canon.write({"a.md": WHOLE, "b.md": "# B\n"}).commit()
+    assert retract(canon, mirror, "a.md", "--push")["removed"] == [A]
+    assert list(mirror.files()) == [B]
+    assert stops(publish(canon, mirror, code=1)) == {"revived": [A]}
+    publish(canon.write(WITHDRAWALS["a mark"]).commit(), mirror)
+    assert stops(publish(canon.write({"a.md": "# New\n"}).commit(), mirror, code=1))["revived"]

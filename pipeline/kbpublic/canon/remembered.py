@@ -17,6 +17,7 @@ from kbpublic.base.git import Repo
 from kbpublic.canon.config import read_config
 from kbpublic.canon.resolver import (
     CHANGE_REMEMBERED,
+    DEFAULT_PRIMARY_ID,
     PUBLIC_ID,
     REMEMBERED,
     Canons,
@@ -109,10 +110,12 @@ def with_remembered(canons: Canons) -> Canons:
     primary = canons.primary
     if canons.organisations or (repo := Repo.holding(primary.path)) is None:
         return canons
+    # The organisation's clone remembers the personal canon, which is no organisation, for its hook.
+    skipped = {DEFAULT_PRIMARY_ID, *(root.id for root in canons.read_only)}
     mounts = tuple(
         (name, path)
         for name, path in recall(repo).mounts().items()
-        if not _is_same_canon(repo, path) and not (name == PUBLIC_ID and canons.mirror)
+        if name not in skipped and not _is_same_canon(repo, path)
     )
     if not mounts:
         return canons

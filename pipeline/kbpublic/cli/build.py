@@ -63,7 +63,7 @@ def _make(
         print_json(report(review))
         for root in canons.read_only:
             if not root.published:
-                log(f"{root.id}: {not_published(root.id)}")
+                log(f"{root.id}: {not_published(root)}")
         return int(blocked)
     print_findings(findings, verbose)
     if blocked:

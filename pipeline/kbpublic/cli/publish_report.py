@@ -39,7 +39,7 @@ def print_publication(done: Publication, verbose: bool) -> None:
         say(compared_with(review.canons))
         for root in review.canons.organisations:
             if not root.published:
-                say(f"{root.id}: {not_published(root.id)}")
+                say(f"{root.id}: {not_published(root)}")
         for outcome in done.outcomes:
             holders = holders_of(review.canons, outcome.difference.added)
             _print_outcome(outcome, Report(outcome.difference, holders, warnings_of(review)))

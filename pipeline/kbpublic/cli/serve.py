@@ -44,7 +44,7 @@ def serve(request: Request, port: int, strict: bool, verbose: bool, as_json: boo
 
     for root in canons.read_only:
         if not root.published:
-            log(f"{root.id}: {not_published(root.id)}")
+            log(f"{root.id}: {not_published(root)}")
     log(compared_with(canons))
     stop = Stop()
     last: tuple[list[Finding], str] | None = None

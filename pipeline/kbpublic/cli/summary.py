@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from kbpublic.base.findings import Finding, blocks
-from kbpublic.canon.resolver import Canons
+from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.cli.terminal import counted, say
 from kbpublic.cut.model import Cut
@@ -37,7 +37,7 @@ def print_counts(canons: Canons, result: Cut) -> None:
     width = max(len(root.id) for root in canons.roots)
     for root in canons.roots:
         if not root.published:
-            say(f"  {root.id:<{width}}  {not_published(root.id)}")
+            say(f"  {root.id:<{width}}  {not_published(root)}")
             continue
         made = [decision for file, decision in result.decisions.items() if file.root == root.id]
         rules = Counter(decision.rule for decision in made if decision.verdict == "withhold")
@@ -53,10 +53,17 @@ def blocked_by(findings: Sequence[Finding]) -> str:
     return f"Blocked by the {'errors' if blocks(findings) else 'warnings (--strict)'} above."
 
 
-def not_published(root: str) -> str:
+def not_published(root: Root | str) -> str:
+    """A bare id stands for a clone that the command line mounted."""
+    if isinstance(root, Root) and (root.compared_only or root.is_sealed):
+        return (
+            "read-only, not published (only compared with; to publish it, name its clone: "
+            f"--root {root.id}=DIR --publish-root {root.id})"
+        )
+    name = root.id if isinstance(root, Root) else root
     return (
-        f"read-only, not published (to publish it: --publish-root {root}, or "
-        f'publish_roots = ["{root}"] in {SETTINGS_FILE})'
+        f"read-only, not published (to publish it: --publish-root {name}, or "
+        f'publish_roots = ["{name}"] in {SETTINGS_FILE})'
     )
 
 

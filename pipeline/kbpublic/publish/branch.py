@@ -10,7 +10,7 @@ from kbpublic.base.git import GitError, Repo
 from kbpublic.base.git.repo import FILE, SUBMODULE, SYMLINK
 from kbpublic.publish.mirror import Kind, Mirror
 from kbpublic.publish.scratch import Scratch
-from kbpublic.slice.manifest import MANIFEST, Manifest, is_slice_path, parse_manifest
+from kbpublic.slice.manifest import MANIFEST, Manifest, is_slice_path, parse_manifest, path_hash
 
 DEFAULT_BRANCH = "main"
 
@@ -52,6 +52,16 @@ class Branch(Mirror):
         if MANIFEST not in self.kinds and len(self._heads) > bool(self.tip):
             self._git.fetch("*")
         return set(self._git.fetched_commits())
+
+    @cached_property
+    def retracted(self) -> frozenset[str]:
+        """Path hashes. Until there is a manifest, only `retract` can have removed a file."""
+        if self.manifest:
+            return self.manifest.retracted
+        removed = self._git.own_removals(self.tip) if self.tip else set()
+        if not removed or any(MANIFEST in loss.names for loss in self._git.losses(self.tip or "")):
+            return frozenset()
+        return frozenset(map(path_hash, removed - self.kinds.keys()))
 
     def manifest_at(self, commit: str) -> Manifest | None:
         """None unless the commit is in the fetched history, with a manifest."""

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 from kbpublic.base.errors import KbError
 from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown
+from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.scan import scan
 from kbpublic.markdown.targets import local_target
 from kbpublic.publish.branch import Branch
 from kbpublic.publish.difference import Difference
 from kbpublic.publish.run import Outcome
-from kbpublic.slice.manifest import MANIFEST, path_hash
+from kbpublic.slice.manifest import MANIFEST, is_slice_path, path_hash
 
 
 @dataclass(frozen=True)
@@ -22,22 +23,20 @@ class Retraction:
 
     def prepare(self, branch: Branch, outcome: Outcome, _overtaken: bool) -> str | None:
         outcome.branch, manifest = branch.name, branch.manifest
-        if manifest is None:
-            raise KbError(
-                f"`{branch.name}` has no {MANIFEST}, so kbpublic has published nothing there. "
-                "Check --remote and --branch, or remove the files with git."
-            )
-        named = set(self._named(branch, manifest.files, manifest.retracted))
-        pages = [p for p in manifest.files if is_markdown(p) and branch.kinds.get(p) == "file"]
+        # A mirror that was kept by hand gets no manifest from here: that would be to adopt it.
+        listed = set(manifest.files if manifest else filter(is_slice_path, branch.kinds))
+        named = set(self._named(branch, listed, branch.retracted))
+        pages = [p for p in listed if is_markdown(p) and branch.kinds.get(p) == "file"]
+        dialects = {p: entry.dialect for p, entry in manifest.files.items()} if manifest else {}
         uses = {
-            page: set(_references(page, data, manifest.files[page].dialect))
+            page: set(_references(page, data, dialects.get(page, DEFAULT_DIALECT)))
             for page, data in branch.read(pages).items()
         }
         kept = {page: used for page, used in uses.items() if page not in named}
         unused = set().union(*uses.values()).difference(*kept.values())
         gone = {
             path
-            for path in manifest.files
+            for path in listed
             if path in named
             or (fold(path) in unused and path.startswith(KNOWLEDGE) and not is_markdown(path))
         }
@@ -45,18 +44,23 @@ class Retraction:
         folded = set(map(fold, gone))
         linking = ", ".join(sorted(page for page, used in kept.items() if used & folded))
         outcome.notes = [f"These stay, and still name what goes: {linking}."] if linking else []
-        after = replace(
+        if earlier := ", ".join(sorted(named - listed)):
+            outcome.notes.append(
+                f"These were off the mirror already: {earlier}. If one was renamed, retract its "
+                "new path too."
+            )
+        after = manifest and replace(
             manifest,
             files={path: entry for path, entry in manifest.files.items() if path not in gone},
             retracted=manifest.retracted.union(map(path_hash, named)),
         )
-        if after == manifest and branch.exists:
+        if not gone and after == manifest and branch.exists:
             outcome.result, outcome.commit = "unchanged", branch.tip
             return None
         if not self.push:
             outcome.result = "ready"
             return None
-        return branch.commit({MANIFEST: after.dump()}, gone)
+        return branch.commit({MANIFEST: after.dump()} if after else {}, gone)
 
     def _named(
         self, branch: Branch, listed: Collection[str], retracted: Collection[str]
@@ -68,8 +72,8 @@ class Retraction:
             found = next(filter(None, matches), [])
             if not found and not any(path_hash(place) in retracted for place in meanings):
                 raise KbError(
-                    f"Nothing that kbpublic published is at {typed}, so nothing was retracted. "
-                    f"Give the path as the mirror's {MANIFEST} lists it."
+                    f"No published file is at {typed} on `{branch.name}`, so nothing was "
+                    "retracted. Give the path that it has on the mirror, or check --branch."
                 )
             yield from found
 

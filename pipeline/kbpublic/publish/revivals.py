@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from kbpublic.base.paths import is_markdown
 from kbpublic.publish.branch import Branch
-from kbpublic.publish.difference import Difference
 from kbpublic.publish.stops import OVERWRITE, Stop
 from kbpublic.slice.manifest import path_hash
 from kbpublic.slice.model import Slice
@@ -50,14 +49,38 @@ def pieces(path: str, content: bytes, unless_in: bytes | None = None) -> set[Pie
     return found
 
 
-def retracted_stop(branch: Branch, difference: Difference) -> Iterator[Stop]:
-    retracted = branch.manifest.retracted if branch.manifest else ()
-    if paths := [path for path in difference.added if path_hash(path) in retracted]:
+def retracted_stop(branch: Branch, published: Mapping[str, bytes], public: Slice) -> Iterator[Stop]:
+    """Knows a retracted file by its path, or under another name by most of its content."""
+    coming = {p: f.content for p, f in public.files.items() if f.content != published.get(p)}
+    same = {path for path in coming.keys() - published if path_hash(path) in branch.retracted}
+    if paths := sorted(same.union(_renamed(branch, published, coming))):
         message = (
             "These were taken off the mirror with `kbpublic retract`. Withhold or delete them in "
             f"the canon, or publish them again with {OVERWRITE}."
         )
         yield Stop("revived", message, paths, OVERWRITE)
+
+
+def _renamed(
+    branch: Branch, published: Mapping[str, bytes], coming: Mapping[str, bytes]
+) -> Iterator[str]:
+    gone = [
+        _telling(branch.blob(loss.old))
+        for loss in (branch.losses() if coming and branch.retracted else ())
+        if loss.new is None and path_hash(loss.path) in branch.retracted
+    ]
+    for content in published.values() if gone else ():
+        still_public = _telling(content)
+        gone = [each - still_public for each in gone]
+    for path, content in coming.items() if any(gone) else ():
+        held = _telling(content)
+        if any(2 * len(each & held) > len(each) for each in gone):
+            yield path
+
+
+def _telling(content: bytes) -> set[Piece]:
+    """The pieces that tell a file under any name: runs of words, or the hash of binary data."""
+    return {p for p in pieces("any", content) if not p.path or (p.text and b"\0" in content)}
 
 
 def revived_stop(

@@ -129,7 +129,7 @@ def _prepare(job: Job, branch: Branch, outcome: Outcome, overtaken: bool) -> str
     difference = compare(published, job.public)
     stops = list(find_stops(branch, published, job.public, difference))
     if OVERWRITE not in job.overrides:
-        stops += retracted_stop(branch, difference)
+        stops += retracted_stop(branch, published, job.public)
         told = {path for stop in stops if stop.flag == OVERWRITE for path in stop.paths}
         stops += _revivals(job, branch, outcome.remote, published, told)
     stops += [OVERTAKEN] if overtaken and difference else []
@@ -141,9 +141,9 @@ def _prepare(job: Job, branch: Branch, outcome: Outcome, overtaken: bool) -> str
         return None
 
     present = published | (branch.read([MANIFEST]) if branch.manifest else {})
-    retracted = branch.manifest.retracted if branch.manifest else frozenset()
     contents = {path: file.content for path, file in job.public.files.items()}
-    contents[MANIFEST] = manifest_of(job.public, retracted - set(map(path_hash, contents))).dump()
+    retracted = branch.retracted - set(map(path_hash, contents))
+    contents[MANIFEST] = manifest_of(job.public, retracted).dump()
     writes = {path: new for path, new in contents.items() if present.get(path) != new}
     # `kbpublic site` forgives a mirror its CRLF, so that alone is worth no commit.
     is_current = not difference and all(

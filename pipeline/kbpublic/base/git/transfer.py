@@ -103,6 +103,12 @@ class Transfer(Repo):
         log = ("log", "--no-show-signature", "--format=%ct", "--no-renames", "--diff-filter=MDT")
         return self._deltas((*log, "--first-parent", "--diff-merges=first-parent"), tip, "--")
 
+    def own_removals(self, tip: str) -> set[str]:
+        """The paths that kbpublic's commits removed."""
+        log = ("log", "--no-show-signature", "--format=%ct", "--no-renames", "--diff-filter=D")
+        ours = ("--fixed-strings", f"--committer={_AUTHOR}")
+        return {delta.names[0] for delta in self._deltas((*log, *ours), tip, "--")}
+
     def commit(self, parent: str | None, writes: Mapping[str, bytes], gone: Iterable[str]) -> str:
         """fast-import takes all from this stream: no identity, hook, filter or key applies."""
         stream = [f"commit {_NEW}\n".encode()]
