@@ -203,3 +203,28 @@ def test_a_message_offers_only_ways_out_that_work(world):
     assert offers_import == {"agent-notes.md": False, "knowledge/a.md": True}
     assert world.canon.run("accept", "--all", "--reason", "Cleared", *world.mount).code == 0
     assert not world.verdict()
+
+
+def test_a_teammates_branch_is_the_organisations_before_and_after_its_merge(world):
+    canon, org = world.canon, world.org
+    join = ("merge", "--allow-unrelated-histories", "-m", "Take", "FETCH_HEAD")
+    canon.git("fetch", "-q", org.path, "main")
+    world.git(canon, *join, "-s", "ours")
+    org.git("checkout", "-qb", "topic")
+    world.commit(org, {"news.md": PLAN}).git("checkout", "-q", "main")
+    canon.git("fetch", "-q", org.path, "topic")
+    world.git(canon, *join)
+    assert built(canon, "--root", f"org={org.path}") == built(canon, *world.mount) == COPY
+    world.git(org, "merge", "--no-ff", "-m", "Take", "topic")
+    assert built(canon, *world.mount) == COPY
+
+
+def test_the_owners_branch_stays_his_when_the_organisation_merges_it(canon, org):
+    world = World(canon, org)
+    canon.git("checkout", "-qb", "topic")
+    world.commit(canon, {"essay.md": ESSAY}).git("checkout", "-q", "main")
+    world.git(canon, "merge", "--no-ff", "-m", "Take", "topic")
+    org.git("fetch", "-q", canon.path, "main:owner")
+    assert not built(canon, *world.mount)
+    world.git(org, "merge", "--allow-unrelated-histories", "-Xours", "-m", "Take", "owner")
+    assert not built(canon, *world.mount)

@@ -224,6 +224,10 @@ class Repo(Runner):
         within = ("--diff-merges=first-parent", *(tips or _REFS), "--", *_literal([prefix or "."]))
         return self._deltas(log, *within)
 
+    def changes_off_head(self, prefix: str) -> Iterator[Delta]:
+        """As `changes_within`, for the commits of other refs that HEAD lacks."""
+        return self.changes_within(prefix, [*_REFS, "--no-merges", "^HEAD"])
+
     def renames(self, prefix: str | None) -> Iterator[Delta]:
         """Staged and committed ones, the newest first, under `prefix` or else in this folder."""
         relative = "--relative" if prefix is None else f"--relative={prefix}"

@@ -24,7 +24,7 @@ class Organisation(Protocol):
 
     @property
     def files(self) -> dict[str, Fingerprint]:
-        """Its files as they are now, by path."""
+        """Its files as they are now, by path, and what its other branches add to them."""
 
     @property
     def paths(self) -> list[str]:
@@ -57,7 +57,7 @@ class Clone:
 
     @cached_property
     def files(self) -> dict[str, Fingerprint]:
-        found = root_fingerprints(self._root)
+        found = root_fingerprints(self._root) | self._unmerged
         return {path: file for path, file in found.items() if not _is_control_file(path)}
 
     @property
@@ -70,7 +70,7 @@ class Clone:
         return stamps[0].earliest if stamps else None
 
     def is_old_version(self, path: str) -> bool:
-        return is_old_version(self._root, path)
+        return path in self._unmerged or is_old_version(self._root, path)
 
     def public_texts(self, paths: Collection[str]) -> dict[str, Fingerprint]:
         alone = self._alone(paths)
@@ -93,6 +93,11 @@ class Clone:
 
     def warnings(self) -> Iterable[Finding]:
         return ()
+
+    @cached_property
+    def _unmerged(self) -> dict[str, Fingerprint]:
+        """A teammate's branch, or what was fetched and not pulled, can be copied from too."""
+        return self._timeline.unmerged() if self._timeline else {}
 
     @cached_property
     def _timeline(self) -> Timeline | None:

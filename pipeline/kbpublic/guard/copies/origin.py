@@ -101,7 +101,7 @@ class History:
 def _lead(ours: Stamp, theirs: Stamp) -> float:
     """Positive if we had it first, negative if they did, and zero in doubt."""
     if ours.commit == theirs.commit:  # One side merged it from the other.
-        return theirs.arrived - ours.arrived or theirs.merged_in - ours.merged_in
+        return theirs.merged_in - ours.merged_in or theirs.arrived - ours.arrived
     if ours.authored == theirs.authored:  # A cherry-pick keeps the author's date.
         return theirs.committed - ours.committed
     if ours.latest < theirs.earliest:

@@ -24,13 +24,17 @@ _MARGIN = 1000
 
 
 class Stamp(NamedTuple):
-    """When a commit was made, and when it `arrived` on the first-parent line of HEAD."""
+    """When a commit was made, and when it `arrived` on the first-parent line of HEAD.
+
+    `merged_in` counts the first parents from it to that line: 0 on the line, few on a branch of
+    this canon, and more on a branch of another.
+    """
 
     commit: str
     authored: int
     committed: int
     arrived: float
-    merged_in: bool
+    merged_in: int
 
     @property
     def earliest(self) -> int:
@@ -79,10 +83,17 @@ class Timeline:
                 if (next_one := brought.pop()) not in arrived:
                     arrived[next_one] = commits[name].committed
                     brought += commits[next_one].parents
-        on_line, is_ours = set(line), self._root.is_primary
+        steps = dict.fromkeys(line, 0)
+        for name in commits:
+            way = [name]
+            while way[-1] not in steps and (parents := commits[way[-1]].parents):
+                way.append(parents[0])
+            known = steps.get(way[-1], 1)
+            steps |= {each: known + n for n, each in enumerate(reversed(way))}
+        is_ours = self._root.is_primary
         # In doubt, the owner had a text late and the organisation early.
         stamps = [
-            Stamp(n, a, c, arrived.get(n, math.inf if is_ours else c), n not in on_line)
+            Stamp(n, a, c, arrived.get(n, math.inf if is_ours else c), steps[n])
             for n, a, c, _ in reversed(commits.values())
             if n in self._changes
         ]
@@ -94,6 +105,13 @@ class Timeline:
         gains = self._gains(versions)
         for stamp in self.stamps:
             yield stamp, {self._path(delta): next(gains) for delta in self._changes[stamp.commit]}
+
+    def unmerged(self) -> dict[str, Fingerprint]:
+        """What the commits that HEAD lacks gained, each as `PATH@COMMIT`."""
+        found = self._repo.changes_off_head(self._prefix)
+        versions = [delta for delta in found if is_listed(self._path(delta))]
+        names = (f"{self._path(delta)}@{delta.heading[:10]}" for delta in versions)
+        return dict(zip(names, self._gains(versions), strict=True))
 
     @cached_property
     def _changes(self) -> dict[str, list[Delta]]:
