@@ -1,7 +1,7 @@
 """Resolves, cuts and guards: the one way to a slice that may be written or published."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -42,6 +42,20 @@ class Review:
     @cached_property
     def approved(self) -> ApprovedSlice | None:
         return None if self.blocked else ApprovedSlice(**vars(self.cut.public))
+
+    def narrowed(self, paths: Collection[str]) -> "Review":
+        """Keeps these files of the slice, and drops the findings in all other files."""
+        public, shipped = self.cut.public, self.cut.shipped
+        kept = {(shipped[path].file.root, shipped[path].file.path) for path in paths}
+        findings = [
+            finding
+            for finding in self.findings
+            if finding.path is None
+            or (finding.root, finding.path) in kept
+            or finding.path.endswith(".ignore")  # A line that fails concerns every file.
+        ]
+        part = replace(public, files={path: public.files[path] for path in paths})
+        return replace(self, findings=findings, cut=replace(self.cut, public=part))
 
     def with_findings(self, more: Iterable[Finding]) -> "Review":
         """Adds those of a later step, such as the site."""

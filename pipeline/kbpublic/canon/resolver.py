@@ -100,6 +100,8 @@ class Canons:
     audience: str = PUBLIC
     # The organisation that the slice is for. Its own text may go back to it.
     addressee: str | None = None
+    # Of a change to the organisation's repository: the members' canons that are mounted.
+    personal: tuple["Canons", ...] = ()
 
     @property
     def primary(self) -> Root:
@@ -116,7 +118,8 @@ class Canons:
     @property
     def organisations(self) -> tuple[Root, ...]:
         """The roots whose text is guarded."""
-        return tuple(root for root in self.read_only if root.id not in (PUBLIC_ID, self.addressee))
+        others = (PUBLIC_ID, self.addressee, *(own.primary.id for own in self.personal))
+        return tuple(root for root in self.read_only if root.id not in others)
 
     @property
     def mirror(self) -> Root | None:
@@ -188,6 +191,9 @@ def locate(request: Request, given: Primary | None = None) -> Canons:
     itself = {path, given.clone_of} if given else {path}
     ids = [name for name, folder in known.items() if folder in itself]
     primary_id = config.primary_id if config.primary_id in ids else next(iter(ids), None)
+    if primary_id is None and DEFAULT_PRIMARY_ID in mounts and origin == COMMITTED_TO:
+        # Whoever mounts the personal canon beside a commit is in the organisation's clone.
+        primary_id = next((name for name in ORGANISATION_IDS if name not in mounts), None)
     source = given.source if given else WorkTree(path)
     primary = Root(primary_id or DEFAULT_PRIMARY_ID, path, True, True, origin, source)
     if not given and (problem := root_problem(primary)):

@@ -37,6 +37,9 @@ def check(
         comparison = compared_with(canons)
         if change.in_organisation and not canons.organisations:
             comparison = "This is the organisation's canon, so it compared no text."
+        if personal := ", ".join(own.primary.id for own in canons.personal):
+            others = f"{comparison} " if canons.organisations else ""
+            comparison = f"{others}The guard looked for the private text of {personal}."
     else:
         review = Session.of(request).review(org_zone="error")
         canons, result, findings = review.canons, review.cut, review.findings

@@ -15,7 +15,7 @@ from kbpublic.cli.terminal import log
 # Each command's module loads on use, so that the hook never pays for MkDocs.
 _COMMANDS = (
     "build cut site explain roots check accept hook adr search diff publish retract"
-    " status serve init mcp fingerprints"
+    " status serve init mcp fingerprints export"
 )
 
 

@@ -43,7 +43,7 @@ def referenced(
     wanted: dict[Candidate, Decision] = {}
     named: dict[Candidate, Decision] = {}
     for page, text in pages.items():
-        for reference in _references(page.public_path, text):
+        for reference in references(page.public_path, text):
             file = min(
                 overlay.at(reference.path),
                 key=lambda file: (file.root != page.root, file.public_path != reference.path),
@@ -84,7 +84,7 @@ def notices(file: Candidate, made: Decision) -> Iterator[Finding]:
         yield warning(made.rule, file.root, file.path, message)
 
 
-def _references(page: str, text: Text) -> Iterator[_Reference]:
+def references(page: str, text: Text) -> Iterator[_Reference]:
     for link in text.scan.links:
         for href in link.hrefs:
             target = local_target(page, href)

@@ -68,6 +68,10 @@ class RootAlone:
         file = self._passing(path, rules.CONTENT_RULES)
         return file is not None and self.public_content(path) == file.content
 
+    def is_open_path(self, path: str) -> bool:
+        """Whether no zone or ignore line would withhold a file at this path."""
+        return not self._policy.closed_zone(path) and not self._policy.ignoring(path)
+
     def public_content(self, path: str) -> str | bytes | None:
         file = self._passing(path, rules.CONTENT_RULES)
         if file is None or not file.is_page:

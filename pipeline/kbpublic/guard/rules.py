@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kbpublic.base.findings import Finding
 from kbpublic.guard.context import Rule, Scope
-from kbpublic.guard.copies import org, private
+from kbpublic.guard.copies import org, outbound, private
 from kbpublic.guard.detectors import detection as detect
 from kbpublic.guard.hidden import hidden_content
 from kbpublic.guard.zones import misplaced_files
@@ -14,7 +14,13 @@ from kbpublic.guard.zones import misplaced_files
 RULES = (
     Rule("org-zone", "warning", "error", misplaced_files, misplaced_files, acceptable=False),
     Rule("org-copy", "error", "error", org.copies_in_public_text, org.copies_in_added_text),
-    Rule("private-copy", "warning", "error", private.private_copies),
+    Rule(
+        "private-copy",
+        "warning",
+        "error",
+        outbound.also_for_the_group(private.private_copies),
+        outbound.copies_in_organisation,
+    ),
     Rule("secret", "error", "error", detect.secrets, detect.in_organisation(detect.secrets)),
     Rule("machine-path", "warning", "error", detect.paths, detect.in_organisation(detect.paths)),
     Rule("deny-term", "error", "error", detect.deny_terms),

@@ -18,6 +18,7 @@ from kbpublic.guard.commits.repository import Change
 from kbpublic.guard.context import Context
 from kbpublic.guard.copies.fingerprints import Fingerprint, root_fingerprints
 from kbpublic.guard.copies.org import added_copies
+from kbpublic.guard.copies.outbound import added_private_copies
 from kbpublic.guard.detectors.secrets import find_secrets
 
 # A long range holds more text than fits in memory.
@@ -68,6 +69,9 @@ def _leaks(
         for source, copy in added_copies(context, read, text_at_an_end):
             if not copy.boilerplate:
                 yield read[copy.file], f"a copy from {source}:{copy.source}"
+        for source, copy in added_private_copies(context, read, text_at_an_end):
+            if not copy.boilerplate:
+                yield read[copy.file], f"private text from {source}:{copy.source}"
         for file, entry in read.items():
             text = file.text
             if not change.in_organisation:  # The owner may keep secrets where nothing ships.

@@ -25,6 +25,7 @@ from kbpublic.canon.snapshot import Snapshot, prefix_of
 from kbpublic.canon.source import Source
 from kbpublic.canon.worktree import WorkTree
 from kbpublic.cut.zones import zone_of
+from kbpublic.guard.commits.personal import with_personal
 from kbpublic.guard.zones import why_misplaced
 
 _ORIGIN = "refs/remotes/origin/"
@@ -98,12 +99,14 @@ class Repository:
         organisation = self._organisation_root()
         primary = Primary(self.folder, COMMITTED_TO, source, organisation)
         after = announce(resolve(self._request, primary))
+        in_organisation = organisation is not None or after.primary.id in ORGANISATION_IDS
+        if in_organisation:
+            after = with_personal(after, self._named, organisation)
         before = after.with_source(Snapshot.of_commit(self.repo, self._prefix, base))
         with contextlib.suppress(KbError):  # This may be the commit that mends the settings.
             settings = read_settings(before.primary.source)
             before = before.with_settings(settings, self._request.publish_roots)
         on_disk = after.with_source(WorkTree(self.folder))
-        in_organisation = organisation is not None or after.primary.id in ORGANISATION_IDS
         return Change(self.repo, self._prefix, base, head, before, after, on_disk, in_organisation)
 
     def _organisation_root(self) -> Path | None:

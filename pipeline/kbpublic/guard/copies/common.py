@@ -14,12 +14,12 @@ _TEMPLATE = re.compile(
 
 
 def common_texts(org: Organisation) -> Iterator[Fingerprint]:
-    yield from _standard_texts()
+    yield from standard_texts()
     yield from org.public_texts(list(filter(_TEMPLATE.search, org.files))).values()
 
 
 @cache
-def _standard_texts() -> list[Fingerprint]:
+def standard_texts() -> list[Fingerprint]:
     from identify.vendor.licenses import LICENSES
 
     starter = (resources.files("kbpublic") / "starter" / "templates").iterdir()

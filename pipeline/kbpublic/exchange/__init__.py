@@ -1,0 +1,1 @@
+"""Moves pages between canons, the reviewed way."""
