@@ -105,6 +105,14 @@ def test_what_the_group_may_not_have_blocks_and_is_not_printed(me, org):
     assert (done.code, done.json["files"], org.git("branch")) == (1, [], "* main")
 
 
+def test_a_link_to_the_groups_own_page_holds_when_its_root_is_published(me, org):
+    org.file("public-kb.ignore").unlink()
+    me.write({"work/org/see.md": "See [the team](../../team.md).\n"})
+    done = export(me, org, "work/org/see.md", "--publish-root", "org")
+    assert [file["path"] for file in done.json["files"]] == ["knowledge/work/org/see.md"]
+    assert "(../../team.md)" in done.json["files"][0]["diff"]
+
+
 def test_odd_targets(me, org, tmp_path):
     plain = tmp_path / "plain" / "knowledge"
     plain.mkdir(parents=True)

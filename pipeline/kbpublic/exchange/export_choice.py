@@ -1,6 +1,5 @@
 """Picks the files of the group's cut that an export takes."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from kbpublic.base.errors import KbError
@@ -15,14 +14,13 @@ from kbpublic.cut.patterns import PatternList, parse_patterns
 from kbpublic.cut.queries import Explanation
 from kbpublic.cut.text import Text
 from kbpublic.guard.context import EXPORT_LIST
-from kbpublic.markdown.front_matter import body_start
+from kbpublic.markdown.pointers import moved_to
 from kbpublic.markdown.targets import PathSet
 from kbpublic.session import Review
 from kbpublic.slice.model import GROUP
 
 RULE = "not-exported"
 
-_POINTER = re.compile(r"""^["']?moved_to["']?[ \t]*[:=]""", re.M)
 _SHARE = "To share it, move it to knowledge/work/org/."
 _UNMARK = "To share it with the group alone, put `contour: g` in place of that."
 _WAYS_OUT = {
@@ -31,6 +29,7 @@ _WAYS_OUT = {
     "mark": _UNMARK,
     "front-matter": _UNMARK,
     "ignore": "To share it, change that line.",
+    "moved": "Edit the real page instead.",
     "unreferenced": "Export a page that links to it.",
 }
 
@@ -111,5 +110,4 @@ class Choice:
 
 
 def _is_pointer(content: Text | bytes) -> bool:
-    text = content.content if isinstance(content, Text) else ""
-    return bool(_POINTER.search(text, 0, body_start(text)))
+    return isinstance(content, Text) and moved_to(content.content) is not None
