@@ -29,6 +29,12 @@ class Finding:
     end_line: int | None = None
     passage: str | None = None
     match: Match | None = None
+    # The file as its owner knows it, where the layout has no `knowledge/`.
+    name: str | None = None
+
+    @property
+    def file(self) -> str | None:
+        return self.name or self.path
 
     def to_json(self) -> dict[str, object]:
         copy = {"end_line": self.end_line, "match": asdict(self.match)} if self.match else {}
@@ -36,7 +42,7 @@ class Finding:
             "rule": self.rule,
             "severity": self.severity,
             "root": self.root,
-            "path": self.path,
+            "path": self.file,
             "line": self.line,
             "message": self.message,
             **copy,

@@ -12,14 +12,13 @@ from filelock import FileLock
 
 from kbpublic.base.errors import KbError
 from kbpublic.base.files import with_retries
-from kbpublic.base.paths import knowledge_folders_above
+from kbpublic.base.paths import OUTPUT_SIGN, knowledge_folders_above
 
 SLICE, ZIP, SITE, REPORT = "public-kb", "public-kb.zip", "site", "report.json"
 EVERYTHING = (SLICE, ZIP, SITE, REPORT)
 # The slice, zip and report for a group. They lie beside the public ones.
 OF_GROUP = ("group-kb", "group-kb.zip", "group-report.json")
 
-_OWNED = ".kbpublic-out"
 _LOCK = ".lock"
 _STAGING = ".staging"
 _PREVIOUS = ".previous"
@@ -35,7 +34,7 @@ def check_output_folder(out: Path, forbidden: Iterable[Path]) -> None:
         raise KbError(f"{out} is a file. Choose another output folder with --out.")
     # One listing, so that a build starting beside this one cannot make the folder look foreign.
     names = {item.name for item in out.iterdir()} if out.exists() else set()
-    if names and _OWNED not in names:
+    if names and OUTPUT_SIGN not in names:
         raise KbError(
             f"kbpublic did not make the folder {out}, and will not clear it. Choose another with "
             "--out, or empty it yourself."
@@ -52,7 +51,7 @@ def check_output_folder(out: Path, forbidden: Iterable[Path]) -> None:
 def replacing(out: Path, names: Collection[str]) -> Iterator[Path]:
     """Yields a folder to build in. On success, `names` in `out` become what they are there."""
     out.mkdir(parents=True, exist_ok=True)
-    (out / _OWNED).touch()
+    (out / OUTPUT_SIGN).touch()
     with FileLock(out / _LOCK):
         _restore_previous(out)
         staging = out / _STAGING

@@ -8,6 +8,8 @@ from pathlib import Path
 
 KNOWLEDGE = "knowledge/"
 HOT_FILE = "agent-notes.md"
+# The file that marks an output folder as ours.
+OUTPUT_SIGN = ".kbpublic-out"
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
 
 

@@ -10,7 +10,7 @@ from posixpath import basename
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.git.repo import SUBMODULE, Repo
 from kbpublic.base.paths import KNOWLEDGE, fold
-from kbpublic.canon.source import Source, canon_path
+from kbpublic.canon.source import Source
 
 # The share of the shorter file's word pairs that the other has too.
 _ALIKE = 0.3
@@ -83,7 +83,7 @@ class History:
             step = Step()
             for delta in commit:
                 side, at = (step.added, -1) if delta.status == "A" else (step.removed, 0)
-                path = canon_path(delta.names[-1])
+                path = self.source.layout.path(delta.names[-1])
                 if path.startswith(KNOWLEDGE) and delta.modes[at] != SUBMODULE:
                     side[path] = Version(partial(self.repo.blob, delta.blobs[at]))
             yield step
@@ -92,7 +92,9 @@ class History:
     def _uncommitted(self) -> Step:
         prefix = self.prefix or ""
         old = {
-            canon_path(item.name.removeprefix(prefix)): partial(self.repo.blob, item.blob)
+            self.source.layout.path(item.name.removeprefix(prefix)): partial(
+                self.repo.blob, item.blob
+            )
             for item in self.repo.tree(self.head)
             if item.name.startswith(prefix) and item.mode != SUBMODULE
         }

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from kbpublic.base.decoding import decode_file
 from kbpublic.base.errors import KbError
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, expand_home
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, expand_home, on_disk
 from kbpublic.base.reading import readable_text
 from kbpublic.canon.config import Config, read_config, root_id
+from kbpublic.canon.layout import LAYOUT_FILE, holds_a_canon
 from kbpublic.canon.sealed import Sealed, has_signature
 from kbpublic.canon.settings import SETTINGS_FILE, Settings, read_dialect, read_settings
 from kbpublic.canon.source import Entry, Source
@@ -77,6 +78,17 @@ class Root:
     @cached_property
     def dialect(self) -> str:
         return read_dialect(self.source)
+
+    @property
+    def pages_folder(self) -> Path:
+        return self.file_of(KNOWLEDGE)
+
+    def name_of(self, path: str) -> str:
+        """A path as the root's owner knows it."""
+        return self.source.layout.name(path)
+
+    def file_of(self, path: str) -> Path:
+        return on_disk(self.path, self.name_of(path))
 
     def content(self, entry: Entry) -> str | bytes:
         """A text file as text, any other as it is. Damaged text is an error."""
@@ -149,6 +161,9 @@ class Canons:
     def get(self, name: str) -> Root | None:
         return next((root for root in self.roots if root.id == name.casefold()), None)
 
+    def name_of(self, root: str | None, path: str) -> str:
+        return (self.get(root or "") or self.primary).name_of(path)
+
     def named(self, name: str, by: str) -> Root:
         root = self.get(name)
         if root is None:
@@ -179,7 +194,7 @@ def verified(canons: Canons) -> Canons:
         if problem := root_problem(root):
             raise KbError(problem)
     for name in canons.settings.require_roots:
-        canons.named(name, f"`require_roots` in {SETTINGS_FILE}")
+        canons.named(name, f"`require_roots` in {canons.primary.name_of(SETTINGS_FILE)}")
     return canons
 
 
@@ -255,11 +270,17 @@ def _problem(root: Root) -> str | None:
     for entry in root.source.entries:
         if entry.path == HOT_FILE and root.is_primary:
             return None
-        if entry.path.startswith(KNOWLEDGE) and "/." not in entry.path:
+        is_control = entry.path == SETTINGS_FILE and not root.source.layout.is_usual
+        if entry.path.startswith(KNOWLEDGE) and "/." not in entry.path and not is_control:
             return None
+    if not root.source.layout.is_usual:
+        return f"{place} has no files in {root.pages_folder}. Correct `content` in {LAYOUT_FILE}."
     if root.path.name.lower() == "knowledge":
         return f"{place} is a knowledge/ folder. Name the folder above it."
-    return f"{place} is empty: it has no files under knowledge/. Check it out, or correct the path."
+    return (
+        f"{place} is empty: it has no files under knowledge/. Check it out, or correct the path. "
+        "For pages in another folder, run `kbpublic init` there."
+    )
 
 
 def config_file(request: Request) -> tuple[Path, str] | None:
@@ -298,11 +319,11 @@ def primary_folder(request: Request) -> tuple[Path, str]:
     here = Path.cwd().resolve()
     if (here / ".cascade-ide" / HOT_FILE).is_file():
         return here / ".cascade-ide", ".cascade-ide"
-    if (here / KNOWLEDGE).is_dir():
+    if holds_a_canon(here):
         return here, "working folder"
     raise KbError(
         f"No canon is named, and {here} has no knowledge/ folder. Pass --canon DIR or "
-        "--config FILE, or set AGENT_NOTES_CONFIG."
+        "--config FILE, or set AGENT_NOTES_CONFIG. To publish this folder, run `kbpublic init`."
     )
 
 
@@ -325,8 +346,9 @@ def _refuse_confusable_roots(canons: Canons) -> None:
             )
     for inner in canons.roots:
         for outer in canons.roots:
-            if inner.path.is_relative_to(outer.path / KNOWLEDGE):
+            is_folder = inner.path != outer.path and not inner.is_sealed
+            if is_folder and inner.path.is_relative_to(outer.pages_folder):
                 raise KbError(
-                    f"The root `{inner.id}` lies under knowledge/ of `{outer.id}`, and would be "
-                    "read as a part of it. Move it out."
+                    f"The root `{inner.id}` lies under {outer.name_of(KNOWLEDGE) or 'the top'} of "
+                    f"`{outer.id}`, and would be read as a part of it. Move it out."
                 )

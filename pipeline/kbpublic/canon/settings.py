@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass, field, fields
 
-from kbpublic.base.errors import KbError, UnreadableError
+from kbpublic.base.errors import ControlFileError, KbError, UnreadableError
+from kbpublic.base.paths import fold
 from kbpublic.base.reading import readable_text
+from kbpublic.canon.layout import LAYOUT_FILE
 from kbpublic.canon.source import Source
 from kbpublic.canon.toml import Table
 from kbpublic.markdown.dialects import DEFAULT_DIALECT, DIALECTS
@@ -12,6 +14,7 @@ from kbpublic.slice.model import SiteSettings
 
 SETTINGS_FILE = "knowledge/public-kb.toml"
 VERSION = 1
+ALL, OPT_IN = "all", "opt-in"
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,15 @@ class Settings:
     deny_terms: tuple[str, ...] = ()
     site: SiteSettings = field(default_factory=SiteSettings)
     dialect: str = DEFAULT_DIALECT
+    content: str | None = None
+    publish: str = ALL
 
 
 def read_settings(source: Source) -> Settings:
     text = source.control_text(SETTINGS_FILE, _declared_encoding(source))
-    table = Table.parse(text or "", f"{SETTINGS_FILE} in {source.label}")
+    table = Table.parse(text or "", f"{source.layout.name(SETTINGS_FILE)} in {source.label}")
+    _refuse_second_file(source, table)
+    publish = _publish(table)
     table.require_version(VERSION)
     top_keys = [setting.name for setting in fields(Settings)]
     table.refuse_unknown(["version", *top_keys])
@@ -40,12 +47,14 @@ def read_settings(source: Source) -> Settings:
         publish_roots=tuple(root.casefold() for root in table.texts("publish_roots")),
         require_roots=tuple(root.casefold() for root in table.texts("require_roots")),
         reopen=table.texts("reopen"),
-        ship=table.texts("ship", Settings.ship),
+        ship=table.texts("ship", Settings.ship if publish == ALL else ()),
         hot_is_public=table.flag("hot_is_public"),
         legacy_encoding=_encoding(table),
         deny_terms=table.texts("deny_terms"),
         site=_site(table.table("site")),
         dialect=_dialect(table),
+        content=source.layout.content,
+        publish=publish,
     )
 
 
@@ -56,6 +65,31 @@ def read_dialect(source: Source) -> str:
         return _dialect(Table.parse(text or "", SETTINGS_FILE))
     except KbError:
         return DEFAULT_DIALECT
+
+
+def is_opt_in(source: Source) -> bool:
+    """A root that is published beside the primary keeps this setting of its own."""
+    text = source.control_text(SETTINGS_FILE, _declared_encoding(source))
+    return _publish(Table.parse(text or "", f"The settings file of {source.label}")) == OPT_IN
+
+
+def _publish(table: Table) -> str:
+    value = re.sub(r"[\W_]", "", table.text("publish").lower()) or ALL
+    if value not in (ALL, "optin"):
+        raise table.wrong("publish", f'must be "{OPT_IN}" or "{ALL}"')
+    return ALL if value == ALL else OPT_IN
+
+
+def _refuse_second_file(source: Source, table: Table) -> None:
+    if source.layout.is_usual:
+        if "content" in table.values:
+            raise table.wrong("content", "counts only at the canon's top; move this file there")
+        return
+    names = map(source.layout.name, (*source.paths_near_top(), *(e.path for e in source.entries)))
+    if SETTINGS_FILE in map(fold, names):
+        raise ControlFileError(
+            f"{source.label} has two settings files, {LAYOUT_FILE} and {SETTINGS_FILE}. Keep one."
+        )
 
 
 def _dialect(table: Table) -> str:

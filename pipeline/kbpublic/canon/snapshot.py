@@ -6,9 +6,10 @@ from pathlib import Path
 
 from kbpublic.base.errors import KbError
 from kbpublic.base.git.repo import FILE, SUBMODULE, SYMLINK, Item, Repo
-from kbpublic.base.paths import KNOWLEDGE, from_disk, on_disk
+from kbpublic.base.paths import KNOWLEDGE, fold, from_disk, on_disk
 from kbpublic.canon.history import History
-from kbpublic.canon.source import Entry, Source, canon_path
+from kbpublic.canon.layout import LAYOUT_FILE, Layout, layout_on_disk, parse_layout
+from kbpublic.canon.source import Entry, Source
 
 _STAGED_ON = "HEAD"
 
@@ -63,6 +64,21 @@ class Snapshot(Source):
         return cls(repo, prefix, "history", rows), commits
 
     @cached_property
+    def layout(self) -> Layout:
+        """What is staged without its settings, and a run of commits, lie as the work tree does."""
+        is_commit = self._head not in (_STAGED_ON, None)
+        wanted = fold(self._prefix + LAYOUT_FILE)
+        row = next((row for row in self._rows if fold(row.name) == wanted), None)
+        if row and self._head:
+            try:
+                return parse_layout(self._repo.blob(row.blob), self.label)
+            except KbError:
+                if not is_commit:  # Else no commit could mend the file.
+                    raise
+        folder = on_disk(self._repo.folder, self._prefix)
+        return Layout() if is_commit and not row else layout_on_disk(folder)
+
+    @cached_property
     def entries(self) -> list[Entry]:
         found = [
             Entry(self.path_of(name), name, "symlink" if mode == SYMLINK else "file", size, blob)
@@ -82,11 +98,17 @@ class Snapshot(Source):
 
     def is_left_out_of_git(self, path: str) -> bool:
         is_missing = self._head == _STAGED_ON and self.find(path) is None
-        return is_missing and on_disk(self._repo.folder, self._prefix + path).is_file()
+        return (
+            is_missing
+            and on_disk(self._repo.folder, self._prefix + self.layout.name(path)).is_file()
+        )
+
+    def own_name(self, name: str) -> str:
+        return name.removeprefix(self._prefix)
 
     def path_of(self, name: str) -> str:
         if name.startswith(self._prefix):
-            return canon_path(name.removeprefix(self._prefix))
+            return self.layout.path(name.removeprefix(self._prefix))
         return posixpath.relpath(f"/{name}", f"/{self._prefix}")
 
     def _bytes(self, entry: Entry) -> bytes:

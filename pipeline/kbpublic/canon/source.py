@@ -10,13 +10,13 @@ from kbpublic.base import limits
 from kbpublic.base.decoding import decode
 from kbpublic.base.errors import ControlFileError, KbError, UnreadableError
 from kbpublic.base.files import Kind
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown, nfc
+from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown
+from kbpublic.canon.layout import FRONT_FILES, FRONT_FOLDER, Layout, canon_path
 
 if TYPE_CHECKING:
     from kbpublic.canon.history import History
 
-FRONT_FOLDER = "scripts/kb-public-root/"
-FRONT_FILES = (f"{FRONT_FOLDER}README.md", f"{FRONT_FOLDER}LICENSE")
+__all__ = ["FRONT_FILES", "FRONT_FOLDER", "Entry", "Source", "canon_path"]
 
 
 @dataclass(frozen=True)
@@ -30,16 +30,12 @@ class Entry:
     stamp: str
 
 
-def canon_path(name: str) -> str:
-    """NFC, with the fixed names in their usual case."""
-    path = nfc(name)
-    if path[: len(KNOWLEDGE)].lower() == KNOWLEDGE:
-        return KNOWLEDGE + path[len(KNOWLEDGE) :]
-    return next((known for known in (HOT_FILE, *FRONT_FILES) if fold(known) == fold(path)), path)
-
-
 class Source(ABC):
     label: str
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout()
 
     @property
     @abstractmethod
@@ -75,6 +71,10 @@ class Source(ABC):
         """Whether a file is on disk, and the commits go on without it."""
         return False
 
+    def own_name(self, name: str) -> str:
+        """An entry's name from the canon's top."""
+        return name
+
     def read(self, entry: Entry) -> bytes:
         if entry.kind != "file":
             raise UnreadableError("it is not a readable, ordinary file; replace or remove it")
@@ -91,16 +91,22 @@ class Source(ABC):
 
     def control_text(self, path: str, legacy_encoding: str | None = None) -> str | None:
         """A file that steers the tool. To go on without one that exists could leak."""
-        entry = self.find(path)
+        entry, name = self.find(path), self.layout.name(path)
         if entry is None:
             if stray := self.find(f"{path}.txt"):
                 raise ControlFileError(
-                    f"{stray.path} in {self.label} has no effect. Rename it to {path}."
+                    f"{stray.name} in {self.label} has no effect. Rename it to {name}."
                 )
             if any(fold(e.path).startswith(f"{fold(path)}/") for e in self.entries):
-                raise ControlFileError(f"{path} in {self.label} is a folder. Make it a file.")
+                raise ControlFileError(f"{name} in {self.label} is a folder. Make it a file.")
             return None
         spellings = {e.name for e in self.entries if fold(e.path) == fold(path)}
+        misplaced = max(map(self.own_name, spellings), key=len)
+        if "/" in misplaced and "/" not in name:
+            raise ControlFileError(
+                f"{misplaced} in {self.label} is in the wrong place: the control files lie at the "
+                f"top. Move its lines to {name}, and remove it."
+            )
         if twins := sorted(spellings - {entry.name}):
             raise ControlFileError(
                 f"{entry.name} and {twins[0]} in {self.label} differ only in case, and only one "
@@ -109,9 +115,7 @@ class Source(ABC):
         try:
             return decode(self.read(entry), legacy_encoding)
         except UnreadableError as problem:
-            raise ControlFileError(
-                f"Cannot read {entry.path} in {self.label}: {problem}."
-            ) from None
+            raise ControlFileError(f"Cannot read {name} in {self.label}: {problem}.") from None
 
     @cached_property
     def _by_path(self) -> dict[str, Entry]:

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from kbpublic.base.errors import KbError
 from kbpublic.base.files import walk
-from kbpublic.base.paths import KNOWLEDGE, fold, from_disk, on_disk
+from kbpublic.base.paths import KNOWLEDGE, fold, from_disk, nfc, on_disk
 from kbpublic.canon.resolver import Canons, Root
-from kbpublic.canon.source import canon_path
 
 
 def normal(typed: str) -> str:
@@ -26,8 +25,9 @@ def places(canons: Canons, typed: str) -> list[tuple[Root, str]]:
     named = canons.get(name) if rest else None
     roots, spelled = ((named,), rest) if named else (canons.roots, from_disk(typed))
     absolute = Path(os.path.abspath(on_disk(Path(), normal(spelled))))  # noqa: PTH100 (keeps symlinks)
-    return [(root, canon_path(path)) for path in meanings(spelled) for root in roots] + [
-        (root, canon_path(from_disk(form.relative_to(root.path).as_posix())))
+    named_files = [(root, root.source.layout.path(normal(spelled))) for root in roots]
+    return [*named_files, *((root, nfc(meanings(spelled)[1])) for root in roots)] + [
+        (root, root.source.layout.path(from_disk(form.relative_to(root.path).as_posix())))
         for form in (absolute, absolute.parent.resolve() / absolute.name)
         for root in roots
         if form.is_relative_to(root.path)
@@ -40,7 +40,7 @@ def locate_file(canons: Canons, typed: str) -> tuple[Root, str]:
         if entry := root.source.find(path):
             return root, entry.path
     for root, path in candidates:
-        if _is_inside(path) and on_disk(root.path, path).is_file():
+        if _is_inside(path) and root.file_of(path).is_file():
             return root, path
     raise KbError(
         f"No root has the file {typed}. Give its path from the canon's top, as in "
@@ -54,10 +54,11 @@ def locate_folder(canons: Canons, typed: str) -> list[tuple[Root, str]]:
     for root, path in places(canons, typed):
         if not found and root.source.find(path):
             break
-        start = "" if path == "." else f"{path}/"
+        name = root.name_of(path)
+        start = "" if name == "." else root.source.layout.path(f"{name}/")
         paths = [e.path for e in root.source.entries if fold(e.path).startswith(fold(start))]
-        if not paths and _is_inside(path) and (folder := on_disk(root.path, path)).is_dir():
-            paths = sorted(canon_path(start + name) for name, *_ in walk(folder, lambda _: True))
+        if not paths and _is_inside(path) and (folder := root.file_of(path)).is_dir():
+            paths = sorted(nfc(start + below) for below, *_ in walk(folder, lambda _: True))
         if paths:
             found.setdefault(root.id, [(root, path) for path in paths])
     return [file for files in found.values() for file in files]

@@ -10,22 +10,26 @@ from pathlib import Path
 from kbpublic.base.errors import KbError, UnreadableError
 from kbpublic.base.files import walk
 from kbpublic.base.git.repo import FILE, SYMLINK, Repo, top_of
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, on_disk, parents
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, OUTPUT_SIGN, on_disk, parents
 from kbpublic.canon.gitignore import GITIGNORE, ignored_by, is_gitignore
 from kbpublic.canon.history import History
+from kbpublic.canon.layout import FRONT_FILES, Layout, layout_on_disk
 from kbpublic.canon.snapshot import prefix_of
-from kbpublic.canon.source import FRONT_FILES, Entry, Source, canon_path
+from kbpublic.canon.source import Entry, Source
 
 _CLOCK_TICK_NS = 2_000_000_000
-_WAY_TO_FRONT_FILES = ("scripts", "scripts/kb-public-root")
 
 
 class WorkTree(Source):
-    """Lists `knowledge/`, the hot file and the front files, and follows no symlink."""
+    """Lists the pages' folder, the hot file and the front files, and follows no symlink."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.label = str(folder)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return layout_on_disk(self.folder)
 
     @cached_property
     def repo(self) -> Repo | None:
@@ -35,9 +39,9 @@ class WorkTree(Source):
     def entries(self) -> list[Entry]:
         found: list[Entry] = []
         try:
-            for name, kind, status in walk(self.folder, may_hold_candidates):
+            for name, kind, status in walk(self.folder, self._enters):
                 # The only folders that come are those that cannot be read.
-                if is_listed(path := canon_path(name)) or stat.S_ISDIR(status.st_mode):
+                if is_listed(path := self.layout.path(name)) or stat.S_ISDIR(status.st_mode):
                     kind = "symlink" if name in self._committed_symlinks else kind
                     found.append(Entry(path, name, kind, status.st_size, _stamp(status)))
                     self._check_count(len(found))
@@ -52,7 +56,7 @@ class WorkTree(Source):
         found = self._ignored_by(self._gitignores(), names)
         if self.repo:
             found.update(self.repo.ignored(names, tracked_too=True))
-        return frozenset(map(canon_path, found))
+        return frozenset(map(self.layout.path, found))
 
     def history(self) -> History | None:
         head = self.repo and self.repo.commit_id("HEAD")
@@ -60,14 +64,16 @@ class WorkTree(Source):
 
     def paths_near_top(self) -> list[str]:
         def is_near(folder: str) -> bool:
-            return "/" not in folder and fold(f"{folder}/") not in (KNOWLEDGE, ".git/")
+            return "/" not in folder and not self.layout.path(f"{folder}/").startswith(KNOWLEDGE)
 
-        return sorted(canon_path(name) for name, *_ in walk(self.folder, is_near))
+        return sorted(self.layout.path(name) for name, *_ in walk(self.folder, is_near))
 
     def ignored_only_here(self) -> set[str]:
         if not self.repo or not self.ignored:
             return set()
-        names = [item.name for item in self.repo.index() if canon_path(item.name) in self.ignored]
+        names = [
+            item.name for item in self.repo.index() if self.layout.path(item.name) in self.ignored
+        ]
         if not names or not (head := self.repo.commit_id("HEAD")):
             return set()
         top = Repo(self._top)
@@ -76,7 +82,7 @@ class WorkTree(Source):
             for item in top.tree(head)
             if is_gitignore(item.name) and item.mode.startswith(FILE)
         }
-        return set(map(canon_path, set(names) - self._ignored_by(files, names)))
+        return set(map(self.layout.path, set(names) - self._ignored_by(files, names)))
 
     def is_left_out_of_git(self, path: str) -> bool:
         entry = self.find(path)
@@ -89,8 +95,13 @@ class WorkTree(Source):
             return {}
         dates: dict[str, str] = {}
         for delta in self.repo.changes_by_day():
-            dates.setdefault(canon_path(delta.names[-1]), delta.heading)
+            dates.setdefault(self.layout.path(delta.names[-1]), delta.heading)
         return dates
+
+    def _enters(self, folder: str) -> bool:
+        """Where the pages lie at the top, our own output lies among them."""
+        is_output = not self.layout.folder and (on_disk(self.folder, folder) / OUTPUT_SIGN).exists()
+        return self.layout.may_hold_candidates(folder) and not is_output
 
     def _bytes(self, entry: Entry) -> bytes:
         try:
@@ -113,6 +124,7 @@ class WorkTree(Source):
         """Those above the canon and in it, by their names from the repository's top."""
         prefix = prefix_of(self.folder, self._top)
         names = [GITIGNORE, *(f"{folder}/{GITIGNORE}" for folder in parents(prefix))]
+        names += [f"{prefix}{folder}/{GITIGNORE}" for folder in parents(self.layout.folder)]
         names += [prefix + entry.name for entry in self.entries if is_gitignore(entry.name)]
         files = {name: on_disk(self._top, name) for name in names}
         try:
@@ -135,10 +147,6 @@ def _stamp(status: os.stat_result) -> str:
     now = time.time_ns()
     racy = f":{now}" if abs(now - status.st_mtime_ns) < _CLOCK_TICK_NS else ""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}{racy}"
-
-
-def may_hold_candidates(folder: str) -> bool:
-    return fold(f"{folder}/").startswith(KNOWLEDGE) or fold(folder) in _WAY_TO_FRONT_FILES
 
 
 def is_listed(path: str) -> bool:

@@ -40,7 +40,7 @@ def accept(
         return 0
     for finding in accepted:
         if finding.severity == "error" or not everything:
-            say(f"  {finding.rule}: {finding.path}{f':{finding.line}' if finding.line else ''}")
+            say(f"  {finding.rule}: {finding.file}{f':{finding.line}' if finding.line else ''}")
     say(f"Accepted {counted(len(accepted), 'finding')}.", "green", bold=True)
     if accepted:
         say(f"Stage {ACCEPTED_FILE} with `git add`, and commit it.")

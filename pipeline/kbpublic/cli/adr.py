@@ -15,6 +15,7 @@ from kbpublic.base.errors import KbError
 from kbpublic.base.findings import Finding, blocks, in_reading_order
 from kbpublic.base.paths import from_disk, is_markdown
 from kbpublic.canon.resolver import Request, resolve
+from kbpublic.canon.wording import with_names
 from kbpublic.cli import options
 from kbpublic.cli.summary import print_findings
 from kbpublic.cli.terminal import counted, log, print_json, printable, say
@@ -76,7 +77,7 @@ def _read_folder(name: str, legacy_encoding: str | None) -> _Read:
 
 
 def _read_cut(request: Request) -> _Read:
-    result = cut(resolve(request))
+    result = cut(canons := resolve(request))
     pages = {path: file.text for path, file in result.public.files.items() if is_markdown(path)}
     decisions = log_of(pages, dialects={path: result.public.files[path].dialect for path in pages})
     findings = [finding for finding in result.findings if finding.rule == "unreadable"]
@@ -87,7 +88,7 @@ def _read_cut(request: Request) -> _Read:
         if line and isinstance(shipped.content, Text):
             line = shipped.content.source_line(line)
         findings.append(replace(finding, root=shipped.file.root, line=line))
-    return decisions, findings, len(pages)
+    return decisions, with_names(canons, findings), len(pages)
 
 
 def _summary(records: list[Record], read: str) -> str:

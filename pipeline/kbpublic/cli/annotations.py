@@ -25,13 +25,13 @@ def annotate(canons: Canons, findings: Iterable[Finding]) -> None:
             continue
         ours = finding.path is not None and finding.root == canons.primary.id
         properties = {
-            "file": _in_repository(canons.primary.path, finding.path or "") if ours else None,
+            "file": _in_repository(canons.primary.path, finding.file or "") if ours else None,
             "line": finding.line if ours else None,
             "endLine": finding.end_line if ours else None,
             "title": finding.rule,
         }
         listed = ",".join(f"{key}={_property(str(v))}" for key, v in properties.items() if v)
-        place = "" if ours or not finding.path else f"{finding.root}:{finding.path}: "
+        place = "" if ours or not finding.path else f"{finding.root}:{finding.file}: "
         log(f"::{finding.severity} {listed}::{_data(place + finding.message)}")
 
 

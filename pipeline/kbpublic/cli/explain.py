@@ -6,7 +6,7 @@ from kbpublic.canon.resolver import Request, resolve
 from kbpublic.canon.typed_paths import locate_file, locate_folder
 from kbpublic.cli import options
 from kbpublic.cli.terminal import print_json, say
-from kbpublic.cut.queries import explain_files
+from kbpublic.cut.queries import explain_files, named
 from kbpublic.cut.run import cut
 
 _VERDICTS = {
@@ -26,6 +26,7 @@ def explain(request: Request, path: str, audience: str, as_json: bool) -> int:
     canons = resolve(request).for_audience(audience)
     folder = locate_folder(canons, path)
     found = explain_files(cut(canons), folder or [locate_file(canons, path)])
+    found = [named(canons, file) for file in found]
     if as_json:
         print_json({"files": found} if folder else found[0])
         return 0

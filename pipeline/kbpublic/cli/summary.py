@@ -23,7 +23,7 @@ def print_findings(findings: Sequence[Finding], verbose: bool = False) -> None:
         colour = "red" if severity == "error" else "yellow"
         say(f"{rule}: {counted(len(group), severity)}", colour, bold=True)
         for finding in shown:
-            place = ":".join(str(p) for p in (finding.root, finding.path, finding.line) if p)
+            place = ":".join(str(p) for p in (finding.root, finding.file, finding.line) if p)
             if place:
                 say(f"  {place}")
             say(f"    {finding.message}")

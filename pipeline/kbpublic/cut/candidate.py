@@ -18,13 +18,17 @@ from kbpublic.markdown.dialects import DEFAULT_DIALECT
 
 @dataclass(frozen=True)
 class Decision:
-    """`file` and `line` are the place that set the rule, where a file did."""
+    """`file` and `line` are the place that set the rule, where a file did.
+
+    `passage` names a doubt that the owner can accept.
+    """
 
     verdict: Literal["publish", "truncate", "withhold"]
     rule: str
     reason: str
     file: str | None = None
     line: int | None = None
+    passage: str | None = None
 
 
 def withhold(rule: str, reason: str, file: str | None = None, line: int | None = None) -> Decision:
@@ -49,6 +53,10 @@ class Candidate:
     @property
     def path(self) -> str:
         return self.entry.path
+
+    @property
+    def name(self) -> str:
+        return self.policy.root.name_of(self.path)
 
     @property
     def public_path(self) -> str:

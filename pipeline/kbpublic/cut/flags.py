@@ -20,10 +20,10 @@ _ALLOWING = {
 KEYS = (*_ALLOWING, "published")
 
 
-def has_permission(text: str) -> bool:
+def has_permission(text: str, keys: tuple[str, ...] = ("publish", "публиковать")) -> bool:
     """Whether proper front matter says `publish: true`."""
     front = read_front_matter(text)
-    value = front.get("publish") or front.get("публиковать")
+    value = next(filter(None, map(front.get, keys)), None)
     return str(value[0] if isinstance(value, list) and value else value).strip().lower() in YES
 
 

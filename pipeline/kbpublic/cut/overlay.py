@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from kbpublic.base.paths import fold
+from kbpublic.canon.layout import Layout
 from kbpublic.cut.candidate import Candidate, Decision, withhold
 from kbpublic.cut.rules import RULES_FOR_ALL_ROOTS, first_withholding
 from kbpublic.markdown.pointers import Pointer
@@ -12,16 +13,21 @@ from kbpublic.markdown.pointers import Pointer
 class Overlay:
     def __init__(self, files: Iterable[Candidate]) -> None:
         self._by_path: dict[str, list[Candidate]] = defaultdict(list)
+        self._layouts: dict[str, Layout] = {}
         for file in files:
+            self._layouts[file.root] = file.policy.root.source.layout
             self._by_path[fold(file.public_path)].append(file)
 
     def at(self, path: str) -> list[Candidate]:
         """Every root's file at a path, in the order of the roots."""
         return self._by_path.get(fold(path), [])
 
+    def paths_of(self, pointer: Pointer) -> tuple[str, ...]:
+        return self._layouts.get(pointer.root, Layout()).path(pointer.path), *pointer.paths
+
     def pointed_at(self, pointer: Pointer) -> Candidate | None:
         """That root's file, and never a namesake."""
-        for path in pointer.paths:
+        for path in self.paths_of(pointer):
             if own := [file for file in self.at(path) if file.root == pointer.root]:
                 return min(own, key=lambda file: not file.public_path.endswith(pointer.path))
         return None

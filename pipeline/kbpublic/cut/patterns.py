@@ -71,11 +71,18 @@ class Pattern:
 
 
 def parse_pattern(
-    typed: str, line: int = 0, *, opens: bool = False, anchored: bool = False, under: str = ""
+    typed: str,
+    line: int = 0,
+    *,
+    opens: bool = False,
+    anchored: bool = False,
+    under: str = "",
+    folder: str = KNOWLEDGE,
 ) -> Pattern:
     """A line that withholds gets every reading it can have; one that `opens` gets a single one.
 
-    In an `anchored` one, a bare name is one file, not that name in every folder.
+    In an `anchored` one, a bare name is one file, not that name in every folder. `folder` is the
+    pages' own, which a line may start with.
     """
     typed = nfc(typed).strip().strip("\u200b\ufeff")
     negated = typed.startswith("!")
@@ -91,7 +98,7 @@ def parse_pattern(
     if not (negated or opens or repeats_zone):
         spellings |= {whole, *map(_forgiven, bare), *map(_literal, (whole, *bare))}
         if not whole.startswith("#"):
-            meant = meant_paths(bare[0]) - {bare[0]}
+            meant = meant_paths(bare[0], fold(folder)) - {bare[0]}
             spellings |= {*map(_forgiven, meant), *map(_literal, meant)}
     readings = tuple(filter(None, map(_compile, sorted(spellings))))
     names = frozenset(spelling.rstrip("/").rpartition("/")[2] for spelling in spellings)
@@ -102,11 +109,16 @@ def parse_pattern(
 
 
 def parse_patterns(
-    text: str, *, opens: bool = False, anchored: bool = False, under: str = ""
+    text: str,
+    *,
+    opens: bool = False,
+    anchored: bool = False,
+    under: str = "",
+    folder: str = KNOWLEDGE,
 ) -> list[Pattern]:
     """A comment that spells out a name, as `#inbox.md` does, withholds that file. It opens none."""
     return [
-        parse_pattern(line, number, opens=opens, anchored=anchored, under=under)
+        parse_pattern(line, number, opens=opens, anchored=anchored, under=under, folder=folder)
         for number, line in enumerate(text.split("\n"), 1)
         if line.strip() and not (line.lstrip().startswith("#") and (opens or set(line) & set("*?")))
     ]

@@ -113,7 +113,7 @@ class Destinations:
         return Target(self._shown[real], fragment or heading) if real in self._shown else None
 
     def _folder(self, pointer: Pointer) -> Target | None:
-        for path in pointer.paths:
+        for path in self._overlay.paths_of(pointer):
             if folder := self._folders.get((pointer.root, fold(path))):
                 # A folder shows its README, which must not be another root's.
                 names = (f"{folder}/README.md", f"{folder}/index.md", f"{folder}.md")
@@ -131,9 +131,12 @@ def dead_pointers(canons: Canons, file: Candidate, text: Text) -> Iterator[Findi
 
 def _if_dead(canons: Canons, file: Candidate, pointer: Pointer, line: int) -> Iterator[Finding]:
     root = canons.get(pointer.root)
-    if root is None or root.is_sealed or any(map(root.source.find, pointer.paths)):
+    if root is None or root.is_sealed:
         return
-    folders = tuple(f"{fold(path)}/" for path in pointer.paths)
+    paths = root.source.layout.path(pointer.path), *pointer.paths
+    if any(map(root.source.find, paths)):
+        return
+    folders = tuple(f"{fold(path)}/" for path in paths)
     if not any(fold(entry.path).startswith(folders) for entry in root.source.entries):
         url = replace(pointer, fragment="").url
         message = f"The pointer {url} is dead: `{root.id}` has no such file. Correct its path."

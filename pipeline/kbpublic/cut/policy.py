@@ -9,10 +9,11 @@ from functools import cached_property
 from kbpublic.base.errors import ControlFileError
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import KNOWLEDGE, fold
+from kbpublic.canon.accepted import Entry, read_entries
 from kbpublic.canon.history import History
 from kbpublic.canon.housekeeping import housekeeping_kind
 from kbpublic.canon.resolver import Canons, Root
-from kbpublic.canon.settings import SETTINGS_FILE, Settings
+from kbpublic.canon.settings import OPT_IN, SETTINGS_FILE, Settings, is_opt_in
 from kbpublic.cut.audiences import AUDIENCES, PROJECTS, Audience
 from kbpublic.cut.contour_map import Row, read_rows, scope_of
 from kbpublic.cut.patterns import Pattern, PatternList, parse_pattern, parse_patterns
@@ -71,18 +72,24 @@ class Policy:
     reopen: PatternList
     ship: PatternList
     audience: Audience = AUDIENCES[PUBLIC]
+    accepted: frozenset[Entry] = frozenset()
+
+    @cached_property
+    def is_opt_in(self) -> bool:
+        is_own = not self.root.is_primary and is_opt_in(self.root.source)
+        return is_own or self.settings.publish == OPT_IN
 
     def ignoring(self, path: str) -> tuple[str, Pattern] | None:
         """The root whose ignore file withholds the path, and the line."""
         for file in self.ignore_files:
-            patterns = self._for_audience[file.path] if self._opens(path) else file.patterns
+            patterns = self._for_audience[file.path] if self.opens(path) else file.patterns
             if pattern := patterns.excluding(path):
                 return file.root, pattern
         return None
 
     def closed_zone(self, path: str) -> str | None:
         zone = zone_of(path)
-        is_reopened = self.reopen.excluding(path) or self._opens(path)
+        is_reopened = self.reopen.excluding(path) or self.opens(path)
         return zone if zone_of(path, HARD_ZONES) or not is_reopened else None
 
     @cached_property
@@ -103,7 +110,8 @@ class Policy:
         any_page = f"{PROJECTS}{scope}/{_ANY}"
         return any(patterns.excluding(any_page) for patterns in self._for_audience.values())
 
-    def _opens(self, path: str) -> bool:
+    def opens(self, path: str) -> bool:
+        """Whether the audience gets the path's folder, though the public does not."""
         return fold(path).startswith(self.audience.folders) or (
             bool(self.audience.contour_map) and scope_of(path) in self.scopes
         )
@@ -171,6 +179,7 @@ def read_policies(canons: Canons) -> list[Policy]:
     names = tuple(map(_Names, canons.published))
     files = [_ignore_file(own.root, names if own.root.is_primary else (own,)) for own in names]
     audience = AUDIENCES[canons.audience]
+    accepted = frozenset(read_entries(canons.primary)[1])
     first = [files[0]]
     if audience.ignore_file:
         lines = canons.primary.control_text(audience.ignore_file) or ""
@@ -184,6 +193,7 @@ def read_policies(canons: Canons) -> list[Policy]:
             _entries_for(root, settings.reopen, anchored=True),
             _entries_for(root, settings.ship, anchored=False),
             audience if root.is_primary else AUDIENCES[PUBLIC],
+            accepted,
         )
         for root, own in zip(canons.published, files, strict=True)
     ]
@@ -199,8 +209,9 @@ def policy_findings(policies: Sequence[Policy]) -> Iterator[Finding]:
     for policy in policies:
         if stray := next(stray_ignore_files(policy.root.source, IGNORE_FILE), None):
             raise ControlFileError(
-                f"{stray} in {policy.root.source.label} withholds nothing: the ignore file is "
-                f"{IGNORE_FILE}. Move its lines there, and remove it."
+                f"{policy.root.name_of(stray)} in {policy.root.source.label} withholds nothing: "
+                f"the ignore file is {policy.root.name_of(IGNORE_FILE)}. Move its lines there, "
+                "and remove it."
             )
         for file in policy.ignore_files:
             if file.root == policy.root.id:
@@ -292,7 +303,8 @@ def _may_withhold(line: Pattern) -> bool:
 
 def _ignore_file(root: Root, reach: tuple[_Names, ...]) -> IgnoreFile:
     text = root.control_text(IGNORE_FILE)
-    return IgnoreFile(root.id, PatternList(parse_patterns(text or "")), reach)
+    folder = root.source.layout.folder or f"/{root.path.name}/"
+    return IgnoreFile(root.id, PatternList(parse_patterns(text or "", folder=folder)), reach)
 
 
 def _entries_for(root: Root, entries: tuple[str, ...], anchored: bool) -> PatternList:

@@ -8,6 +8,7 @@ from kbpublic.base.errors import UnreadableError
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE, read_settings
 from kbpublic.canon.typed_paths import locate_file
+from kbpublic.canon.wording import worded
 from kbpublic.cut import rules
 from kbpublic.cut.attachments import listed
 from kbpublic.cut.candidate import Candidate, Decision, withhold
@@ -122,13 +123,21 @@ class Explanation:
         return {
             "root": self.root,
             "path": self.path,
-            **asdict(self.decision),
+            **{key: value for key, value in asdict(self.decision).items() if key != "passage"},
             "reason": self.reason,
         }
 
 
 def explain(canons: Canons, result: Cut, typed: str) -> Explanation:
-    return explain_files(result, [locate_file(canons, typed)])[0]
+    return named(canons, explain_files(result, [locate_file(canons, typed)])[0])
+
+
+def named(canons: Canons, found: Explanation) -> Explanation:
+    """With the owner's names for files."""
+    made, root = found.decision, found.root
+    file = made.file and canons.name_of(root, made.file)
+    made = replace(made, reason=worded(canons, made.reason, root), file=file)
+    return Explanation(root, canons.name_of(root, found.path), made)
 
 
 def explain_files(result: Cut, files: Iterable[tuple[Root, str]]) -> list[Explanation]:
@@ -143,6 +152,8 @@ def _not_cut(root: Root) -> Decision:
     if not root.published:
         reason = f"`{root.id}` is read-only; name it in `publish_roots` in {SETTINGS_FILE}"
         return withhold("unpublished-root", reason)
+    if not root.source.layout.is_usual:
+        return withhold("not-a-candidate", "it lies outside the folder that `content` names")
     return withhold(
         "not-a-candidate",
         "only knowledge/, the primary's hot file and its scripts/kb-public-root/ README.md and "

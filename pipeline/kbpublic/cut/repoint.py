@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterator
 from markdown_it.helpers import parseLinkDestination
 
 from kbpublic.base.paths import KNOWLEDGE
+from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.text import Edit, Text
 from kbpublic.markdown.pointers import parse_pointer, with_fragment
 from kbpublic.markdown.scan import Link
-from kbpublic.markdown.targets import Target
+from kbpublic.markdown.targets import Target, local_target
 
 _BEFORE_DESTINATION = re.compile(r"(?<!\\)\][(:][ \t]*(?:\n[ \t>]*)?")
 _MARKUP = re.compile(r"[\\\[\]<>`*|&$~]|(?<![^\W_])_")
@@ -67,3 +68,24 @@ def _destination_edits(content: str, start: int, end: int, old: str, new: str) -
             yield Edit(at, at + len(old), new)
         elif (parsed := parseLinkDestination(content, at, end)).ok:
             yield Edit(at, parsed.pos, new)
+
+
+def from_any_layout(file: Candidate, page: str, href: str) -> Target | None:
+    """Where a link leads that starts at the canon's top, or climbs out of the pages' folder.
+
+    The slice and the site know that folder by other names, so the link must stay inside it.
+    """
+    typed, own = local_target(page, href), local_target(file.name, href)
+    if not typed or not own or typed.on_a_machine:
+        return None
+    path = file.policy.root.source.layout.path(f"{own.path}/".lstrip("/"))
+    if not path.startswith(KNOWLEDGE):
+        is_from_top = href.lstrip().startswith("/")
+        path = f"{KNOWLEDGE * is_from_top}{typed.path}/"
+    on_site = local_target(page.removeprefix(KNOWLEDGE), href)
+    is_right = (
+        on_site and path == f"{typed.path}/" == f"{KNOWLEDGE}{on_site.path}".rstrip("/") + "/"
+    )
+    if is_right or not path.startswith(KNOWLEDGE):
+        return None
+    return Target(path.rstrip("/"), typed.fragment)

@@ -1,9 +1,12 @@
 """The rules that withhold a whole file, in the order they are tried."""
 
+import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from kbpublic.base.errors import UnreadableError
-from kbpublic.base.paths import HOT_FILE
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold
+from kbpublic.canon.accepted import Entry as Reviewed
 from kbpublic.canon.housekeeping import housekeeping_kind
 from kbpublic.canon.resolver import Root
 from kbpublic.canon.settings import SETTINGS_FILE
@@ -11,12 +14,23 @@ from kbpublic.canon.source import Entry
 from kbpublic.cut.candidate import Candidate, Decision, withhold
 from kbpublic.cut.contour_map import scope_of
 from kbpublic.cut.flags import has_permission, withholding_flag
+from kbpublic.cut.opt_in import DOUBT, doubt_hash, not_opted_in
 from kbpublic.cut.patterns import Pattern
 from kbpublic.cut.signs.places import signs_in_path, signs_in_text
 from kbpublic.cut.zones import HARD_ZONES, zone_of
+from kbpublic.markdown.front_matter import read_front_matter
 from kbpublic.slice.manifest import is_slice_path
 
 Rule = Callable[[Candidate], Decision | None]
+
+_TEMPLATES = re.compile(r"(?:template|шаблон)[^/]*/")
+_PLACEHOLDER = re.compile(r"\{\{|<%|\{%")
+
+
+def outside(file: Candidate) -> Decision | None:
+    if not file.path.startswith(KNOWLEDGE) and file.policy.settings.content is not None:
+        return withhold("not-a-candidate", "it lies outside the folder that `content` names")
+    return None
 
 
 def hard_zone(file: Candidate) -> Decision | None:
@@ -64,6 +78,17 @@ def _file_of(file: Candidate, line: Pattern) -> str:
     return next(each.path for each in file.policy.ignore_files if line in each.patterns.patterns)
 
 
+def template(file: Candidate) -> Decision | None:
+    try:
+        if file.is_page and _TEMPLATES.search(fold(file.path)):
+            read_front_matter(file.text)
+    except UnreadableError as problem:
+        if problem.line and _PLACEHOLDER.search(file.text):
+            reason = "it is a template, and its placeholders are not valid front matter. Ignore it"
+            return withhold("template", reason, file.path, problem.line)
+    return None
+
+
 def mark(file: Candidate) -> Decision | None:
     if line := file.marks.line:
         return withhold("mark", "it is marked as not for publication", file.path, line)
@@ -84,7 +109,8 @@ def front_matter(file: Candidate) -> Decision | None:
 
 def doubt(file: Candidate) -> Decision | None:
     signs = [*signs_in_path(file.path), *signs_in_text(file.writing, file.has_flags)]
-    if signs and file.has_flags and has_permission(file.writing):
+    is_opt_in = file.policy.is_opt_in
+    if signs and not is_opt_in and file.has_flags and has_permission(file.writing):
         signs = [sign for sign in signs if sign.contrary]
     if not signs:
         return None
@@ -94,14 +120,23 @@ def doubt(file: Candidate) -> Decision | None:
     )  # A document has no lines.
     mend = f"mend line {line}" if line else "reword that" if sign.line else "rename it"
     overrule = " and put" if sign.contrary else ", or put"
-    if file.is_page:
+    passage = doubt_hash(file, signs) if is_opt_in and not any(s.contrary for s in signs) else None
+    if passage:
+        if Reviewed(file.path, DOUBT, passage) in file.policy.accepted:
+            return None
+        mend += ", or run `kbpublic accept` on it"
+    elif file.is_page and not is_opt_in:
         mend += f"{overrule} `publish: true` in front matter at its very top"
     reason = f"{sign.what}. If it is private, mark it clearly or ignore it. If it is public, {mend}"
-    return withhold("doubt", reason, file.path, line)
+    return replace(withhold(DOUBT, reason, file.path, line), passage=passage)
 
 
 def no_marker(file: Candidate) -> Decision | None:
-    if file.path == HOT_FILE and not file.policy.settings.hot_is_public and file.marker is None:
+    if (
+        fold(file.name) == HOT_FILE
+        and not file.policy.settings.hot_is_public
+        and file.marker is None
+    ):
         return withhold(
             "no-marker",
             "the hot file has no <!-- public-cut --> marker; add one below its public part, or "
@@ -118,10 +153,10 @@ def portable_name(file: Candidate) -> Decision | None:
     return None
 
 
-PATH_RULES: tuple[Rule, ...] = (hard_zone, zone, housekeeping, ignore)
+PATH_RULES: tuple[Rule, ...] = (outside, hard_zone, zone, housekeeping, ignore)
 # What the writer says in the file itself.
 WRITERS_RULES: tuple[Rule, ...] = (mark, front_matter, doubt)
-CONTENT_RULES: tuple[Rule, ...] = (*WRITERS_RULES, no_marker, portable_name)
+CONTENT_RULES: tuple[Rule, ...] = (not_opted_in, template, *WRITERS_RULES, no_marker, portable_name)
 RULES_FOR_ALL_ROOTS: tuple[Rule, ...] = (ignore, *WRITERS_RULES)
 
 

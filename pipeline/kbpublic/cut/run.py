@@ -23,7 +23,7 @@ from kbpublic.cut.overlay import Overlay, group_versions
 from kbpublic.cut.pointers import Destinations, Stubs, dead_pointers
 from kbpublic.cut.policy import policy_findings, read_policies
 from kbpublic.cut.relink import Relinker
-from kbpublic.cut.repoint import repoint_edits
+from kbpublic.cut.repoint import from_any_layout, repoint_edits
 from kbpublic.cut.router import is_router, router_edits
 from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, first_withholding, unreadable
 from kbpublic.cut.scopes import renamed, scope_edits
@@ -102,8 +102,9 @@ class _Cutter:
         if next(self._admitted(), None) is None:
             message = "Every file is withheld, so the slice is empty. See `kbpublic explain`."
             findings.append(warning("empty-slice", self.canons.primary.id, None, message))
+        at_top = self.canons.settings.content is not None
         return Cut(
-            Slice(self.canons.settings.site, public, self.canons.audience),
+            Slice(self.canons.settings.site, public, self.canons.audience, at_top),
             shipped,
             decisions,
             findings,
@@ -126,6 +127,13 @@ class _Cutter:
             self.texts[file] = text
             self.findings += doubts(file, text)
             self._rewrite(file, partial(self._hidden_edits, file))
+            if (
+                self.canons.settings.content is not None
+                or not file.policy.root.source.layout.is_usual
+            ):
+                self._rewrite(
+                    file, partial(repoint_edits, file.public_path, partial(from_any_layout, file))
+                )
 
     def _hidden_edits(self, file: Candidate, text: Text) -> list[Edit]:
         self.findings += comment_doubts(file, text)

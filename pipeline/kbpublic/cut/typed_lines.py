@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from kbpublic.base.paths import MARKDOWN_SUFFIXES, fold, is_markdown
+from kbpublic.base.paths import KNOWLEDGE, MARKDOWN_SUFFIXES, fold, is_markdown
 
 _LIST_MARK = re.compile(r"^(?:(?:[-*+•–—>]|\d+[.)]|\[[ x]\])\s+)+")
 _LINK = re.compile(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]|\]\(<?((?:[^()<>#\"]|\([^()]*\))+)")
@@ -13,13 +13,14 @@ _BOLD = re.compile(r"^\*\*([^*/].*[^*])\*\*$")
 _END_OF_PATH = re.compile(r"(?:(?<=/)|(?<=\.md))[\"'`»”]?[\s,;]+")
 _QUOTES = "\"'`«»“”‘’<> "
 _CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
-_CANON = re.compile("/knowledge(?=/)")
 _EVERYTHING = re.compile(r"[*/.]*(?:\.md)?")
 
 
-def meant_paths(line: str) -> set[str]:
+def meant_paths(line: str, folder: str = KNOWLEDGE) -> set[str]:
     """Patterns, for a folded line without its comment."""
-    paths = {path for item in _items(line) for one in _choices(item) for path in _from_canon(one)}
+    paths = {
+        path for item in _items(line) for one in _choices(item) for path in _from_canon(one, folder)
+    }
     paths = {path for path in paths if not _EVERYTHING.fullmatch(path)}
     bare = [path for path in paths if not (path.endswith(("/", "*")) or is_markdown(path))]
     return paths | {path + suffix for path in bare for suffix in MARKDOWN_SUFFIXES}
@@ -43,8 +44,9 @@ def _choices(path: str) -> list[str]:
     return [path[: found.start()] + x.strip() + path[found.end() :] for x in found[1].split(",")]
 
 
-def _from_canon(path: str) -> Iterator[str]:
-    """A path from outside, of whatever machine, counts from its `knowledge/` on."""
+def _from_canon(path: str, folder: str) -> Iterator[str]:
+    """A path from outside, of whatever machine, counts from the pages' folder on."""
     yield path
     slashed = path.replace("\\", "/")
-    yield from (slashed[found.end() :] for found in _CANON.finditer(slashed))
+    starts = re.finditer(rf"(?:^|(?<=/)|(?=/)){re.escape(folder.rstrip('/'))}(?=/)", slashed)
+    yield from (slashed[found.end() :] for found in starts)

@@ -1,6 +1,7 @@
 """The decisions that no withholding rule makes, and the findings that decisions lead to."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from kbpublic.base.findings import Finding, error, warning
 from kbpublic.base.paths import fold
@@ -31,10 +32,11 @@ def decision_findings(decisions: Mapping[Candidate, Decision]) -> Iterator[Findi
         if made.rule == "unreadable":
             message = f"Cannot publish {file.path}: {made.reason}."
             yield error(made.rule, file.root, file.path, message, made.line)
-        elif made.rule in ("no-marker", "drift", "doubt") or (
+        elif made.rule in ("no-marker", "drift", "doubt", "template") or (
             made.rule == "housekeeping" and file.entry.kind == "symlink"
         ):
-            yield warning(made.rule, file.root, file.path, f"Withheld: {made.reason}.", made.line)
+            found = warning(made.rule, file.root, file.path, f"Withheld: {made.reason}.", made.line)
+            yield replace(found, passage=made.passage)
         elif made.rule == "unreferenced" and file.entry.kind == "special":
             message = (
                 "Withheld: it is an unreadable folder or a special file. Check its permissions."

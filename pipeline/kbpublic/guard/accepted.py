@@ -2,31 +2,36 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kbpublic.base.findings import Finding
 from kbpublic.base.paths import fold
+from kbpublic.canon.accepted import ACCEPTED_FILE, VERSION, Entry, read_entries
+from kbpublic.canon.layout import Layout
 from kbpublic.canon.resolver import Canons
-from kbpublic.canon.toml import Table
+from kbpublic.canon.wording import with_names
+from kbpublic.cut.opt_in import DOUBT
 from kbpublic.guard import rules
 from kbpublic.guard.checked import CheckedFile, passage_hash
 from kbpublic.guard.copies.matching import Exempt
 from kbpublic.guard.copies.words import SHINGLE
 
-ACCEPTED_FILE = "knowledge/public-kb.accepted"
-VERSION = 1
+__all__ = [
+    "ACCEPTED_FILE",
+    "COPY_RULES",
+    "RULES",
+    "VERSION",
+    "Accepted",
+    "Entry",
+    "as_reported",
+    "entry_for",
+]
+
 COPY_RULES = ("org-copy", "private-copy")
-# The cut finds the broken links.
-RULES = (*(rule.name for rule in rules.RULES if rule.acceptable), "broken-link")
+# The cut finds the broken links and the doubts.
+RULES = (*(rule.name for rule in rules.RULES if rule.acceptable), "broken-link", DOUBT)
 
 _HEADER = f"# Findings reviewed with `kbpublic accept`. Commit this file.\nversion = {VERSION}\n"
-
-
-@dataclass(frozen=True)
-class Entry:
-    path: str
-    rule: str
-    hash: str
 
 
 @dataclass
@@ -36,18 +41,15 @@ class Accepted:
     text: str
     entries: dict[tuple[str, str], list[Entry]]
     used: set[Entry] = field(default_factory=set)
+    layout: Layout = field(default_factory=Layout)
 
     @classmethod
     def read(cls, canons: Canons) -> "Accepted":
-        source = canons.primary.source
-        text = canons.primary.control_text(ACCEPTED_FILE) or ""
-        table = Table.parse(text, f"{ACCEPTED_FILE} in {source.label}")
-        table.require_version(VERSION)
+        text, listed = read_entries(canons.primary)
         entries: dict[tuple[str, str], list[Entry]] = {}
-        for row in table.tables("accepted"):
-            entry = Entry(row.text("path"), row.text("rule"), row.text("hash"))
+        for entry in listed:
             entries.setdefault((fold(entry.path), entry.rule), []).append(entry)
-        return cls(text, entries)
+        return cls(text, entries, layout=canons.primary.source.layout)
 
     def unaccepted(self, findings: Iterable[Finding]) -> list[Finding]:
         return [finding for finding in findings if not self._covers(finding)]
@@ -73,7 +75,8 @@ class Accepted:
         """Appends, so that the owner's comments stay."""
         text = self.text.rstrip("\n") + "\n" if self.text.strip() else _HEADER
         for entry in entries:
-            fields = {"path": entry.path, "rule": entry.rule, "hash": entry.hash, "reason": reason}
+            path = self.layout.name(entry.path)
+            fields = {"path": path, "rule": entry.rule, "hash": entry.hash, "reason": reason}
             text += "\n[[accepted]]\n" + "".join(f"{k} = {_quoted(v)}\n" for k, v in fields.items())
         return text
 
@@ -87,9 +90,20 @@ class Accepted:
 
 def entry_for(finding: Finding) -> Entry | None:
     """None for a finding that cannot be accepted."""
-    if finding.rule not in RULES or finding.path is None:
+    is_for_the_page_to_settle = finding.rule == DOUBT and finding.passage is None
+    if finding.rule not in RULES or finding.path is None or is_for_the_page_to_settle:
         return None
     return Entry(finding.path, finding.rule, finding.passage or passage_hash(finding.message))
+
+
+def as_reported(canons: Canons, findings: list[Finding]) -> list[Finding]:
+    """With their owner's names for files. That changes messages, which must not change an entry."""
+    return [
+        replace(named, passage=entry.hash)
+        if named != found and (entry := entry_for(found))
+        else named
+        for found, named in zip(findings, with_names(canons, findings), strict=True)
+    ]
 
 
 def _quoted(text: str) -> str:

@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.findings import Finding, blocks, in_reading_order
 from kbpublic.base.paths import fold
-from kbpublic.canon.settings import SETTINGS_FILE
+from kbpublic.canon.settings import OPT_IN, SETTINGS_FILE
 from kbpublic.canon.snapshot import Snapshot
 from kbpublic.canon.source import Entry
 from kbpublic.cut.model import Cut
 from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.run import cut_around, cut_if_possible
-from kbpublic.guard.accepted import Accepted
+from kbpublic.guard.accepted import ACCEPTED_FILE, Accepted, as_reported
 from kbpublic.guard.checked import CheckedFile, read_file
 from kbpublic.guard.commits.history import left_in_history
 from kbpublic.guard.commits.repository import Change
@@ -39,7 +39,8 @@ def guard_change(change: Change, accepted: Accepted | None = None) -> ChangeRepo
     context = Context(
         change.after, change.on_disk, accepted, change.repo, change.prefix, change.in_organisation
     )
-    return _ChangeCheck(change, context).report()
+    report = _ChangeCheck(change, context).report()
+    return replace(report, findings=as_reported(change.after, report.findings))
 
 
 class _ChangeCheck:
@@ -62,7 +63,8 @@ class _ChangeCheck:
         in_history = list(left_in_history(self.change, self.context))
         if not paths:
             return ChangeReport(in_reading_order(in_history), 0, 0, 0)
-        steering = {fold(SETTINGS_FILE), fold(IGNORE_FILE)} & set(map(fold, paths))
+        for_doubts = [ACCEPTED_FILE] if self.change.after.settings.publish == OPT_IN else []
+        steering = {SETTINGS_FILE, IGNORE_FILE, *for_doubts} & set(map(fold, paths))
         after, findings = self._in_new_text(None if steering else paths)
         if not steering and (blocks(findings) or any(f.rule == BLOCKS_BUILD for f in findings)):
             # The text may have shipped before from a file that the quick cut left out.

@@ -12,7 +12,8 @@ from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.snapshot import Snapshot, prefix_of
 from kbpublic.canon.worktree import WorkTree
 from kbpublic.cut.model import Cut
-from kbpublic.guard.accepted import ACCEPTED_FILE, COPY_RULES, Accepted, Entry
+from kbpublic.cut.opt_in import DOUBT
+from kbpublic.guard.accepted import ACCEPTED_FILE, COPY_RULES, Accepted, Entry, as_reported
 from kbpublic.guard.checked import CheckedFile, passage_hash, read_file
 from kbpublic.guard.context import Context, Scope
 from kbpublic.guard.detectors.secrets import find_secrets, without_secrets
@@ -36,7 +37,7 @@ def guard(canons: Canons, result: Cut, org_zone: Severity = "warning") -> list[F
         *context.not_compared(),
     ]
     findings = context.accepted.unaccepted(findings)
-    return in_reading_order([*findings, *_stale_entries(context)])
+    return in_reading_order(as_reported(canons, [*findings, *_stale_entries(context)]))
 
 
 def _stale_entries(context: Context) -> Iterator[Finding]:
@@ -64,7 +65,11 @@ def _beside_the_canon(canons: Canons, entries: list[Entry]) -> Iterator[Root]:
 
 def _still_holds(context: Context, file: CheckedFile, entry: Entry) -> bool:
     """The hook also judges text that does not ship, which a build never looks at."""
-    if file.problem or (entry.rule in COPY_RULES and file.find_passage(entry.hash)):
+    if (
+        file.problem
+        or entry.rule == DOUBT
+        or (entry.rule in COPY_RULES and file.find_passage(entry.hash))
+    ):
         return True
     find = {"secret": find_secrets, "machine-path": context.machine_paths.find}.get(entry.rule)
     return any(passage_hash(hit.passage) == entry.hash for hit in (find(file.text) if find else ()))

@@ -1,12 +1,13 @@
 """The canons as their owner reads them: every root, withheld pages included."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from kbpublic.base import cache
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE
 from kbpublic.canon.housekeeping import housekeeping_kind
-from kbpublic.canon.maps import registry_hints
+from kbpublic.canon.maps import Hint, registry_hints
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.source import Entry
 from kbpublic.search.answer import Collection
@@ -25,9 +26,15 @@ def knowledge_entries(root: Root) -> list[Entry]:
     ]
 
 
+def named_hints(canons: Canons) -> list[Hint]:
+    """The library knows files by their owner's names for them."""
+    hints = registry_hints(canons)
+    return [replace(hint, path=canons.name_of(hint.root, hint.path)) for hint in hints]
+
+
 def owner_collection(canons: Canons) -> Collection:
     encoding = canons.primary.encoding
-    hints = registry_hints(canons)
+    hints = named_hints(canons)
 
     def read(root: Root, entry: Entry) -> str:
         return file_text(entry.path, root.source.read(entry), encoding)
@@ -37,7 +44,11 @@ def owner_collection(canons: Canons) -> Collection:
 
     files = [
         SearchFile(
-            root.id, as_text(entry.path), entry.stamp, partial(read, root, entry), root.dialect
+            root.id,
+            as_text(root.name_of(entry.path)),
+            entry.stamp,
+            partial(read, root, entry),
+            root.dialect,
         )
         for root in canons.roots
         for entry in knowledge_entries(root)

@@ -4,7 +4,7 @@ A request's path is only ever looked up in this list, and never reaches the file
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -12,9 +12,9 @@ from kbpublic.base.documents import document_text, is_document
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.paths import fold
 from kbpublic.base.reading import readable_text
-from kbpublic.canon.maps import Hint, registry_hints
+from kbpublic.canon.maps import Hint
 from kbpublic.canon.resolver import DEFAULT_PRIMARY_ID, PUBLIC_ID, Canons
-from kbpublic.library.collection import as_text, knowledge_entries, owner_collection
+from kbpublic.library.collection import as_text, knowledge_entries, named_hints, owner_collection
 from kbpublic.mcp.errors import ToolError
 from kbpublic.search.answer import Collection, Source, file_source
 from kbpublic.search.database import text_digest
@@ -46,6 +46,8 @@ class Library:
     roots: Mapping[str, Files]
     hints: Sequence[Hint] = ()
     encoding: str | None = None
+    # The pages' folder of each root that does not use `knowledge/`.
+    folders: Mapping[str, str] = field(default_factory=dict)
 
     def files_of(self, root: str) -> Files:
         """Returns a root's files. An empty name is the primary's."""
@@ -85,10 +87,11 @@ def canon_library(canons: Canons) -> Library:
     roots: dict[str, dict[str, File]] = {root.id: {} for root in canons.roots}
     for root in canons.roots:
         for entry in knowledge_entries(root):
-            path = as_text(entry.path)
+            path = as_text(root.name_of(entry.path))
             roots[root.id][path] = File(root.id, path, partial(root.source.read, entry))
-    hints, encoding = registry_hints(canons), canons.primary.encoding
-    return Library(owner_collection(canons), canons.primary.id, roots, hints, encoding)
+    hints, encoding = named_hints(canons), canons.primary.encoding
+    folders = {root.id: root.source.layout.content or "" for root in canons.roots}
+    return Library(owner_collection(canons), canons.primary.id, roots, hints, encoding, folders)
 
 
 def slice_library(folder: Path) -> Library:

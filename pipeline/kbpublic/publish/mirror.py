@@ -39,7 +39,9 @@ class Mirror(ABC):
             path
             for path, kind in self.kinds.items()
             if kind == "file" and is_slice_path(path)
-            if path == HOT_FILE or path.startswith(KNOWLEDGE) or path in public.files
+            if (path == HOT_FILE and not public.at_top)
+            or path.startswith(KNOWLEDGE)
+            or path in public.files
         }
 
     def published(self, public: Slice) -> dict[str, bytes]:

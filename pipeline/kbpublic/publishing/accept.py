@@ -7,9 +7,11 @@ from kbpublic.base.errors import KbError
 from kbpublic.base.files import write_atomically
 from kbpublic.base.findings import Finding
 from kbpublic.base.git import Repo
-from kbpublic.base.paths import KNOWLEDGE, fold, on_disk
+from kbpublic.base.paths import fold
+from kbpublic.canon.layout import holds_a_canon
 from kbpublic.canon.resolver import Canons, Request, locate
 from kbpublic.canon.typed_paths import places
+from kbpublic.cut.opt_in import DOUBT
 from kbpublic.guard.accepted import ACCEPTED_FILE, RULES, Accepted, entry_for
 from kbpublic.guard.change import guard_change
 from kbpublic.guard.commits.repository import Repository
@@ -33,10 +35,12 @@ def accept_findings(
     if typed is not None:
         meant = {(root.id, fold(path)) for root, path in places(canons, typed)}
         chosen = [f for f in chosen if (f.root or "", fold(f.path or "")) in meant]
+    elif rule != DOUBT:  # Accepting one publishes a page, which takes more than --all.
+        chosen = [finding for finding in chosen if finding.rule != DOUBT]
     entries = {entry: finding for finding in chosen if (entry := entry_for(finding))}
     if entries:
         text = Accepted.read(canons).text_with(entries, reason)
-        write_atomically(on_disk(canons.primary.path, ACCEPTED_FILE), text.encode())
+        write_atomically(canons.primary.file_of(ACCEPTED_FILE), text.encode())
     elif typed is not None:
         problem = f"`{chosen[0].rule}` cannot be accepted" if chosen else "it has no such finding"
         raise KbError(
@@ -51,7 +55,7 @@ def _present_findings(
 ) -> tuple[Canons, list[Finding]]:
     """Those of a build, and those of the hook for the staged and the uncommitted text."""
     here = Repo.holding(Path.cwd())
-    in_a_canon = here and any((up / KNOWLEDGE).is_dir() for up in (Path.cwd(), *Path.cwd().parents))
+    in_a_canon = here and any(holds_a_canon(up) for up in (Path.cwd(), *Path.cwd().parents))
     if request.canon is not None or not in_a_canon:
         canons = locate(request)
         if Repo.holding(canons.primary.path) is None:

@@ -8,7 +8,6 @@ from pathlib import Path
 from kbpublic.base import output
 from kbpublic.base.errors import KbError
 from kbpublic.base.findings import Finding
-from kbpublic.base.paths import KNOWLEDGE
 from kbpublic.canon.resolver import Canons
 from kbpublic.session import ApprovedSlice, Review, Session
 from kbpublic.slice.model import PUBLIC
@@ -46,7 +45,7 @@ def build_into(
         if review.blocked:
             raise _BlockedError
         withheld = [
-            {"root": file.root, "path": file.path, "rule": review.cut.decisions[file].rule}
+            {"root": file.root, "path": file.name, "rule": review.cut.decisions[file].rule}
             for file in review.cut.withheld
         ]
         text = json.dumps(
@@ -68,7 +67,9 @@ def report(review: Review) -> dict[str, object]:
 
 
 def _check_place(out: Path, canons: Canons) -> None:
-    off_limits = [canons.primary.path / KNOWLEDGE, *(root.path for root in canons.read_only)]
+    # Pages that lie at the top leave no other place. There, an output folder is not read.
+    pages = {canons.primary.pages_folder} - {canons.primary.path}
+    off_limits = [*pages, *(root.path for root in canons.read_only)]
     output.check_output_folder(out, off_limits)
     for root in canons.roots:
         if root.path.is_relative_to(out.resolve()):

@@ -47,7 +47,8 @@ def _public_now(
     root = canons.mirror
     if root is None:
         raise KbError(
-            f"No mirror is named. Pass --remote URL, put its URL in {PUSH_FILE}, or mount a clone "
+            f"No mirror is named. Pass --remote URL, put its URL in "
+            f"{canons.primary.name_of(PUSH_FILE)}, or mount a clone "
             "of it with --root public=DIR."
         )
     clone = FolderMirror(root.path)

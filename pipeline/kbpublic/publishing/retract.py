@@ -26,7 +26,8 @@ def retract_from_mirrors(
     branch = None if branch is None else parse_branch(branch)
     remotes = choose_remotes(canons, typed_remotes)
     if not remotes:
-        raise KbError(f"No mirror is named. Pass --remote URL, or put its URL in {PUSH_FILE}.")
+        listed = canons.primary.name_of(PUSH_FILE)
+        raise KbError(f"No mirror is named. Pass --remote URL, or put its URL in {listed}.")
     job = Retraction({typed: _meanings(canons, typed) for typed in paths}, push)
     access, opener = access_settings(canons), PrivateRemotes(canons).open_for_writing
     outcomes = []

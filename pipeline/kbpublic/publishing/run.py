@@ -39,7 +39,8 @@ class Publication:
         branch = None if branch is None else parse_branch(branch)
         remotes = choose_remotes(canons, typed)
         if not remotes:
-            raise KbError(f"No mirror is named. Pass --remote URL, or put its URL in {PUSH_FILE}.")
+            listed = canons.primary.name_of(PUSH_FILE)
+            raise KbError(f"No mirror is named. Pass --remote URL, or put its URL in {listed}.")
         store = Store(canons.primary.path)
         if store.state().parked:
             self.stops.append(_PARKED)

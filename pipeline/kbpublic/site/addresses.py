@@ -25,10 +25,15 @@ class Addresses:
     findings: list[Finding] = field(default_factory=list)
 
 
-def assign_addresses(files: Mapping[str, PublicFile], served_as: Mapping[str, str]) -> Addresses:
+def assign_addresses(
+    files: Mapping[str, PublicFile], served_as: Mapping[str, str], index_first: bool = False
+) -> Addresses:
     """Assigns every place. `served_as` maps each attachment to its preferred name."""
     plan = Addresses()
-    pages = sorted(filter(is_markdown, files), key=lambda path: (_claim_rank(path), path))
+    pages = sorted(
+        filter(is_markdown, files),
+        key=lambda path: (not (index_first and _claim_rank(path) == 1), _claim_rank(path), path),
+    )
     folders = {"": ""}
     for path in sorted(pages):
         for folder in parents(path):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from kbpublic.adr.log import DecisionLog
 from kbpublic.base.cache import cached_map
-from kbpublic.base.paths import is_markdown
+from kbpublic.base.paths import KNOWLEDGE, is_markdown
 from kbpublic.site.addresses import INDEX_FILE, assign_addresses
 from kbpublic.site.attachments import make_inert
 from kbpublic.site.backlinks import Backlinks
@@ -44,7 +44,9 @@ class Site:
             path: make_inert(file) for path, file in public.files.items() if path not in documents
         }
         addresses = assign_addresses(
-            public.files, {path: attachment.served_as for path, attachment in attachments.items()}
+            public.files,
+            {path: attachment.served_as for path, attachment in attachments.items()},
+            public.at_top,
         )
         self.places = addresses.files
         self.findings = findings + addresses.findings
@@ -96,6 +98,9 @@ class Site:
 
 
 def assemble_site(public: Slice, progress: Callable[[str], None]) -> Site:
+    if public.at_top:
+        files = (replace(f, path=f.path.removeprefix(KNOWLEDGE)) for f in public.files.values())
+        public = replace(public, files={file.path: file for file in files})
     pages = {path: file for path, file in public.files.items() if is_markdown(path)}
     progress(f"Rendering {len(pages)} pages")
     rendered = cached_map(render_page, [(path, f.text, f.dialect) for path, f in pages.items()])

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from kbpublic.base.paths import fold, is_markdown, parents
-from kbpublic.markdown.pointers import moved_to
+from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, parents
+from kbpublic.markdown.pointers import Pointer, moved_to
 from kbpublic.markdown.targets import PathSet, Target
 from kbpublic.site.addresses import INDEX_FILE
 from kbpublic.site.raw_html import escape
@@ -62,6 +62,10 @@ def moved_pages(public: Slice) -> Mapping[str, Target]:
         stub: Target(path, pointer.fragment)
         for stub, pointer in pages.items()
         if pointer
-        and (path := next(filter(None, map(real.file, pointer.paths)), None))
+        and (path := next(filter(None, map(real.file, _paths(pointer, public.at_top))), None))
         and pointer.root in public.files[path].roots
     }
+
+
+def _paths(pointer: Pointer, at_top: bool) -> tuple[str, ...]:
+    return (pointer.path.removeprefix(KNOWLEDGE),) if at_top else pointer.paths

@@ -50,11 +50,13 @@ class Manifest:
     files: dict[str, ManifestEntry]
     retracted: frozenset[str] = frozenset()
     audience: str = PUBLIC
+    at_top: bool = False
 
     def dump(self) -> bytes:
         document = {
             "format": FORMAT if self.audience == PUBLIC else GROUP_FORMAT,
             "site": {key: value for key, value in asdict(self.site).items() if value},
+            **({"at_top": True} if self.at_top else {}),
             "files": {path: entry.to_json() for path, entry in sorted(self.files.items())},
             **({"retracted": sorted(self.retracted)} if self.retracted else {}),
         }
@@ -75,7 +77,7 @@ def manifest_of(public: Slice, retracted: frozenset[str] = frozenset()) -> Manif
     files = {
         p: ManifestEntry(f.sha256, f.roots, f.updated, f.dialect) for p, f in public.files.items()
     }
-    return Manifest(public.site, files, retracted, public.audience)
+    return Manifest(public.site, files, retracted, public.audience, public.at_top)
 
 
 def dump_manifest(public: Slice) -> bytes:
@@ -105,6 +107,7 @@ def parse_manifest(data: bytes, where: str, fix: str = _REMAKE) -> Manifest:
                 for path, entry in document["files"].items()
             },
             frozenset(map(_text, document.get("retracted", ()))),
+            at_top=document.get("at_top") is True,
         )
     except (UnreadableError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise KbError(f"{where} is not a valid manifest. {fix}") from None

@@ -64,6 +64,9 @@ class PublicFile:
 
 @dataclass(frozen=True)
 class Slice:
+    """With `at_top`, the site serves `knowledge/` at its top."""
+
     site: SiteSettings
     files: dict[str, PublicFile]
     audience: str = PUBLIC
+    at_top: bool = False

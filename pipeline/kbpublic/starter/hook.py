@@ -9,7 +9,8 @@ from pathlib import Path
 from kbpublic.base.errors import KbError
 from kbpublic.base.git import Repo, top_of
 from kbpublic.base.interpreter import python_for_scripts
-from kbpublic.base.paths import KNOWLEDGE, expand_home
+from kbpublic.base.paths import expand_home
+from kbpublic.canon.layout import holds_a_canon
 from kbpublic.canon.remembered import HOOK_MARK, Remembered, names_an_organisation, recall, remember
 from kbpublic.canon.resolver import Request, split_mount
 
@@ -143,7 +144,7 @@ def _existing(value: str, flag: str) -> Path:
 
 
 def _command(folder: Path, top: Path) -> tuple[str, ...]:
-    if folder != top and (folder / KNOWLEDGE).is_dir():
+    if folder != top and holds_a_canon(folder):
         # Git runs hooks at the top, so a relative path is right in every worktree.
         return "check", "--staged", "--canon", f"./{folder.relative_to(top).as_posix()}"
     return "check", "--staged"

@@ -1,8 +1,9 @@
 """The files that `init` can make."""
 
 import os
+import posixpath
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import resources
 
 from kbpublic.base.interpreter import python_for_scripts
@@ -10,6 +11,7 @@ from kbpublic.base.paths import HOT_FILE
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.source import FRONT_FOLDER
 from kbpublic.cut.policy import IGNORE_FILE
+from kbpublic.starter.existing import Existing
 
 WORKFLOWS = ".github/workflows"
 LAUNCHER_FOLDER = ".kbpublic-bin"
@@ -42,10 +44,22 @@ def pages() -> list[Piece]:
     ]
 
 
+def control_files() -> list[Piece]:
+    return [_control_file(IGNORE_FILE), _control_file(SETTINGS_FILE)]
+
+
+def control_files_at_top(existing: Existing | None) -> list[Piece]:
+    ignore, settings = (_control_file(posixpath.basename(p)) for p in (IGNORE_FILE, SETTINGS_FILE))
+    lines = "".join(f"{line}\n" for line in (existing.private if existing else ()))
+    values = existing.settings if existing else ""
+    return [
+        replace(ignore, content=ignore.content + lines.encode()),
+        replace(settings, content=settings.content.replace(b"\n\n", f"\n{values}\n".encode(), 1)),
+    ]
+
+
 def canon_set_up(source: str | None) -> list[Piece]:
     return [
-        _control_file(IGNORE_FILE),
-        _control_file(SETTINGS_FILE),
         Piece(".gitignore", _template("gitignore")),
         Piece(
             ".pre-commit-config.yaml",

@@ -6,13 +6,17 @@ from pathlib import Path
 
 from kbpublic.base.errors import KbError
 from kbpublic.base.git import top_of
-from kbpublic.base.paths import KNOWLEDGE, fold, from_disk, knowledge_folders_above
+from kbpublic.base.paths import KNOWLEDGE, fold, from_disk, knowledge_folders_above, on_disk
 from kbpublic.base.reading import readable_text
-from kbpublic.canon.settings import SETTINGS_FILE
+from kbpublic.canon.layout import LAYOUT_FILE, layout_on_disk, names_a_layout
+from kbpublic.canon.resolver import Request, resolve
+from kbpublic.canon.settings import OPT_IN, SETTINGS_FILE
 from kbpublic.canon.worktree import WorkTree
 from kbpublic.cut.policy import IGNORE_FILE
+from kbpublic.cut.run import cut
 from kbpublic.slice.manifest import MANIFEST
 from kbpublic.starter import pieces
+from kbpublic.starter.existing import Existing, recognise
 from kbpublic.starter.folder import Folder
 from kbpublic.starter.pieces import WORKFLOWS, Piece
 
@@ -33,11 +37,18 @@ def init_canon(path: Path, source: str | None) -> Outcome:
             f"{path} has {MANIFEST}, so it is a public mirror, where private pages must never be "
             "written. For its workflow, add --mirror."
         )
+    has_layout = names_a_layout(folder.path)
+    existing = recognise(folder.path) if folder.path.exists() and not has_layout else None
+    at_top = has_layout or existing is not None
     # A page added to an existing canon would be published with it.
-    wanted = [*(pieces.pages() if _is_new(folder) else []), *pieces.canon_set_up(source)]
+    wanted = pieces.pages() if not at_top and _is_new(folder) else []
+    wanted += pieces.control_files_at_top(existing) if at_top else pieces.control_files()
+    wanted += pieces.canon_set_up(source)
     if shutil.which("kbpublic") is None:
         wanted += pieces.launcher()
     outcome = _add(folder, wanted, source)
+    if existing:
+        outcome.notes.insert(0, _what_would_ship(folder, existing))
     if any(fold(name).startswith(WORKFLOWS) for name in outcome.created):
         outcome.notes.append(
             "Once Pages is on for this repository, the workflow publishes at each push to its "
@@ -47,9 +58,25 @@ def init_canon(path: Path, source: str | None) -> Outcome:
     return outcome
 
 
+def _what_would_ship(folder: Folder, existing: Existing) -> str:
+    try:
+        decisions = cut(resolve(Request(str(folder.path)))).decisions
+    except KbError as problem:
+        return f"This is {existing.kind}, but it cannot be published yet. {problem}"
+    pages = [made.verdict != "withhold" for file, made in decisions.items() if file.is_page]
+    how = (
+        "Put `publish: true` in the front matter of each page to publish."
+        if existing.publish == OPT_IN
+        else f'To choose them one by one, set publish = "{OPT_IN}" in {LAYOUT_FILE}.'
+    )
+    return f"This is {existing.kind}. {sum(pages):,} of {len(pages):,} pages would be public. {how}"
+
+
 def init_mirror(path: Path, source: str | None) -> Outcome:
     folder = _folder(path)
-    if not folder.find(MANIFEST) and (folder.find(SETTINGS_FILE) or folder.find(_PRIVATE_ZONE)):
+    if not folder.find(MANIFEST) and any(
+        map(folder.find, (SETTINGS_FILE, LAYOUT_FILE, _PRIVATE_ZONE))
+    ):
         raise KbError(f"{path} is a private canon. Run `init --mirror` in a clone of its mirror.")
     return _add(folder, pieces.mirror_set_up(source), source)
 
@@ -62,6 +89,9 @@ def _folder(path: Path) -> Folder:
             f"{path} lies in the knowledge/ folder of a canon, and would be published with it. "
             f"Name {above.parent}, or a folder outside it."
         )
+    for above in filter(names_a_layout, path.resolve().parents):
+        if path.resolve().is_relative_to(on_disk(above, layout_on_disk(above).folder)):
+            raise KbError(f"{path} lies among the pages of a canon. Name {above} instead.")
     return Folder(path.resolve())
 
 

@@ -8,6 +8,7 @@ from kbpublic.base.errors import KbError
 from kbpublic.base.findings import Finding, error
 from kbpublic.base.git import Repo, hook_environment, repository_key, top_of
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, on_disk
+from kbpublic.canon.layout import LAYOUT_FILE, holds_a_canon, names_a_layout
 from kbpublic.canon.remembered import announce, request_for_change
 from kbpublic.canon.resolver import (
     COMMITTED_TO,
@@ -184,9 +185,11 @@ def _canon_in(repo: Repo, named: Path | None) -> Path:
             raise KbError(f"The canon {named} is missing. Correct the path.")
         if _is_canon(named):
             return named
-    for folder in (here, *here.parents):
-        if folder.is_relative_to(top) and (folder / KNOWLEDGE).is_dir():
-            return folder
+    above = [folder for folder in (here, *here.parents) if folder.is_relative_to(top)]
+    if nearest := next(filter(names_a_layout, above), None) or next(
+        filter(holds_a_canon, above), None
+    ):
+        return nearest
     for folder in (top / ".cascade-ide", top):
         if (folder / HOT_FILE).is_file():
             return folder
@@ -194,14 +197,17 @@ def _canon_in(repo: Repo, named: Path | None) -> Path:
 
 
 def _is_canon(folder: Path) -> bool:
-    return (folder / KNOWLEDGE).is_dir() or (folder / HOT_FILE).is_file()
+    return holds_a_canon(folder) or (folder / HOT_FILE).is_file()
 
 
 def _tracked_canon(repo: Repo) -> Path:
     """Hooks run at the top. With the wrong folder for a canon, nothing would seem to ship."""
     names = [item.name for item in repo.index()]
     places = ((name, f"/{name}".lower().find(f"/{KNOWLEDGE}")) for name in names)
-    folders = sorted({name[:at] for name, at in places if at >= 0})
+    tops = {name.removesuffix(LAYOUT_FILE) for name in names if name.endswith(f"/{LAYOUT_FILE}")}
+    tops = {top for top in tops if names_a_layout(on_disk(repo.folder, top))}
+    usual = {name[:at] for name, at in places if at >= 0 and not name.startswith(tuple(tops))}
+    folders = sorted(tops | usual)
     if len(folders) > 1 and folders[0]:
         raise KbError(
             f"{repo.folder} holds several canons ({', '.join(folders[:3])}). Name one with "

@@ -78,7 +78,10 @@ def _compared(scope: Scope, org: Organisation, ours: list[CheckedFile]) -> Compa
         comparison.files[file].update(history.old_part(file.path, tokens))
     comparison.ask(history)
     if comparison.files:
-        earlier = earlier_paths(context.repo, context.prefix, (f.path for f in comparison.files))
+        layout = context.canons.primary.source.layout
+        earlier = earlier_paths(
+            context.repo, context.prefix, (f.path for f in comparison.files), layout
+        )
         paths = {file: {file.path, *earlier[file.path].paths} for file in comparison.files}
         for file, tokens in _seeded(context, paths):
             comparison.presume_ours(file, tokens)

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from kbpublic.base.git import Repo
-from kbpublic.canon.source import canon_path
+from kbpublic.canon.layout import Layout
 
+_USUAL = Layout()
 _GITS_USUAL_SIMILARITY = 50
 
 
@@ -18,14 +19,14 @@ class Earlier:
 
 
 def earlier_paths(
-    repo: Repo | None, prefix: str | None, paths: Iterable[str]
+    repo: Repo | None, prefix: str | None, paths: Iterable[str], layout: Layout = _USUAL
 ) -> dict[str, Earlier]:
     """`prefix` is the canon's folder in the repository, or None if git runs in that folder."""
     found = {path: Earlier() for path in paths}
     if not repo or not repo.commit_id("HEAD"):
         return found
     for rename in repo.renames(prefix):
-        old, new = map(canon_path, rename.names)
+        old, new = map(layout.path, rename.names)
         is_sure = int(rename.status.removeprefix("R")) >= _GITS_USUAL_SIMILARITY
         for path, earlier in found.items():
             if new == path or new in earlier.paths:

@@ -122,7 +122,10 @@ class Timeline:
         return changes
 
     def _path(self, delta: Delta) -> str:
-        return canon_path(delta.names[-1].removeprefix(self._prefix))
+        """A canon may have had the usual layout before its present one."""
+        name = delta.names[-1].removeprefix(self._prefix)
+        path = self._root.source.layout.path(name)
+        return path if is_listed(path) else canon_path(name)
 
     def _gains(self, versions: list[Delta]) -> Iterator[Fingerprint]:
         encoding = self._root.encoding or ""

@@ -66,7 +66,10 @@ def _read_file(library: Library, asked: FileArguments) -> Json:
     else:
         paths, anchor = list(_meanings(asked.file_path)), asked.file_path.partition("#")[2]
     own = library.files_of(root)
-    for path in paths:
+    folder = library.folders.get(
+        root.casefold() if root.casefold() in library.roots else library.home
+    )
+    for path in (*paths, *(folder + path for path in paths if folder)):
         if file := find(own, path):
             return _followed(library, file, asked.cursor, unquote(anchor))
     raise ToolError("NOT_FOUND", f"This root has no such file.{_suggestions(library, own, paths)}")

@@ -8,8 +8,6 @@ from kbpublic.base.git.repo import SUBMODULE, Repo
 from kbpublic.base.paths import KNOWLEDGE, fold, on_disk
 from kbpublic.canon.housekeeping import housekeeping_kind
 from kbpublic.canon.resolver import Canons
-from kbpublic.canon.source import canon_path
-from kbpublic.canon.worktree import may_hold_candidates
 from kbpublic.cut.model import Cut
 from kbpublic.cut.policy import Policy, read_policies
 from kbpublic.publish.stops import Stop
@@ -29,7 +27,7 @@ def checkout_stops(canons: Canons, result: Cut) -> list[Stop]:
     found: dict[str, list[str]] = {rule: [] for rule in _MESSAGES}
     for policy in read_policies(canons):
         root = "" if policy.root.is_primary else f"{policy.root.id}:"
-        found["lfs"] += [root + path for path in _pointers(policy, result)]
+        found["lfs"] += [root + policy.root.name_of(path) for path in _pointers(policy, result)]
         empty = _empty_submodules(policy.root.path)
         found["submodule"] += [root + name for name in empty if _may_ship(policy, name)]
     return [Stop(rule, _MESSAGES[rule], paths, None) for rule, paths in found.items() if paths]
@@ -47,9 +45,10 @@ def _pointers(policy: Policy, result: Cut) -> Iterator[str]:
 
 
 def _may_ship(policy: Policy, folder: str) -> bool:
-    page = canon_path(f"{folder}/page.md")
+    layout = policy.root.source.layout
+    page = layout.path(f"{folder}/page.md")
     is_withheld = housekeeping_kind(page) or policy.closed_zone(page) or policy.ignoring(page)
-    return folder == "./" or (may_hold_candidates(folder) and not is_withheld)
+    return folder == "./" or (layout.may_hold_candidates(folder) and not is_withheld)
 
 
 def _empty_submodules(folder: Path) -> Iterator[str]:

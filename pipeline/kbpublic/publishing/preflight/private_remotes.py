@@ -9,6 +9,7 @@ from pathlib import Path
 from kbpublic.base.errors import KbError
 from kbpublic.base.git import GitError, Repo, repository_key, top_of
 from kbpublic.base.paths import KNOWLEDGE, fold
+from kbpublic.canon.layout import LAYOUT_FILE
 from kbpublic.canon.resolver import PUBLIC_ID, Canons
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.source import FRONT_FOLDER
@@ -104,7 +105,7 @@ class PrivateRemotes:
                     "the canon began as a clone of this mirror, mount a clone of the mirror with "
                     "--root public=DIR."
                 )
-        for path in (IGNORE_FILE, SETTINGS_FILE):
+        for path in (IGNORE_FILE, SETTINGS_FILE, LAYOUT_FILE):
             if path in branch.kinds and MANIFEST not in branch.kinds:
                 raise KbError(
                     f"Refused: it holds {path}, as only a private canon does. {_FIX} If it is the "
@@ -123,5 +124,5 @@ def _refuse_canon_remotes(tied: list[tuple[_Clone, str]], has_pages: bool) -> No
 
 
 def _is_private(path: str) -> bool:
-    is_control = fold(path).startswith((f"{KNOWLEDGE}public-kb.", FRONT_FOLDER))
+    is_control = fold(path).startswith((f"{KNOWLEDGE}public-kb.", LAYOUT_FILE, FRONT_FOLDER))
     return is_control or zone_of(path, HARD_ZONES) is not None

@@ -34,6 +34,7 @@ class _Committed(Source):
         folder, _, _, prefix = repo.places()
         top = Repo(folder)
         self._head = Snapshot.of_commit(top, prefix, repo.commit_id("HEAD"))
+        self.layout = self._head.layout = root.source.layout
         above = (f"{parent}/.gitignore" for parent in parents(prefix))
         changed = top.uncommitted(prefix or ".", ".gitignore", *above)
         self.dirty = {self._head.path_of(name.rstrip("/")) for name in changed}
@@ -55,6 +56,9 @@ class _Committed(Source):
         committed = {entry.name: self._head.read(entry) for entry in files}
         names = ignored_by(committed, (entry.name for entry in self._head.entries))
         return self._disk.ignored | {self._head.path_of(name) for name in names}
+
+    def own_name(self, name: str) -> str:
+        return self._head.own_name(name)
 
     def history(self) -> History | None:
         return self._head.history()
@@ -86,6 +90,7 @@ def uncommitted_stop(canons: Canons, result: Cut) -> Stop | None:
         "These have uncommitted changes that alter what would ship. Commit them, or publish them "
         f"as they are with {ALLOW_DIRTY}."
     )
+    files = [(root, canons.name_of(root, path)) for root, path in files]
     paths = [path if root == canons.primary.id else f"{root}:{path}" for root, path in files]
     return Stop("uncommitted", message, paths, ALLOW_DIRTY)
 

@@ -1,0 +1,102 @@
+"""Recognises a knowledge base that its owner already has, and words its control files."""
+
+import json
+import posixpath
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from kbpublic.base.files import walk
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown, on_disk
+from kbpublic.base.reading import readable_text
+from kbpublic.canon.layout import FRONT_FOLDER, Layout
+from kbpublic.canon.settings import ALL, OPT_IN
+from kbpublic.markdown.dialects import DEFAULT_DIALECT
+
+_VAULT = ".obsidian"
+# A new repository starts with these, and they do not make it a folder of pages.
+_OF_ANY_REPOSITORY = re.compile(
+    r"(?:readme|licen[cs]e|changelog|contributing|security|code_of_conduct|agents|claude)\.\w+$"
+)
+_TEMPLATE_SETTINGS = {
+    "templates.json": "folder",
+    "plugins/templater-obsidian/data.json": "templates_folder",
+}
+
+
+@dataclass(frozen=True)
+class Existing:
+    """`private` are ignore lines for what its own tool does not publish."""
+
+    kind: str
+    content: str
+    dialect: str = DEFAULT_DIALECT
+    publish: str = ALL
+    private: tuple[str, ...] = ()
+
+    @property
+    def settings(self) -> str:
+        values = {"content": self.content, "dialect": self.dialect, "publish": self.publish}
+        return "".join(f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in values.items())
+
+
+def recognise(folder: Path) -> Existing | None:
+    """None for a canon with `knowledge/`, and for a folder that has no pages yet."""
+    names = [name for name, *_ in walk(folder, Layout("").may_hold_candidates)]
+    folded = [fold(name) for name in names]
+    if any(name == HOT_FILE or name.startswith(f"{KNOWLEDGE}public-kb.") for name in folded):
+        return None
+    pages = [
+        name
+        for name in names
+        if is_markdown(name) and not _OF_ANY_REPOSITORY.match(fold(name))
+        if not name.startswith(FRONT_FOLDER)
+    ]
+    has_others = any(not fold(name).startswith(KNOWLEDGE) for name in pages)
+    if (folder / _VAULT).is_dir() and (has_others or not (folder / KNOWLEDGE).is_dir()):
+        return _vault(folder, ".")
+    if any(name.startswith(KNOWLEDGE) for name in folded) or (folder / KNOWLEDGE).exists():
+        return None
+    if "quartz.config.ts" in folded or "quartz.config.yaml" in folded:
+        return _vault(folder, "content")
+    if config := next((name for name in names if fold(name) in ("mkdocs.yml", "mkdocs.yaml")), ""):
+        return _mkdocs(on_disk(folder, config))
+    tops = {name.partition("/")[0] if "/" in name else "." for name in pages}
+    if vaults := sorted(top for top in tops if (on_disk(folder, top) / _VAULT).is_dir()):
+        return _vault(folder, vaults[0] if len(vaults) == 1 else ".")
+    # A clone of a vault often lacks its settings.
+    if sum("[[" in _text(on_disk(folder, name)) for name in pages) * 4 > len(pages):
+        return _vault(folder, ".")
+    if not pages:
+        return None
+    return Existing("a folder of pages", tops.pop() if tops in ({"docs"}, {"content"}) else ".")
+
+
+def _vault(folder: Path, content: str) -> Existing:
+    templates = []
+    for name, key in _TEMPLATE_SETTINGS.items():
+        with suppress(ValueError, LookupError, TypeError, AttributeError):
+            named = json.loads(_text(on_disk(folder, content) / _VAULT / name))[key].strip("/")
+            templates += (
+                [f"/{named}/"] if on_disk(folder, f"{content}/{named}").is_dir() and named else []
+            )
+    return Existing("an Obsidian vault", content, "obsidian", OPT_IN, tuple(sorted(set(templates))))
+
+
+def _mkdocs(file: Path) -> Existing:
+    """Read as plain data, so that no Python tag runs. What cannot be read starts as opt-in."""
+    try:
+        config = yaml.load(_text(file), yaml.BaseLoader) or {}
+        content = posixpath.normpath(config.get("docs_dir", "docs").replace("\\", "/"))
+        lines = "\n".join(config.get(key, "") for key in ("exclude_docs", "draft_docs"))
+    except (yaml.YAMLError, AttributeError, TypeError):
+        return Existing("a MkDocs project", "docs", "mkdocs", OPT_IN)
+    private = tuple(filter(None, map(str.strip, lines.splitlines())))
+    return Existing("a MkDocs project", content, "mkdocs", ALL, private)
+
+
+def _text(file: Path) -> str:
+    return (file.is_file() and readable_text("any.txt", file.read_bytes(), None)) or ""
