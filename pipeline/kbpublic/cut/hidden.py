@@ -8,6 +8,9 @@ from kbpublic.markdown.front_comments import front_matter_comments
 from kbpublic.markdown.scan import Span
 
 _KEPT = re.compile(r"<!--\s*(?:/?section:[^\n]*+(?:(?<=-->)|\s*+-->)$|kb_card\b|markdownlint\b)")
+_ITEM = r"(?:[-*+]|\d++[.)])[ \t]"
+_EMPTY_BEFORE_LIST = re.compile(rf"<!--[ ]*+-->[ \t]*+\n\s*+{_ITEM}")
+_LINE_OF_LIST = re.compile(rf"[ \t]|{_ITEM}")
 
 
 def is_kept(comment: str) -> bool:
@@ -28,7 +31,7 @@ def hidden_edits(text: Text) -> list[Edit]:
                 continue  # A quotation in an HTML block or front matter, which have no code spans.
             # Its backticks made it look quoted, but they belong to other code spans.
             return [Edit(start, len(text.content))]
-        if not is_kept(comment):
+        if not is_kept(comment) and not _parts_lists(text.content, start):
             comments.append((start, end))
     if comments:  # First, because a comment can hold a definition or its only use.
         return text.removals(comments)
@@ -38,3 +41,12 @@ def hidden_edits(text: Text) -> list[Edit]:
             unused.append(definition.span)
         defined.add(definition.name)
     return text.removals(unused)
+
+
+def _parts_lists(content: str, start: int) -> bool:
+    """An empty comment hides nothing, and is Markdown's way to end one list before another."""
+    if not _EMPTY_BEFORE_LIST.match(content, start):
+        return False
+    above = content[max(0, start - 2000) : start]
+    is_alone = above.rstrip(" \t").endswith("\n")
+    return is_alone and bool(_LINE_OF_LIST.match(above.rstrip().rpartition("\n")[2]))

@@ -1,13 +1,15 @@
 """Whether a link's target is public, and the warning where it is not."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import fold, parents
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.text import Text
-from kbpublic.markdown.dialect import parse_inline
-from kbpublic.markdown.slugs import Slugger, plain_text
+from kbpublic.cut.zones import zone_of
+from kbpublic.markdown.dialect import parse_page
+from kbpublic.markdown.headings import anchors_of, headings_in
 from kbpublic.markdown.targets import PathSet, Target, local_target
 
 
@@ -18,6 +20,7 @@ class LinkChecker:
         self._pages = {file.public_path: (file, text) for file, text in pages.items()}
         self._public = PathSet([*self._pages, *attachments])
         self._existing = {fold(name) for path in every_path for name in (path, *parents(path))}
+        self._every = PathSet(every_path)
         self._anchors: dict[str, frozenset[str]] = {}
 
     def is_public(self, target: Target) -> bool:
@@ -25,12 +28,19 @@ class LinkChecker:
         page = self._page_lacking_anchor(target)
         return self._public.holds(target.path) and not (page and page.marker is not None)
 
+    def is_withheld(self, target: Target) -> bool:
+        """Whether it names something private, as opposed to nothing at all."""
+        paths = (target.path, f"{target.path}.md")
+        exists = any(self._every.holds(path) for path in paths)
+        is_private = exists or target.path.startswith("../") or zone_of(target.path)
+        return bool(is_private) and not any(self.is_public(replace(target, path=p)) for p in paths)
+
     def dropped_link(self, file: Candidate, line: int, target: Target) -> Finding:
         if target.path.startswith("../") or target.path == "..":
             rule, problem = "broken-link", "a place outside the canon"
         elif self._public.holds(target.path):
             rule, problem = "broken-link", f"a heading that the public part of {target.path} lacks"
-        elif fold(target.path) in self._existing:
+        elif fold(target.path) in self._existing or self._every.file(f"{target.path}.md"):
             rule, problem = "private-reference", f"{target.path}, which is withheld"
         else:
             rule, problem = "broken-link", f"{target.path}, which is not in the slice"
@@ -59,9 +69,9 @@ class LinkChecker:
 
 
 def _anchors_of(text: Text) -> frozenset[str]:
-    slugger = Slugger()
-    slugs = [
-        slugger.slug(plain_text(parse_inline(heading.source, text.dialect)))
-        for heading in text.scan.headings
-    ]
+    """Parses a page of the headings alone, which costs far less than the whole."""
+    found = text.scan
+    headings = (*(f"# {heading.source} #" for heading in found.headings), *found.html_headings)
+    _, tokens = parse_page("\n\n".join(each.replace("\n", " ") for each in headings), text.dialect)
+    slugs = [anchor for heading, _ in headings_in(tokens) for anchor in anchors_of(heading)]
     return frozenset(map(fold, (*slugs, *text.scan.ids, "top")))

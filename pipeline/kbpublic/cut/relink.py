@@ -33,6 +33,7 @@ class Relinker:
     is_public: Callable[[Target], bool]
     dropped: list[tuple[int, Target]] = field(default_factory=list)
     names: Names = field(default_factory=lambda: Names((), ()))
+    is_withheld: Callable[[Target], bool] = lambda target: True
 
     def edits(self, text: Text) -> list[Edit]:
         if hidden := hidden_edits(text):
@@ -52,6 +53,10 @@ class Relinker:
         for offset, found in ((0, text.scan), *_scans_of_kept_comments(text)):
             for link in found.links:
                 if target := self._private_target(link):
+                    yield _moved(link, offset), target
+            for link in found.lookalikes:
+                target = self._private_target(link)
+                if target and (self.is_withheld(target) or any(map(_pointed, link.hrefs))):
                     yield _moved(link, offset), target
             for link in found.wikilinks:
                 pointed = _pointed(link.hrefs[0])

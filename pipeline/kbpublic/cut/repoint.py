@@ -52,9 +52,9 @@ def _link_edits(content: str, link: Link, href: str, page: str, target: Target) 
     start, end = link.span
     if content[start:end] == f"<{href}>":
         yield Edit(start, end, markdown_link(page, target))
-    elif content[start] == "<":
+    elif content[start] == "<" or link.label is None:
         spelled = f"{re.escape(href)}|{re.escape(html.escape(href, quote=False))}"
-        value = re.compile(rf"""(?<=["'=\s,])(?:{spelled})(?=["'\s>,])""")
+        value = re.compile(rf"""(?<=["'=\s,])(?:{spelled})(?=["'\s>,]|$)""")
         for found in value.finditer(content, start, link.label[0] if link.label else end):
             yield Edit(*found.span(), _relative(page, target))
     elif link.label:

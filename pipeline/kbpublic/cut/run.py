@@ -27,6 +27,7 @@ from kbpublic.cut.repoint import from_any_layout, repoint_edits
 from kbpublic.cut.router import is_router, router_edits
 from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, first_withholding, unreadable
 from kbpublic.cut.scopes import renamed, scope_edits
+from kbpublic.cut.short_links import ShortLinks
 from kbpublic.cut.text import Edit, Text
 from kbpublic.cut.verdicts import as_page, case_clashes, decision_findings, overridden
 from kbpublic.cut.wikilinks import Names
@@ -178,7 +179,9 @@ class _Cutter:
         for file in winners:
             if file not in self.skipped:
                 self.findings += dead_pointers(self.canons, file, self.texts[file])
+        short = ShortLinks((f.public_path for f in versions), (f.public_path for f in self.files))
         for file in [file for file in self.texts if file not in self.skipped]:
+            self._rewrite(file, partial(repoint_edits, file.public_path, short.of))
             self._rewrite(file, partial(repoint_edits, file.public_path, destinations.of))
 
     def _relink(self, winners: list[Candidate]) -> None:
@@ -198,7 +201,9 @@ class _Cutter:
         )
         reported = set(winners)
         for file in [file for file in self.texts if file not in self.skipped]:
-            relinker = Relinker(file.public_path, checker.is_public, names=names)
+            relinker = Relinker(
+                file.public_path, checker.is_public, names=names, is_withheld=checker.is_withheld
+            )
             self._rewrite(file, relinker.edits)
             self._rewrite(file, picture_edits)
             if file in reported:

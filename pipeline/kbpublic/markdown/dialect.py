@@ -13,11 +13,13 @@ from kbpublic.base.errors import UnreadableError
 from kbpublic.markdown.bounds import bound_tokens
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.front_matter import FrontMatter, read_front_matter
+from kbpublic.markdown.headings import name_headings, split_html_headings
 from kbpublic.markdown.html_tags import ALLOWED_TAGS
 from kbpublic.markdown.parser import new_parser
 
 _BLOCK_START = re.compile(r"<!--|</?([a-zA-Z][a-zA-Z0-9-]*)")
 _SIGNS_OF_AN_ADDRESS = ("://", "www.", "@")
+_ADDRESS_END = re.compile(r"\s|~~|~[.,;:!?)]*+(?:\s|\Z)|\Z")
 _TOO_LONG_FOR_A_HOST = re.compile(r"[^\s/?#]{256}")
 
 
@@ -42,7 +44,12 @@ def _reader_parser(dialect: str) -> MarkdownIt:
     interrupts = ["paragraph", "reference", "blockquote"]
     parser.block.ruler.at("html_block", _allowed_html_block, {"alt": interrupts})
     parser.core.ruler.at("linkify", _linkify_likely_blocks)
+    parser.core.ruler.after("text_join", "html_headings", split_html_headings)
+    parser.core.ruler.push("anchors", name_headings)
     assert parser.linkify is not None
+    match_at_start = parser.linkify.match_at_start
+    # As on GitHub, an address ends before the tildes that strike it out.
+    parser.linkify.match_at_start = lambda text: match_at_start(_up_to_tildes(text))
     # `README.md` and `foo.py` are valid host names. GitHub asks for a scheme or `www.`.
     parser.linkify.set({"fuzzy_link": False})
     parser.linkify.add("//", None)
@@ -66,6 +73,11 @@ def _linkify_likely_blocks(state: StateCore) -> None:
         if token.children and any(sign in token.content for sign in _SIGNS_OF_AN_ADDRESS)
     ]
     rules_core.linkify(StateCore(state.src, state.md, state.env, likely))
+
+
+def _up_to_tildes(text: str) -> str:
+    end = _ADDRESS_END.search(text)
+    return text[: end.start()] if end else text
 
 
 def _www_length(linkify: Any, text: str, position: int) -> int:

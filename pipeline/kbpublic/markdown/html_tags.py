@@ -7,14 +7,15 @@ from dataclasses import dataclass
 
 from markdown_it.common.html_re import close_tag, open_tag
 
-VOID_TAGS = frozenset({"br", "col", "hr", "img", "wbr"})
+VOID_TAGS = frozenset({"br", "col", "hr", "img", "source", "track", "wbr"})
+MEDIA_TAGS = frozenset({"audio", "source", "track", "video"})
 ALLOWED_TAGS = VOID_TAGS | {
     *("a", "abbr", "b", "bdi", "bdo", "cite", "code", "del", "dfn", "em", "i", "ins", "kbd"),
     *("mark", "q", "rp", "rt", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub"),
     *("sup", "tt", "u", "var", "blockquote", "center", "dd", "details", "div", "dl", "dt"),
     *("figcaption", "figure", "h1", "h2", "h3", "h4", "h5", "h6", "li", "ol", "p", "picture"),
     *("pre", "summary", "ul", "caption", "colgroup", "table", "tbody", "td", "tfoot", "th"),
-    *("thead", "tr"),
+    *("thead", "tr", "audio", "video"),
 }
 
 _TAG_OR_COMMENT = re.compile(f"<!--|{open_tag}|{close_tag}")
@@ -28,6 +29,13 @@ class Tag:
     name: str
     closing: bool
     source: str
+
+    @property
+    def is_placeholder(self) -> bool:
+        """As in `cp <source> <target>`."""
+        return self.name not in ALLOWED_TAGS or (
+            self.name in MEDIA_TAGS & VOID_TAGS and not self.closing and not self.attributes()
+        )
 
     def attributes(self) -> dict[str, str]:
         found: dict[str, str] = {}

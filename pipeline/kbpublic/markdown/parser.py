@@ -10,9 +10,12 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from kbpublic.markdown.bounds import bound_blocks
 from kbpublic.markdown.dialects import DEFAULT_DIALECT, DIALECTS
+from kbpublic.markdown.emoji_codes import emoji_plugin
+from kbpublic.markdown.maths import maths_plugin
 
 _TELLING_TOKENS = frozenset(
     {"paragraph_open", "heading_open", "tr_open", "fence", "code_block", "html_block", "definition"}
+    | {"math_block"}
 )
 
 
@@ -26,6 +29,7 @@ class _KeepEveryLink(MarkdownIt):
 def new_parser(dialect: str = DEFAULT_DIALECT) -> MarkdownIt:
     parser = _KeepEveryLink("gfm-like2", {"inline_definitions": True})
     parser.use(footnote_plugin, inline=False)
+    parser.use(maths_plugin).use(emoji_plugin)
     bound_blocks(parser)
     for plugin in DIALECTS[dialect].plugins:
         parser.use(plugin)

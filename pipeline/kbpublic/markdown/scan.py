@@ -19,6 +19,8 @@ from markdown_it.helpers import parseLinkDestination, parseLinkTitle
 from kbpublic.markdown.comments import OTHER_OPENING, Comment, Comments, opens_line
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.front_matter import body_start
+from kbpublic.markdown.headings import HTML_HEADING
+from kbpublic.markdown.maths import formula_at
 from kbpublic.markdown.parser import parse_blocks
 
 Span = tuple[int, int]
@@ -32,10 +34,11 @@ _REGIONS: dict[str, _Region] = {
     "definition": "definition",
     "paragraph_open": "prose",
     "heading_open": "prose",
+    "math_block": "prose",
 }
 _COMMENT_OPENING = re.compile(rf"<!--|%%|{OTHER_OPENING}")
 _SYNTAX_IN_HTML = re.compile(r"<[!a-zA-Z/?% ]|!?\[|\]|%%++|\{")
-_SYNTAX = re.compile(rf"\\[^\w\s]|`+|{_SYNTAX_IN_HTML.pattern}")
+_SYNTAX = re.compile(rf"\\[^\w\s]|`+|\$|{_SYNTAX_IN_HTML.pattern}")
 # MkDocs indents the body of an admonition, a tab or a definition as a list item's.
 _INDENTING_LINE = re.compile(
     r"""^([ \t>]*+)(?:(?:!!!|\?\?\?\+?|:::++) *+\w|===[!+]* ++["']|:(?: {3}|\t)).*""", re.MULTILINE
@@ -82,7 +85,8 @@ _LOOKS_LIKE_PATH = re.compile(r"[/\\]|\.(?:md|png|jpe?g|gif|svg|webp|pdf|docx?|x
 _AUTOLINK = re.compile(r"<([a-zA-Z][a-zA-Z0-9+.-]{1,31}:[^\s<>]*+)>")
 _TAG = re.compile(r"""<(/?)([a-zA-Z][\w-]*+)((?:"[^"]*+"|'[^']*+'|[^<>"'])*+)>""")
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
-_URL_ATTRIBUTES = ("href", "src", "poster", "data", "xlink:href", "background", "cite")
+_TITLE_LINE = re.compile(r"^title[ \t]*[:=].*", re.IGNORECASE | re.MULTILINE)
+_URL_ATTRIBUTES = ("href", "src", "data", "xlink:href", "background", "cite")
 
 
 @dataclass(frozen=True)
@@ -114,7 +118,10 @@ class Heading:
 
 @dataclass
 class Scan:
-    """`doubtful` holds the starts of doubtful comments, `wikilinks` the links that go by name."""
+    """`doubtful` holds the starts of doubtful comments, `wikilinks` the links that go by name.
+
+    `lookalikes` stand in a formula or the front matter's title, where they are shown as typed.
+    """
 
     comments: list[Span] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
@@ -126,6 +133,8 @@ class Scan:
     ids: set[str] = field(default_factory=set)
     doubtful: list[int] = field(default_factory=list)
     wikilinks: list[Link] = field(default_factory=list)
+    lookalikes: list[Link] = field(default_factory=list)
+    html_headings: list[str] = field(default_factory=list)
 
 
 def scan(text: str, dialect: str = DEFAULT_DIALECT) -> Scan:
@@ -166,7 +175,9 @@ class _Scanner:
         self.found = Scan()
         self.hrefs: dict[str, str] = {}
         self.footnote_starts: set[int] = set()
-        self.open_anchor: int | None = None
+        # For `a`, `video` and `audio`: which link their closing tag ends.
+        self.open_links: dict[str, int] = {}
+        self.as_typed: list[Span] = []
         self.comments = Comments(text)
         # In front matter, <pre> and <code>, only HTML's own comments count.
         self.verbatim_to = 0
@@ -187,12 +198,22 @@ class _Scanner:
                 self.found.code_blocks.append((start, end))
             elif region != "definition":
                 position = self.inline(max(start, position), end, region)
+        links, self.found.links = self.found.links, []
+        for link in links:
+            (self.found.lookalikes if self._is_as_typed(link.span) else self.found.links).append(
+                link
+            )
         return self.found
+
+    def _is_as_typed(self, span: Span) -> bool:
+        index = bisect_left(self.as_typed, (span[0], 0))
+        return index > 0 and span[1] <= self.as_typed[index - 1][1]
 
     def _regions(self) -> list[tuple[int, int, _Region]]:
         text = self.text
         body = self.verbatim_to = body_start(text)
         starts = [body + start for start in line_starts(text[body:])] + [len(text)]
+        self.as_typed += (title.span() for title in _TITLE_LINE.finditer(text, 0, body))
         # Lines in no block count as prose.
         kinds: dict[int, _Region] = {0: "html", body: "prose"}
         tokens = parse_blocks(_INDENTING_LINE.sub(r"\1-   ___", text[body:]), self.dialect)
@@ -245,9 +266,19 @@ class _Scanner:
         cells = _CELL_BORDER.finditer(text, position, end) if region == "row" else ()
         borders = [border.start() for border in cells]
         openings: list[Span] = []
+        # A formula is scanned like other text, but its brackets do not pair with those around it.
+        formula_end, around = 0, None
         while match := syntax.search(text, position, end):
             start, position = match.span()
-            if text[start] == "`":
+            if around is not None and start >= formula_end:
+                openings, around = around or openings, None
+            if text[start] == "$":
+                cell = bisect_right(borders, start)
+                limit = borders[cell] if cell < len(borders) else end
+                if start >= formula_end and (formula := formula_at(text, start, limit)):
+                    self.as_typed.append(formula.span())
+                    formula_end, around, openings = formula.end(), openings, openings[-1:]
+            elif text[start] == "`":
                 closing = runs.closing_end(match.span())
                 if closing and bisect_right(borders, start) == bisect_right(borders, closing - 1):
                     self.found.code_spans.append((start, closing))
@@ -307,7 +338,8 @@ class _Scanner:
         if name not in self.hrefs:
             return after
         after = full.end() if full else after
-        self.found.used_names.add(name)
+        if not self._is_as_typed((opening[0], after)):
+            self.found.used_names.add(name)
         self.found.links.append(Link((opening[0], after), (self.hrefs[name],), label, "", name))
         return after
 
@@ -345,27 +377,32 @@ class _Scanner:
         return tag.end() if well_formed else start + 1
 
     def _tag(self, tag: re.Match[str]) -> None:
-        links, is_anchor = self.found.links, tag[2].lower() == "a"
+        links, element = self.found.links, tag[2].lower()
+        index = self.open_links.pop(element, None)
         if tag[1]:
-            if is_anchor and self.open_anchor is not None:
-                opened = links[self.open_anchor]
+            if index is not None:
+                opened = links[index]
                 label = (opened.span[1], tag.start())
-                links[self.open_anchor] = Link((opened.span[0], tag.end()), opened.hrefs, label)
-                self.open_anchor = None
+                links[index] = Link((opened.span[0], tag.end()), opened.hrefs, label)
             return
+        if heading := HTML_HEADING.match(self.text, tag.start()):
+            self.found.html_headings.append(heading[0])
         hrefs, alt = [], ""
         for match in _ATTRIBUTE.finditer(tag[3]):
             name, raw = match[1].lower(), match[2] or match[3] or match[4] or ""
             if name in _URL_ATTRIBUTES:
                 hrefs.append(html.unescape(raw))
+            elif name == "poster":  # A link of its own, since a video can do without.
+                span = (tag.start(3) + match.start(), tag.start(3) + match.end())
+                links.append(Link(span, (html.unescape(raw),)))
             elif name == "srcset":
                 hrefs += [part.split()[0] for part in html.unescape(raw).split(",") if part.strip()]
             elif name in ("id", "name"):
                 self.found.ids.add(html.unescape(raw))
             elif name == "alt":
                 alt = raw.replace("<", "&lt;")
-        if is_anchor:
-            self.open_anchor = len(links) if hrefs else None
+        if hrefs and element in ("a", "video", "audio"):
+            self.open_links[element] = len(links)
         if hrefs:
             links.append(Link(tag.span(), tuple(hrefs), alt=alt))
 

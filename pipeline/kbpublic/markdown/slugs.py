@@ -9,13 +9,16 @@ from markdown_it.token import Token
 from kbpublic.base.paths import nfc
 from kbpublic.markdown.front_matter import FrontMatter
 
+_WORDS = frozenset({"text", "text_special", "code_inline", "math_inline", "emoji"})
+_IN_SLUGS = frozenset({"Nd", "Nl", "Mn", "Mc", "Me"})
+
 
 def plain_text(inline: Iterable[Token]) -> str:
     """The words that a reader sees in inline tokens, without markup."""
     return "".join(
         " " if token.type.endswith("break") else token.content
         for token in inline
-        if token.type in ("text", "text_special", "code_inline", "softbreak", "hardbreak")
+        if token.type in _WORDS or token.type.endswith("break")
     )
 
 
@@ -23,7 +26,7 @@ def slugify(heading: str) -> str:
     kept = (
         char
         for char in nfc(heading).lower()
-        if char in " -_" or char.isalpha() or unicodedata.category(char) in ("Nd", "Nl", "Mn", "Mc")
+        if char in " -_" or char.isalpha() or unicodedata.category(char) in _IN_SLUGS
     )
     return "".join(kept).replace(" ", "-")
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from kbpublic.base.paging import Window, window
 from kbpublic.markdown.dialect import parse_page
+from kbpublic.markdown.dialects import DEFAULT_DIALECT
+from kbpublic.markdown.headings import anchors_of
 from kbpublic.markdown.scan import line_starts
-from kbpublic.markdown.slugs import Slugger, plain_text
 
 
 def part_end(text: str, start: int, size: int) -> int:
@@ -40,16 +41,16 @@ def page_of(
     return shown
 
 
-def find_section(text: str, anchor: str) -> slice | None:
+def find_section(text: str, anchor: str, dialect: str = DEFAULT_DIALECT) -> slice | None:
     """Finds the text from a heading to the next. An empty anchor means that above the first."""
-    front, tokens = parse_page(text)
-    lines, slugger = line_starts(text[front.end :]), Slugger()
-    starts = [("", 0)] + [
-        (slugger.slug(plain_text(tokens[number + 1].children or [])), lines[token.map[0]])
-        for number, token in enumerate(tokens)
+    front, tokens = parse_page(text, dialect)
+    lines = line_starts(text[front.end :])
+    starts = [([""], 0)] + [
+        (anchors_of(token), lines[token.map[0]])
+        for token in tokens
         if token.type == "heading_open" and token.map
     ]
-    for (slug, start), (_, end) in zip(starts, [*starts[1:], ("", len(text))], strict=True):
-        if slug == anchor:
+    for (anchors, start), (_, end) in zip(starts, [*starts[1:], ([], len(text))], strict=True):
+        if anchor in anchors:
             return slice(front.end + start, front.end + end)
     return None

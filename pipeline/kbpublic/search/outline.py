@@ -10,8 +10,9 @@ from kbpublic.base.paths import is_markdown
 from kbpublic.markdown.dialect import parse_page
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.front_matter import FrontMatter
-from kbpublic.markdown.html_tags import ALLOWED_TAGS, Tag, split_html
-from kbpublic.markdown.slugs import Slugger, has_top_heading, page_title, plain_text
+from kbpublic.markdown.headings import anchors_of
+from kbpublic.markdown.html_tags import Tag, split_html
+from kbpublic.markdown.slugs import has_top_heading, page_title
 
 _INLINE_TAGS = frozenset({"a", "b", "code", "em", "i", "kbd", "span", "strong", "sub", "sup"})
 
@@ -55,7 +56,6 @@ def _values(meta: object) -> str:
 
 
 def _sections(tokens: Sequence[Token]) -> Iterator[Section]:
-    slugger = Slugger()
     heading = anchor = ""
     blocks: list[str] = []
     in_heading = False
@@ -64,10 +64,10 @@ def _sections(tokens: Sequence[Token]) -> Iterator[Section]:
             if heading or blocks:
                 yield Section(heading, anchor, _one_line(blocks))
             blocks, in_heading = [], True
+            anchor = next(iter(anchors_of(token)), "")
         elif token.type == "inline" and in_heading:
             heading, in_heading = _one_line([_shown(token)]), False
-            anchor = slugger.slug(plain_text(token.children or []))
-        elif token.type in ("inline", "fence", "code_block", "html_block"):
+        elif token.type in ("inline", "fence", "code_block", "html_block", "math_block"):
             blocks.append(_shown(token))
     if heading or blocks:
         yield Section(heading, anchor, _one_line(blocks))
@@ -86,7 +86,7 @@ def _shown(token: Token) -> str:
 def _shown_html(part: Tag | str) -> str:
     if isinstance(part, str):
         return part
-    if part.name not in ALLOWED_TAGS:
+    if part.is_placeholder:
         return part.source
     return "" if part.name in _INLINE_TAGS else " "
 

@@ -15,6 +15,7 @@ _INERT_SUFFIXES = IMAGE_SUFFIXES | {
     *(".csv", ".json", ".tsv", ".txt", ".pdf", ".epub", ".tif", ".tiff"),
     *(".doc", ".docx", ".odp", ".ods", ".odt", ".ppt", ".pptx", ".rtf", ".xls", ".xlsx"),
     *(".flac", ".m4a", ".mov", ".mp3", ".mp4", ".ogg", ".wav", ".webm"),
+    *(".m4v", ".ogv", ".opus", ".vtt"),
     *(".7z", ".bz2", ".gz", ".tar", ".tgz", ".xz", ".zip"),
 }
 _SVG = "http://www.w3.org/2000/svg"

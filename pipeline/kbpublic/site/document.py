@@ -28,6 +28,20 @@ class Image:
 
 
 @dataclass(frozen=True)
+class Address:
+    """A file's address, inside an attribute."""
+
+    href: str
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Finished MathML or SVG, which the page's sanitizer must not see."""
+
+    html: str
+
+
+@dataclass(frozen=True)
 class CodeSpan:
     text: str
 
@@ -59,7 +73,16 @@ class FirstHeadingEnd:
 
 
 Slot = (
-    LinkStart | LinkEnd | Image | CodeSpan | Phrase | RecordMention | TagMention | FirstHeadingEnd
+    LinkStart
+    | LinkEnd
+    | Image
+    | CodeSpan
+    | Phrase
+    | RecordMention
+    | TagMention
+    | FirstHeadingEnd
+    | Address
+    | Drawing
 )
 # A string is finished HTML. A slot is filled once every page is known.
 Piece = str | Slot

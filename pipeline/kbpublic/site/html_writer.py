@@ -1,11 +1,12 @@
 """Collects a page's pieces, and decides which of the author's tags are markup."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 
 from kbpublic.base.paths import nfc
-from kbpublic.markdown.html_tags import ALLOWED_TAGS, VOID_TAGS, Tag, split_html
+from kbpublic.markdown.html_tags import MEDIA_TAGS, VOID_TAGS, Tag, split_html
+from kbpublic.site import media
 from kbpublic.site.document import Image, LinkEnd, LinkStart, Piece
 from kbpublic.site.raw_html import ALLOWED_ATTRIBUTES, escape, sanitize
 
@@ -24,6 +25,7 @@ class HtmlWriter:
         self._pieces: list[Piece] = []
         self._anchors: set[str] = set()
         self._open: Counter[str] = Counter()
+        self._remote_media: list[Image] = []
         self._in_link = False
         self._has_author_tags = False
         self.write = self._pieces.append
@@ -31,6 +33,14 @@ class HtmlWriter:
     def id_attribute(self, anchor: str) -> str:
         self._anchors.add(anchor)
         return f' id="{escape(anchor)}"'
+
+    def attributes(self, given: Mapping[str, str]) -> str:
+        """Writes out the harmless ones of an author's attributes."""
+        return "".join(
+            self.id_attribute(nfc(value)) if name == "id" else f' {name}="{escape(nfc(value))}"'
+            for name, value in given.items()
+            if name in ALLOWED_ATTRIBUTES
+        )
 
     def start_link(self, href: str, title: str) -> None:
         self.end_link()
@@ -61,9 +71,9 @@ class HtmlWriter:
         return tuple(_join_strings(pieces)), frozenset(anchors)
 
     def _is_markup(self, tag: Tag, in_prose: bool) -> bool:
-        if tag.name not in ALLOWED_TAGS:
+        if tag.is_placeholder:
             return False
-        if tag.name in VOID_TAGS:
+        if tag.name in VOID_TAGS or (tag.name in MEDIA_TAGS and "src" in tag.attributes()):
             return True
         if tag.closing:
             return self._open[tag.name] > 0
@@ -77,6 +87,9 @@ class HtmlWriter:
     def _write_tag(self, tag: Tag) -> None:
         self._has_author_tags = True
         self._open[tag.name] += -1 if tag.closing else 1
+        if tag.name in MEDIA_TAGS:
+            self._write_media(tag)
+            return
         if tag.name == "a" or tag.name in _END_A_LINK:
             self.end_link()
         if tag.closing:
@@ -85,12 +98,7 @@ class HtmlWriter:
             return
         given = tag.attributes()
         if tag.name not in ("a", "img"):
-            kept = "".join(
-                f' {name}="{escape(nfc(value))}"'
-                for name, value in given.items()
-                if name in ALLOWED_ATTRIBUTES
-            )
-            self.write(f"<{tag.name}{kept}>")
+            self.write(f"<{tag.name}{self.attributes(given)}>")
             return
         for anchor in dict.fromkeys(filter(None, (given.get("id"), given.get("name")))):
             self.write(f"<span{self.id_attribute(nfc(anchor))}></span>")
@@ -99,6 +107,19 @@ class HtmlWriter:
             self.write(Image(given.get("src", ""), given.get("alt", ""), sizes))
         elif "href" in given:
             self.start_link(given["href"], given.get("title", ""))
+
+    def _write_media(self, tag: Tag) -> None:
+        if not tag.closing:
+            self._pieces += media.opening_tag(tag)
+            self._remote_media += filter(None, [media.remote_source(tag)])
+        if tag.name in VOID_TAGS:
+            return
+        # A player hides all that it holds, so one left open would hide the rest of the page.
+        ends_itself = tag.source.endswith("/>") or tag.name not in self._closed_tags
+        if tag.closing or ends_itself:
+            self._open[tag.name] = 0
+            self._pieces += (f"</{tag.name}>", *self._remote_media[:1])
+            self._remote_media.clear()
 
 
 def _join_strings(pieces: Iterable[Piece]) -> Iterable[Piece]:

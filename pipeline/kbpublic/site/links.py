@@ -12,7 +12,9 @@ from kbpublic.base.paths import fold, suffix
 from kbpublic.markdown.targets import PathSet, local_target
 from kbpublic.site.attachments import IMAGE_SUFFIXES
 from kbpublic.site.document import (
+    Address,
     CodeSpan,
+    Drawing,
     Image,
     LinkEnd,
     LinkStart,
@@ -20,18 +22,22 @@ from kbpublic.site.document import (
     RecordMention,
     TagMention,
 )
+from kbpublic.site.media import PLAYER_ATTRIBUTES, PLAYERS
 from kbpublic.site.named_paths import NamedPaths
 from kbpublic.site.raw_html import escape
 from kbpublic.site.tag_pages import TagPages
 from kbpublic.site.tree import Node, Tree
 
 _SAFE_ELSEWHERE = re.compile(r"(?:https?:|ftp:)?//|mailto:|tel:", re.IGNORECASE)
+# GitHub's and Material's fragments for a picture that suits one colour scheme.
+_ONE_SCHEME = re.compile(r"#(?:gh-(dark|light)-mode-only|only-(dark|light))$")
 
 
 @dataclass(frozen=True)
 class _Destination:
     href: str
     is_picture: bool = False
+    kind: str | None = None
     download_as: str = ""
     node: Node | None = None
 
@@ -100,6 +106,11 @@ class Linker:
                     in_link = True
             elif isinstance(piece, Image):
                 html.append(self._image(page, piece, in_link))
+            elif isinstance(piece, Address):
+                to = self._resolve(page, piece.href)
+                html.append(escape(to.href) if to and to.kind else "")
+            elif isinstance(piece, Drawing):
+                html.append(piece.html)
             elif isinstance(piece, Phrase):
                 html.append(self._strings[piece.key])
             elif page.document.shows_title:
@@ -124,13 +135,20 @@ class Linker:
 
     def _image(self, page: Node, image: Image, in_link: bool) -> str:
         to = self._resolve(page, image.src) if image.src else None
+        extra = "".join(f' {name}="{escape(value)}"' for name, value in image.attributes)
+        scheme = _ONE_SCHEME.search(image.src)
+        only = f"kb-only-{scheme[1] or scheme[2]}" if scheme else ""
+        if to and (player := PLAYERS.get(to.kind or "")):
+            named = f' aria-label="{escape(image.alt)}"' if image.alt else ""
+            return f'<{player} src="{escape(to.href)}"{PLAYER_ATTRIBUTES}{named}{extra}></{player}>'
         if to and to.is_picture:
-            extra = "".join(f' {name}="{escape(value)}"' for name, value in image.attributes)
+            extra += f' class="{only}"' if only else ""
             return f'<img src="{escape(to.href)}" alt="{escape(image.alt)}"{extra}>'
         if to is None:
             return escape(image.alt)
         # Showing a remote image would tell its host about every reader.
-        label = f'<span class="kb-image">{escape(image.alt or self._strings["image"])}</span>'
+        words = escape(image.alt or self._strings["image"])
+        label = f'<span class="{f"kb-image {only}".strip()}">{words}</span>'
         return label if in_link else f"{_open_link(to)}{label}</a>"
 
     def _resolve(self, page: Node, href: str) -> _Destination | None:
@@ -158,6 +176,7 @@ class Linker:
         return _Destination(
             page.to_top + quote(place) + pdf_page,
             is_picture=kind in IMAGE_SUFFIXES,
+            kind=kind,
             download_as=posixpath.basename(path) if kind == ".bin" else "",
         )
 

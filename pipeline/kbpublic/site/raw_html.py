@@ -5,13 +5,18 @@ from collections.abc import Sequence
 
 import nh3
 
-from kbpublic.markdown.html_tags import ALLOWED_TAGS
+from kbpublic.markdown.html_tags import ALLOWED_TAGS, MEDIA_TAGS
 from kbpublic.site.document import Piece
 
 ALLOWED_ATTRIBUTES = frozenset(
     {"align", "colspan", "dir", "height", "id", "lang", "open", "reversed", "rowspan"}
     | {"start", "title", "valign", "width"}
 )
+PLAIN_MEDIA_ATTRIBUTES = frozenset(
+    {"height", "id", "kind", "label", "loop", "media", "muted", "playsinline", "sizes", "srclang"}
+    | {"title", "type", "width"}
+)
+_MEDIA_ATTRIBUTES = {*PLAIN_MEDIA_ATTRIBUTES, "controls", "poster", "preload", "src", "srcset"}
 
 # A Unicode non-character stands for a slot while nh3 reads the page. `escape` keeps it out of text.
 SLOT_MARK = "\ufdd0"
@@ -34,12 +39,13 @@ def sanitize(pieces: Sequence[Piece]) -> tuple[list[Piece], set[str]]:
             ids.add(value)
         return value
 
-    # `class`, `href` and the checkbox are for our own markup: an author's never get this far.
+    # `class`, addresses and inputs are for our own markup: an author's never get this far.
     cleaner = nh3.Cleaner(
         tags={*ALLOWED_TAGS, "input"},
         attributes={
             "*": {*ALLOWED_ATTRIBUTES, "class"},
             "a": {"href"},
+            **dict.fromkeys(MEDIA_TAGS, _MEDIA_ATTRIBUTES),
             "input": {"type", "checked", "disabled"},
         },
         attribute_filter=note_id,

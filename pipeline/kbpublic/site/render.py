@@ -10,14 +10,16 @@ from kbpublic.base.paths import fold
 from kbpublic.markdown.dialect import parse_page
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.front_matter import FrontMatter
+from kbpublic.markdown.headings import anchors_of
 from kbpublic.markdown.html_tags import Tag, split_html
 from kbpublic.markdown.scan import without_comments
-from kbpublic.markdown.slugs import Slugger, has_top_heading, page_title, plain_text
+from kbpublic.markdown.slugs import has_top_heading, page_title, plain_text
 from kbpublic.search.outline import outline_of
 from kbpublic.search.page_index import index_page
 from kbpublic.site.document import (
     CodeSpan,
     Document,
+    Drawing,
     FirstHeadingEnd,
     Heading,
     Image,
@@ -27,6 +29,7 @@ from kbpublic.site.document import (
 )
 from kbpublic.site.highlight import code_block
 from kbpublic.site.html_writer import HtmlWriter
+from kbpublic.site.mathml import mathml
 from kbpublic.site.raw_html import escape
 from kbpublic.site.references import find_references
 from kbpublic.site.tags import front_matter_tags
@@ -99,13 +102,12 @@ class _PageRenderer:
         self.out = HtmlWriter(frozenset(_closed_tags(tokens)))
         self.headings: list[Heading] = []
         self.has_diagram = False
-        self._slugger = Slugger()
         previous = None
         for token in tokens:
             if token.type != "inline":
                 self._block(token)
             elif previous and previous.type == "heading_open":
-                self._heading(previous.tag, token.children or [])
+                self._heading(previous, token.children or [])
             elif not (previous and previous.type == "alert_title_open"):
                 self._inline(token.children or [])
             previous = token
@@ -120,6 +122,8 @@ class _PageRenderer:
                 write(FirstHeadingEnd())
             case "fence" | "code_block":
                 self._code(token)
+            case "math_block":
+                self._formula(token.info, code_block(token.content + "\n"))
             case "html_block":
                 self.out.author_html(token.content, in_prose=False)
                 self.out.end_link()
@@ -150,12 +154,21 @@ class _PageRenderer:
             self.has_diagram = True
             # Not `class="mermaid"`: Material and Mermaid would each take that for their own.
             self.out.write(f'<pre class="kb-diagram"><code>{escape(token.content)}</code></pre>\n')
+        elif language == "math":
+            self._formula(token.content, code_block(token.content))
         else:
             self.out.write(code_block(token.content, language))
 
-    def _heading(self, tag: str, inline: Sequence[Token]) -> None:
-        anchor = self._slugger.slug(plain_text(inline))
-        self.out.write(f"<{tag}{self.out.id_attribute(anchor) if anchor else ''}>")
+    def _formula(self, latex: str, as_typed: str, display: bool = True) -> None:
+        formula = mathml(latex, display)
+        self.out.write(Drawing(formula) if formula else as_typed)
+
+    def _heading(self, opening: Token, inline: Sequence[Token]) -> None:
+        tag, (anchor, *others) = opening.tag, anchors_of(opening) or [""]
+        named = self.out.id_attribute(anchor) if anchor else ""
+        self.out.write(f"<{tag}{named}{self.out.attributes(opening.meta.get('attributes', {}))}>")
+        for other in others:
+            self.out.write(f"<span{self.out.id_attribute(other)}></span>")
         text = " ".join(self._inline(inline).split())
         if anchor:
             self.out.write(f'<a class="headerlink" href="#{quote(anchor)}"></a>')
@@ -171,7 +184,10 @@ class _PageRenderer:
                     for piece in references[index]:
                         out.write(piece)
                     shown.append(token.content)
-                case "text":
+                case "math_inline":
+                    self._formula(token.info, escape(token.content), token.markup == "$$")
+                    shown.append(token.content)
+                case "text" | "emoji":
                     out.write(escape(token.content))
                     shown.append(token.content)
                 case "code_inline":

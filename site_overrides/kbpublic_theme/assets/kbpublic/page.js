@@ -89,7 +89,19 @@
     block.append(button);
   }
 
+  // By itself, a <picture> follows the system's scheme and not the reader's choice.
+  function followScheme(source) {
+    const query = source.media;
+    const apply = () =>
+      (source.media = query.replace(/\(\s*prefers-color-scheme:\s*(dark|light)\s*\)/g, (_, scheme) =>
+        (scheme === "dark") === kbScheme.isDark() ? "(min-width: 0)" : "(max-width: 0)",
+      ));
+    document.addEventListener("kb-scheme", apply);
+    apply();
+  }
+
   setUpHeader();
+  document.querySelectorAll("source[media*=prefers-color-scheme]").forEach(followScheme);
   setUpSearch(document.querySelector(".kb-search"));
   const nav = document.querySelector(".kb-nav");
   reveal(nav.querySelector("[aria-current]") ?? nav, nav);
