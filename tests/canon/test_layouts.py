@@ -98,6 +98,13 @@ def test_the_hook_and_publish_work_beside_a_root_of_another_layout(tmp_path, org
     assert json.loads(mirror.files()["kb-public.json"])["at_top"]
 
 
+def test_an_export_lands_in_the_other_roots_own_folder(canon, tmp_path):
+    other = laid_out(tmp_path / "team", "docs", {"docs/b.md": "# B\n"}).commit()
+    canon.write({"a.md": "# A\n"}).commit()
+    done = canon.run("export", "a.md", "--to", "org", "--root", f"org={other.path}", "--write").json
+    assert other.git("diff", "--name-only", "main", done["branch"]) == "docs/a.md"
+
+
 def test_opt_in_ships_only_pages_that_ask(canon):
     pages = {
         "public-kb.toml": 'publish = "opt-in"\n',

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from kbpublic.base.errors import KbError
 from kbpublic.base.findings import Finding, error, warning
 from kbpublic.canon.resolver import Canons, Request
+from kbpublic.canon.wording import with_names
 from kbpublic.cut.text import Text
 from kbpublic.exchange.export_choice import RULE, Choice
 from kbpublic.exchange.export_origin import doubtful_origins, moment_after
@@ -52,13 +53,14 @@ def export_pages(
     choice = Choice(whole, typed)
     old = {path: target.content(path) for path in sorted(choice.paths)}
     changed = [path for path in old if _differs(whole, path, old[path])]
+    own = [
+        *choice.findings,
+        *_obstacles(whole, target, changed),
+        *_dead_links(whole, target, changed),
+        *_origin_findings(whole, target, changed, write),
+    ]
     review = _with_private_copies_blocking(whole.narrowed(changed)).with_findings(
-        [
-            *choice.findings,
-            *_obstacles(whole, target, changed),
-            *_dead_links(whole, target, changed),
-            *_origin_findings(whole, target, changed, write),
-        ]
+        with_names(canons, own)
     )
     if (approved := review.approved) is None or not changed:
         return Export(target, review.findings, review.blocked)
@@ -72,8 +74,9 @@ def export_pages(
             "with `git config`."
         )
     contents = {target.name_of(path): file.content for path, file in approved.files.items()}
+    message = _message([file.path for file in files])
     commit = target.repo.commit_to_new_branch(
-        branch, target.base_commit, contents, _message(changed), moment_after(canons)
+        branch, target.base_commit, contents, message, moment_after(canons)
     )
     return replace(planned, commit=commit) if commit else Export(target, review.findings, False)
 
@@ -95,7 +98,8 @@ def _with_private_copies_blocking(review: Review) -> Review:
     """To the group, all of an export is new text."""
     copies = [f for f in review.findings if f.rule == outbound.RULE]
     private = outbound.kept_from_group(review.canons) if copies else {}
-    blocking = [f for f in copies if f.match and (p := private.get(f.match.path)) and p.digest]
+    names = {review.canons.primary.name_of(path) for path, kept in private.items() if kept.digest}
+    blocking = [f for f in copies if f.match and f.match.path in names]
     return replace(
         review, findings=[f for f in review.findings if f not in blocking]
     ).with_findings(replace(f, severity="error") for f in blocking)
@@ -134,12 +138,12 @@ def _origin_findings(
 
 
 def _described(review: Review, target: Target, path: str, old: bytes | None) -> Exported:
-    shipped, diff = review.cut.shipped[path], None
+    shipped, diff, name = review.cut.shipped[path], None, target.root.name_of(path)
     if isinstance(shipped.content, Text):
         before = target.root.readable_text(path, old or b"") or ""
         sides = (before.splitlines(), shipped.content.content.splitlines())
-        diff = "\n".join(difflib.unified_diff(*sides, f"a/{path}", f"b/{path}", lineterm=""))
-    return Exported(path, shipped.file.path, "added" if old is None else "changed", diff)
+        diff = "\n".join(difflib.unified_diff(*sides, f"a/{name}", f"b/{name}", lineterm=""))
+    return Exported(name, shipped.file.name, "added" if old is None else "changed", diff)
 
 
 def _message(paths: Sequence[str]) -> str:

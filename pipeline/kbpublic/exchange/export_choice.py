@@ -54,7 +54,7 @@ class Choice:
 
     def _named(self, typed: str) -> list[Candidate]:
         for root, path in places(self._canons, typed) if typed.strip() else ():
-            start = KNOWLEDGE if path in (".", f"{KNOWLEDGE}.") else f"{fold(path)}/"
+            start = KNOWLEDGE if root.name_of(path) in (".", f"{KNOWLEDGE}.") else f"{fold(path)}/"
             files = [file for file in self._files if file.path == path] or [
                 file for file in self._files if f"{fold(file.path)}/".startswith(start)
             ]
@@ -68,7 +68,9 @@ class Choice:
     def _listed(self) -> Iterator[list[Candidate]]:
         text = self._root.control_text(EXPORT_LIST)
         if text is None:
-            raise KbError(f"Give a PATH, or list paths in {EXPORT_LIST}, one a line.")
+            raise KbError(
+                f"Give a PATH, or list paths in {self._root.name_of(EXPORT_LIST)}, one a line."
+            )
         lines = PatternList(parse_patterns(text, opens=True, anchored=True))
         for line in (line for line in lines.patterns if not line.negated):
             covered = [file for file in self._files if line.covers(file.path)]

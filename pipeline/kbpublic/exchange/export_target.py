@@ -70,7 +70,8 @@ class Target:
         return self.repo.blob(item.blob) if item and item.mode.startswith(FILE) else None
 
     def name_of(self, path: str) -> str:
-        return self._items[path].name if path in self._items else self.prefix + path
+        known = self._items.get(path)
+        return known.name if known else self.prefix + self.snapshot.layout.name(path)
 
     def obstacle(self, path: str) -> str | None:
         """What a file at this path would destroy, or clash with on Windows and macOS."""
