@@ -8,7 +8,9 @@ from kbpublic.base.paths import fold, parents
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.text import Text
 from kbpublic.cut.zones import zone_of
+from kbpublic.markdown.block_ids import BLOCK_ID
 from kbpublic.markdown.dialect import parse_page
+from kbpublic.markdown.dialects import DIALECTS
 from kbpublic.markdown.headings import anchors_of, headings_in
 from kbpublic.markdown.targets import PathSet, Target, local_target
 
@@ -74,4 +76,5 @@ def _anchors_of(text: Text) -> frozenset[str]:
     headings = (*(f"# {heading.source} #" for heading in found.headings), *found.html_headings)
     _, tokens = parse_page("\n\n".join(each.replace("\n", " ") for each in headings), text.dialect)
     slugs = [anchor for heading, _ in headings_in(tokens) for anchor in anchors_of(heading)]
-    return frozenset(map(fold, (*slugs, *text.scan.ids, "top")))
+    blocks = BLOCK_ID.findall(text.content) if DIALECTS[text.dialect].links_by_name else ()
+    return frozenset(map(fold, (*slugs, *text.scan.ids, *blocks, "top")))

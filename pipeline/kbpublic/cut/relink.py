@@ -46,7 +46,7 @@ class Relinker:
                 edited_to = link.span[1]
                 if not any(map(parse_pointer, link.hrefs)):
                     self.dropped.append((text.line_at(link.span[0]), target))
-                edits += _unlinked(text.content, link, target)
+                edits += unlinked(text.content, link, target)
         return edits
 
     def _private_links(self, text: Text) -> Iterator[tuple[Link, Target]]:
@@ -98,7 +98,7 @@ def _moved(link: Link, offset: int) -> Link:
     return replace(link, span=(link.span[0] + offset, link.span[1] + offset), label=label)
 
 
-def _unlinked(content: str, link: Link, target: Target) -> list[Edit]:
+def unlinked(content: str, link: Link, target: Target) -> list[Edit]:
     start, end = link.span
     label = content[slice(*link.label)] if link.label else link.alt
     if _repeats_target(label, target):

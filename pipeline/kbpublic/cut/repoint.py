@@ -29,7 +29,7 @@ def repoint_edits(
                 edits += _link_edits(content, link, href, page, target)
     for each in text.scan.definitions:
         if each.href and (target := destination(page, each.href)):
-            edits += _destination_edits(content, *each.span, each.href, _relative(page, target))
+            edits += _destination_edits(content, *each.span, each.href, relative_href(page, target))
     for link in text.scan.wikilinks:
         if parse_pointer(link.hrefs[0]) and (target := destination(page, link.hrefs[0])):
             label = content[slice(*link.label)] if link.label else ""
@@ -40,10 +40,10 @@ def repoint_edits(
 def markdown_link(page: str, target: Target, label: str = "") -> str:
     """Without a label, it shows the target's path."""
     label = label or _MARKUP.sub(r"\\\g<0>", target.path.removeprefix(KNOWLEDGE))
-    return f"[{label}]({_relative(page, target)})"
+    return f"[{label}]({relative_href(page, target)})"
 
 
-def _relative(page: str, target: Target) -> str:
+def relative_href(page: str, target: Target) -> str:
     path = posixpath.relpath(f"/{target.path}", f"/{posixpath.dirname(page)}")
     return with_fragment(path, target.fragment)
 
@@ -56,9 +56,11 @@ def _link_edits(content: str, link: Link, href: str, page: str, target: Target) 
         spelled = f"{re.escape(href)}|{re.escape(html.escape(href, quote=False))}"
         value = re.compile(rf"""(?<=["'=\s,])(?:{spelled})(?=["'\s>,]|$)""")
         for found in value.finditer(content, start, link.label[0] if link.label else end):
-            yield Edit(*found.span(), _relative(page, target))
+            yield Edit(*found.span(), relative_href(page, target))
     elif link.label:
-        yield from _destination_edits(content, link.label[1], end, href, _relative(page, target))
+        yield from _destination_edits(
+            content, link.label[1], end, href, relative_href(page, target)
+        )
 
 
 def _destination_edits(content: str, start: int, end: int, old: str, new: str) -> Iterator[Edit]:

@@ -29,9 +29,11 @@ from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, first_withholding, unr
 from kbpublic.cut.scopes import renamed, scope_edits
 from kbpublic.cut.short_links import ShortLinks
 from kbpublic.cut.text import Edit, Text
+from kbpublic.cut.vault_links import VaultLinks
 from kbpublic.cut.verdicts import as_page, case_clashes, decision_findings, overridden
 from kbpublic.cut.wikilinks import Names
-from kbpublic.markdown.targets import PathSet
+from kbpublic.markdown.dialects import DIALECTS
+from kbpublic.markdown.targets import PathSet, Target
 from kbpublic.slice.model import PUBLIC, PublicFile, Slice
 
 _NAMES_WORTH_SEARCHING = 50
@@ -86,6 +88,7 @@ class _Cutter:
         self.texts: dict[Candidate, Text] = {}
         self.attachments: dict[Candidate, Text | bytes] = {}
         self.skipped: set[Candidate] = set()
+        self.dropped: dict[Candidate, list[tuple[int, Target]]] = {}
 
     def run(self) -> Cut:
         self._withhold_by_path()
@@ -93,6 +96,7 @@ class _Cutter:
         stubs = self._settle_stubs()
         winners = [versions[0] for versions in group_versions(self.texts)]
         self._prune_routers(winners)
+        self._resolve_names()
         self._choose_attachments(winners)
         self._follow_pointers(winners, stubs)
         self._relink(winners)
@@ -154,6 +158,16 @@ class _Cutter:
             if is_router(file.path) and file not in self.skipped:
                 self._rewrite(file, lambda text: hidden_edits(text) or router_edits(text, pages))
 
+    def _resolve_names(self) -> None:
+        pages = [
+            f for f in self.texts if DIALECTS[f.dialect].links_by_name and f not in self.skipped
+        ]
+        links = VaultLinks(self.files, dict(self.texts))
+        resolved = {file: links.resolved(file) for file in pages}
+        texts = Text.scanned([text for text, _ in resolved.values()]) if pages else []
+        for file, text in zip(pages, texts, strict=True):
+            self.texts[file], self.dropped[file] = text, resolved[file][1]
+
     def _choose_attachments(self, winners: list[Candidate]) -> None:
         pages = {file: self.texts[file] for file in winners if file not in self.skipped}
         wanted = attachments.referenced(pages, self.overlay, self.decisions)
@@ -202,7 +216,11 @@ class _Cutter:
         reported = set(winners)
         for file in [file for file in self.texts if file not in self.skipped]:
             relinker = Relinker(
-                file.public_path, checker.is_public, names=names, is_withheld=checker.is_withheld
+                file.public_path,
+                checker.is_public,
+                self.dropped.get(file, []),
+                names,
+                checker.is_withheld,
             )
             self._rewrite(file, relinker.edits)
             self._rewrite(file, picture_edits)

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 
+from kbpublic.markdown.obsidian import obsidian_plugin
+
 DEFAULT_DIALECT = "github"
 
 
@@ -22,5 +24,5 @@ class Dialect:
 
 DIALECTS = {
     DEFAULT_DIALECT: Dialect(),
-    "obsidian": Dialect(links_by_name=True),
+    "obsidian": Dialect((obsidian_plugin,), links_by_name=True),
 }

@@ -129,12 +129,14 @@ class Scan:
     used_names: set[str] = field(default_factory=set)
     code_spans: list[Span] = field(default_factory=list)
     code_blocks: list[Span] = field(default_factory=list)
+    html_blocks: list[Span] = field(default_factory=list)
     headings: list[Heading] = field(default_factory=list)
     ids: set[str] = field(default_factory=set)
     doubtful: list[int] = field(default_factory=list)
     wikilinks: list[Link] = field(default_factory=list)
     lookalikes: list[Link] = field(default_factory=list)
     html_headings: list[str] = field(default_factory=list)
+    wikilinks_as_typed: set[int] = field(default_factory=set)
 
 
 def scan(text: str, dialect: str = DEFAULT_DIALECT) -> Scan:
@@ -198,6 +200,8 @@ class _Scanner:
                 self.found.code_blocks.append((start, end))
             elif region != "definition":
                 position = self.inline(max(start, position), end, region)
+        spans = (link.span for link in self.found.wikilinks)
+        self.found.wikilinks_as_typed = {span[0] for span in spans if self._is_as_typed(span)}
         links, self.found.links = self.found.links, []
         for link in links:
             (self.found.lookalikes if self._is_as_typed(link.span) else self.found.links).append(
@@ -226,6 +230,7 @@ class _Scanner:
                 kinds[start] = region
                 kinds.setdefault(end, "prose")
             if token.type == "html_block":
+                self.found.html_blocks.append((start, end))
                 for tag in _CONTAINER_TAG.finditer(text, start, end):
                     containers = max(0, containers + (-1 if tag[1] else 1))
             elif token.type == "code_block" and containers:

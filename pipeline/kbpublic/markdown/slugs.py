@@ -49,7 +49,7 @@ class Slugger:
 def has_top_heading(tokens: Sequence[Token]) -> bool:
     """Whether the first heading is an `h1`, or opens the page and outranks all the others."""
     headings = [token for token in tokens if token.type == "heading_open"]
-    if not headings:
+    if not headings or headings[0].meta.get("is_section"):
         return False
     first, *rest = headings
     opens_page = next(token for token in tokens if token.type != "html_block") is first

@@ -13,6 +13,7 @@ from kbpublic.site.decisions.log_page import log_page
 from kbpublic.site.decisions.panel import record_panel
 from kbpublic.site.decisions.view import INDEX_NAME, DecisionView
 from kbpublic.site.document import Document
+from kbpublic.site.embeds import with_embeds
 from kbpublic.site.for_programs import files_for_programs, markdown_places
 from kbpublic.site.links import Linker
 from kbpublic.site.navigation import Navigation
@@ -38,6 +39,7 @@ class Site:
         moved, with_stubs = moved_pages(public), public.files
         public = replace(public, files={p: f for p, f in with_stubs.items() if p not in moved})
         documents = {path: each for path, each in documents.items() if path not in moved}
+        documents = with_embeds(documents, public.files)
         self.settings, findings = complete_settings(public)
         self.strings = strings = strings_for(self.settings.language)
         attachments = {

@@ -42,6 +42,20 @@ class Drawing:
 
 
 @dataclass(frozen=True)
+class Embed:
+    """Another page, or a part of one."""
+
+    src: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Pdf:
+    src: str
+    label: str
+
+
+@dataclass(frozen=True)
 class CodeSpan:
     text: str
 
@@ -76,6 +90,8 @@ Slot = (
     LinkStart
     | LinkEnd
     | Image
+    | Embed
+    | Pdf
     | CodeSpan
     | Phrase
     | RecordMention

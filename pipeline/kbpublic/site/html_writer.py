@@ -82,7 +82,7 @@ class HtmlWriter:
         if self._open[tag.name] >= _MAX_OPEN and tag.name not in _CLOSE_THEMSELVES:
             return False
         # In a sentence, a `<table>` or `<b>` that nothing closes is a placeholder.
-        return not in_prose or tag.name in self._closed_tags
+        return not in_prose or tag.name in self._closed_tags or tag.source in ("<p/>", "<p />")
 
     def _write_tag(self, tag: Tag) -> None:
         self._has_author_tags = True

@@ -18,6 +18,7 @@ from kbpublic.site.document import (
     Image,
     LinkEnd,
     LinkStart,
+    Pdf,
     Phrase,
     RecordMention,
     TagMention,
@@ -111,6 +112,8 @@ class Linker:
                 html.append(escape(to.href) if to and to.kind else "")
             elif isinstance(piece, Drawing):
                 html.append(piece.html)
+            elif isinstance(piece, Pdf):
+                html.append(self._pdf(page, piece))
             elif isinstance(piece, Phrase):
                 html.append(self._strings[piece.key])
             elif page.document.shows_title:
@@ -150,6 +153,17 @@ class Linker:
         words = escape(image.alt or self._strings["image"])
         label = f'<span class="{f"kb-image {only}".strip()}">{words}</span>'
         return label if in_link else f"{_open_link(to)}{label}</a>"
+
+    def _pdf(self, page: Node, pdf: Pdf) -> str:
+        """The link stays in sight, since a phone's browser shows no PDF in a page."""
+        label = escape(pdf.label or "PDF")
+        if (to := self._resolve(page, pdf.src)) is None:
+            return label
+        return (
+            f'<div class="kb-embed"><p class="kb-embed-source">{_open_link(to)}{label}</a></p>'
+            f'<object data="{escape(to.href)}" type="application/pdf" title="{label}">'
+            "</object></div>"
+        )
 
     def _resolve(self, page: Node, href: str) -> _Destination | None:
         href = href.strip()

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from markdown_it.token import Token
 
 from kbpublic.adr.read import read_record
-from kbpublic.base.paths import fold
+from kbpublic.base.paths import fold, is_markdown
 from kbpublic.markdown.dialect import parse_page
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.front_matter import FrontMatter
@@ -20,9 +20,11 @@ from kbpublic.site.document import (
     CodeSpan,
     Document,
     Drawing,
+    Embed,
     FirstHeadingEnd,
     Heading,
     Image,
+    Pdf,
     Phrase,
     Piece,
     TagMention,
@@ -32,7 +34,7 @@ from kbpublic.site.html_writer import HtmlWriter
 from kbpublic.site.mathml import mathml
 from kbpublic.site.raw_html import escape
 from kbpublic.site.references import find_references
-from kbpublic.site.tags import front_matter_tags
+from kbpublic.site.tags import front_matter_tags, tag_name
 
 # Each tag costs a page of the site.
 _MAX_TAGS = 300
@@ -78,6 +80,12 @@ def render_page(path: str, text: str, dialect: str = DEFAULT_DIALECT) -> Documen
         index=index_page(path, outline_of(title, front, tokens)),
         markdown=without_comments(text, dialect=dialect) if "<!--" in text else None,
     )
+
+
+def render_tokens(tokens: Sequence[Token]) -> tuple[tuple[Piece, ...], bool]:
+    """Returns the pieces of a part of a page, and whether it has a diagram."""
+    part = _PageRenderer(tokens)
+    return part.out.finish()[0], part.has_diagram
 
 
 def _tags(front: FrontMatter, pieces: Sequence[Piece]) -> tuple[str, ...]:
@@ -137,6 +145,8 @@ class _PageRenderer:
                 kind = token.info.lower()
                 write(f'<div class="admonition {_ADMONITIONS[kind]}"><p class="admonition-title">')
                 write(Phrase(kind))
+            case "block_anchor":
+                write(f"<span{self.out.id_attribute(token.meta['anchor'])}></span>")
             case "footnote_open":
                 anchor = f"fn:{token.meta['id'] + 1}"
                 write(f"<li{self.out.id_attribute(anchor)}>")
@@ -180,6 +190,14 @@ class _PageRenderer:
         references = find_references(tokens)
         for index, token in enumerate(tokens):
             match token.type:
+                case "text" if "tag" in token.meta:
+                    label = f'<span class="kb-tag">{escape(token.content)}</span>'
+                    out.write(TagMention(label, tag_name(token.content)))
+                    shown.append(token.content)
+                case "embed":
+                    src = str(token.attrs["src"])
+                    slot = Embed if is_markdown(src.partition("#")[0]) else Pdf
+                    out.write(slot(src, _alt_text(token)))
                 case _ if index in references:
                     for piece in references[index]:
                         out.write(piece)
@@ -200,10 +218,9 @@ class _PageRenderer:
                 case "link_close":
                     out.end_link()
                 case "image":
-                    title = (
-                        (("title", str(token.attrs["title"])),) if "title" in token.attrs else ()
-                    )
-                    out.write(Image(str(token.attrs["src"]), _alt_text(token), title))
+                    given = [name for name in ("title", "width", "height") if name in token.attrs]
+                    extra = tuple((name, str(token.attrs[name])) for name in given)
+                    out.write(Image(str(token.attrs["src"]), _alt_text(token), extra))
                 case "footnote_ref":
                     number = token.meta["id"] + 1
                     out.end_link()
@@ -238,4 +255,7 @@ def _plain_tag(token: Token) -> str:
     if token.nesting == -1:
         return f"</{token.tag}>\n" if token.block else f"</{token.tag}>"
     start = f' start="{token.attrs["start"]}"' if "start" in token.attrs else ""
-    return f"<{token.tag}{start}>"
+    # A plugin's own, never an author's.
+    given = token.meta.get("own_attributes", {}).items()
+    extra = "".join(f' {name}="{escape(value)}"' for name, value in given)
+    return f"<{token.tag}{start}{extra}>"
