@@ -222,7 +222,7 @@ def test_links_and_tags_feed_backlinks_tag_pages_and_decision_records(vault):
     )
     assert "topic/sub" in html_of(vault, "tags", top="")
     records = vault.run("adr").json["records"]
-    assert "002-new.md" in str(records[0]["relations"])
+    assert "002-new.md" in str(records[0]["superseded_by"])
 
 
 def test_the_real_vault_has_every_page_and_picture_and_no_raw_syntax(tmp_path):
