@@ -55,7 +55,7 @@ def test_the_hook_judges_what_does_not_ship_too(canon, mount, path):
     assert not built(canon, *mount)
 
 
-def test_pointers_quotes_imports_and_public_text_pass(tmp_path, canon, mount):
+def test_pointers_quotes_imports_and_public_text_pass(tmp_path, canon, org, mount):
     quote = " ".join(PLAN.split()[:12])
     canon.write({"a.md": f"# Plan\n\nSee `work/plan.md` in `org`: «{quote}».\n"})
     assert not staged(canon, *mount)
@@ -63,6 +63,7 @@ def test_pointers_quotes_imports_and_public_text_pass(tmp_path, canon, mount):
     public = ("--root", f"public={Canon(tmp_path / 'public', {'b.md': PLAN}).path}")
     assert not staged(canon, *mount, *public)
     assert not built(canon, *mount, *public)
+    org.write({"plan.md": PLAN})
     canon.write({"work/local/group-kb.import": "# reviewed\r\nknowledge\\a.md\r\n"})
     assert not staged(canon.write({"/.gitignore": "local/\n"}), *mount)
     assert not built(canon, *mount)
@@ -284,7 +285,8 @@ def test_the_hook_reads_the_sites_settings(canon):
         ("*.md\nx/*\n!a.md", "x/a.md"),
     ],
 )
-def test_an_import_list_names_files_from_the_top(canon, mount, listed, passes):
+def test_an_import_list_names_files_from_the_top(canon, org, mount, listed, passes):
+    org.write({"plan.md": PLAN})
     canon.write({"a.md": PLAN, "x/a.md": PLAN, "work/local/group-kb.import": listed})
     found = {f["path"] for f in canon.cut(*mount, code=1).findings("org-copy")}
     assert found == {f"knowledge/{name}" for name in ("a.md", "x/a.md") if name != passes}

@@ -99,7 +99,7 @@ def test_three_files_make_boilerplate_only_if_they_are_public(world, folder, ver
     "line", ["* # all", "**", "*.md  # all", "knowledge/", "knowledge/**/*.md"]
 )
 def test_a_line_for_everything_reviews_nothing(world, line):
-    world.commit(world.org, {"work/plan.md": PLAN})
+    world.commit(world.org, {"plan.md": PLAN})
     world.canon.write({"a.md": PLAN, "work/local/group-kb.import": f"{line}\n"})
     assert staged(world.canon, *world.mount) == built(world.canon, *world.mount) == COPY
     world.canon.write({"work/local/group-kb.import": "a.md\n"})
@@ -199,7 +199,7 @@ def test_a_message_offers_only_ways_out_that_work(world):
     world.commit(world.org, {"work/plan.md": PLAN})
     world.canon.write({"/agent-notes.md": f"{PLAN}\n<!-- public-cut -->\n", "a.md": PLAN})
     found = world.canon.run("check", *world.mount).findings("org-copy")
-    offers_import = {f["path"]: "group-kb.import" in f["message"] for f in found}
+    offers_import = {f["path"]: "kbpublic import" in f["message"] for f in found}
     assert offers_import == {"agent-notes.md": False, "knowledge/a.md": True}
     assert world.canon.run("accept", "--all", "--reason", "Cleared", *world.mount).code == 0
     assert not world.verdict()

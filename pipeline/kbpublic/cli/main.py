@@ -15,8 +15,10 @@ from kbpublic.cli.terminal import log
 # Each command's module loads on use, so that the hook never pays for MkDocs.
 _COMMANDS = (
     "build cut site explain roots check accept hook adr search diff publish retract"
-    " status serve init mcp fingerprints export"
+    " status serve init mcp fingerprints import export"
 )
+# Those whose module and function have other names.
+_PLACES = {"cut": ("build", "cut"), "import": ("importing", "importing")}
 
 
 class _LazyCommands(click.Group):
@@ -26,10 +28,8 @@ class _LazyCommands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        module = importlib.import_module(
-            f"kbpublic.cli.{'build' if cmd_name == 'cut' else cmd_name}"
-        )
-        command: click.Command = getattr(module, cmd_name)
+        module, name = _PLACES.get(cmd_name, (cmd_name, cmd_name))
+        command: click.Command = getattr(importlib.import_module(f"kbpublic.cli.{module}"), name)
         return command
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from kbpublic.base.errors import ControlFileError
@@ -12,10 +12,12 @@ from kbpublic.base.paths import KNOWLEDGE, fold
 from kbpublic.canon.accepted import Entry, read_entries
 from kbpublic.canon.history import History
 from kbpublic.canon.housekeeping import housekeeping_kind
+from kbpublic.canon.imports import IMPORTS_FILE, read_imports
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import OPT_IN, SETTINGS_FILE, Settings, is_opt_in
 from kbpublic.cut.audiences import AUDIENCES, PROJECTS, Audience
 from kbpublic.cut.contour_map import Row, read_rows, scope_of
+from kbpublic.cut.imported import Imported
 from kbpublic.cut.patterns import Pattern, PatternList, parse_pattern, parse_patterns
 from kbpublic.cut.renames import moved_out, namesakes, renamed_from
 from kbpublic.cut.strays import stray_ignore_files
@@ -73,6 +75,7 @@ class Policy:
     ship: PatternList
     audience: Audience = AUDIENCES[PUBLIC]
     accepted: frozenset[Entry] = frozenset()
+    imported: Imported = field(default_factory=Imported)
 
     @cached_property
     def is_opt_in(self) -> bool:
@@ -194,6 +197,7 @@ def read_policies(canons: Canons) -> list[Policy]:
             _entries_for(root, settings.ship, anchored=False),
             audience if root.is_primary else AUDIENCES[PUBLIC],
             accepted,
+            Imported(read_imports(root), canons.addressee),
         )
         for root, own in zip(canons.published, files, strict=True)
     ]
@@ -284,7 +288,10 @@ def _clone_findings(policy: Policy) -> Iterator[Finding]:
         yield warning("ignore", root.id, path, message)
     lines = policy.ignore_files[-1].patterns.patterns
     # The hook reads only what is staged, so there a missing file's content is not known.
-    steers = {IGNORE_FILE: any(map(_may_withhold, lines))}
+    steers = {
+        IGNORE_FILE: any(map(_may_withhold, lines)),
+        IMPORTS_FILE: bool(policy.imported.private),
+    }
     if root.is_primary:
         steers[SETTINGS_FILE] = replace(policy.settings, site=Settings().site) != Settings()
     for path, counts in steers.items():

@@ -8,6 +8,7 @@ from kbpublic.base.errors import UnreadableError
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold
 from kbpublic.canon.accepted import Entry as Reviewed
 from kbpublic.canon.housekeeping import housekeeping_kind
+from kbpublic.canon.imports import IMPORTS_FILE
 from kbpublic.canon.resolver import Root
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.source import Entry
@@ -17,6 +18,7 @@ from kbpublic.cut.flags import has_permission, withholding_flag
 from kbpublic.cut.opt_in import DOUBT, doubt_hash, not_opted_in
 from kbpublic.cut.patterns import Pattern
 from kbpublic.cut.signs.places import signs_in_path, signs_in_text
+from kbpublic.cut.text import Text
 from kbpublic.cut.zones import HARD_ZONES, zone_of
 from kbpublic.markdown.front_matter import read_front_matter
 from kbpublic.slice.manifest import is_slice_path
@@ -131,6 +133,20 @@ def doubt(file: Candidate) -> Decision | None:
     return replace(withhold(DOUBT, reason, file.path, line), passage=passage)
 
 
+def withheld_import(file: Candidate) -> Decision | None:
+    imported = file.policy.imported
+    if not imported.private:
+        return None
+    if found := imported.withheld_at(file.path, file.content):
+        reason = f"it is imported from {found.root}:{found.source}, which `{found.root}` withholds"
+        return withhold("import", f"{reason} ({found.withheld})", IMPORTS_FILE)
+    text = Text(file.text[: file.marker], dialect=file.dialect)
+    if found := imported.shown_by(file.path, text, file.is_page):
+        reason = f"it shows text of {found.root}:{found.source} that `{found.root}` withholds"
+        return withhold("withheld-import", f"{reason}; hide that text to publish the rest")
+    return None
+
+
 def no_marker(file: Candidate) -> Decision | None:
     if (
         fold(file.name) == HOT_FILE
@@ -156,7 +172,14 @@ def portable_name(file: Candidate) -> Decision | None:
 PATH_RULES: tuple[Rule, ...] = (outside, hard_zone, zone, housekeeping, ignore)
 # What the writer says in the file itself.
 WRITERS_RULES: tuple[Rule, ...] = (mark, front_matter, doubt)
-CONTENT_RULES: tuple[Rule, ...] = (not_opted_in, template, *WRITERS_RULES, no_marker, portable_name)
+CONTENT_RULES: tuple[Rule, ...] = (
+    not_opted_in,
+    template,
+    *WRITERS_RULES,
+    withheld_import,
+    no_marker,
+    portable_name,
+)
 RULES_FOR_ALL_ROOTS: tuple[Rule, ...] = (ignore, *WRITERS_RULES)
 
 

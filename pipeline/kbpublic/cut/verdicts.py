@@ -32,7 +32,7 @@ def decision_findings(decisions: Mapping[Candidate, Decision]) -> Iterator[Findi
         if made.rule == "unreadable":
             message = f"Cannot publish {file.path}: {made.reason}."
             yield error(made.rule, file.root, file.path, message, made.line)
-        elif made.rule in ("no-marker", "drift", "doubt", "template") or (
+        elif made.rule in ("no-marker", "drift", "doubt", "withheld-import", "template") or (
             made.rule == "housekeeping" and file.entry.kind == "symlink"
         ):
             found = warning(made.rule, file.root, file.path, f"Withheld: {made.reason}.", made.line)

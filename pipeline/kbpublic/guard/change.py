@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.findings import Finding, blocks, in_reading_order
 from kbpublic.base.paths import fold
+from kbpublic.canon.imports import IMPORTS_FILE
 from kbpublic.canon.settings import OPT_IN, SETTINGS_FILE
 from kbpublic.canon.snapshot import Snapshot
 from kbpublic.canon.source import Entry
@@ -64,7 +65,7 @@ class _ChangeCheck:
         if not paths:
             return ChangeReport(in_reading_order(in_history), 0, 0, 0)
         for_doubts = [ACCEPTED_FILE] if self.change.after.settings.publish == OPT_IN else []
-        steering = {SETTINGS_FILE, IGNORE_FILE, *for_doubts} & set(map(fold, paths))
+        steering = {SETTINGS_FILE, IGNORE_FILE, IMPORTS_FILE, *for_doubts} & set(map(fold, paths))
         after, findings = self._in_new_text(None if steering else paths)
         if not steering and (blocks(findings) or any(f.rule == BLOCKS_BUILD for f in findings)):
             # The text may have shipped before from a file that the quick cut left out.
@@ -94,7 +95,9 @@ class _ChangeCheck:
     def _in_added_text(self, result: Cut) -> Iterator[Finding]:
         """Anywhere in the repository, zones included."""
         context, before, after = self.context, self.change.before.primary, self.change.after.primary
-        read = {entry: read_file(after, entry) for entry in self.written}
+        read = {
+            entry: read_file(after, entry) for entry in self.written if entry.path != IMPORTS_FILE
+        }
         for entry, file in read.items():
             if file is None and entry.kind == "file":
                 context.note_unread(after.id, entry.path, "it is over the size limit")

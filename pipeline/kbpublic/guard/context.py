@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from kbpublic.base.findings import Finding, Severity, warning
 from kbpublic.base.git import Repo
 from kbpublic.base.paths import KNOWLEDGE, suffix
+from kbpublic.canon.imports import IMPORT_LIST, IMPORTS_FILE
 from kbpublic.canon.maps import read_map
 from kbpublic.canon.resolver import PUBLIC_ID, Canons, Root
 from kbpublic.cut.model import Cut
@@ -16,6 +17,7 @@ from kbpublic.guard.checked import CheckedFile
 from kbpublic.guard.copies.fingerprints import Fingerprint, root_fingerprints
 from kbpublic.guard.copies.organisation import Clone, Organisation
 from kbpublic.guard.copies.origin import History
+from kbpublic.guard.copies.reviewed import Reviewed
 from kbpublic.guard.copies.timeline import Timeline
 from kbpublic.guard.detectors.deny_terms import DenyTerms
 from kbpublic.guard.detectors.machine_paths import MachinePaths
@@ -23,7 +25,6 @@ from kbpublic.guard.detectors.machine_paths import MachinePaths
 if TYPE_CHECKING:
     from kbpublic.guard.accepted import Accepted
 
-IMPORT_LIST = "knowledge/work/local/group-kb.import"
 EXPORT_LIST = "knowledge/work/local/group-kb.export"
 Texts = Callable[[], Iterable[Fingerprint]]
 
@@ -61,7 +62,17 @@ class Context:
         return MachinePaths([*map(str, folders), *workspaces])
 
     def is_reviewed(self, path: str) -> bool:
-        return any(patterns.excluding(path) for patterns in self._reviewed_lists)
+        """Whether a list lets the file hold any text. An import's review covers its text alone."""
+        if path == IMPORTS_FILE or self.is_old_import(path):
+            return True
+        return not self.reviewed.has(path) and bool(self._reviewed_lists[1].excluding(path))
+
+    def is_old_import(self, path: str) -> bool:
+        return not self.reviewed.has(path) and bool(self._reviewed_lists[0].excluding(path))
+
+    @cached_property
+    def reviewed(self) -> Reviewed:
+        return Reviewed(self.canons)
 
     def _organisation(self, root: Root) -> Organisation:
         if not root.is_sealed:

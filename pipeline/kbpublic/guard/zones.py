@@ -12,7 +12,8 @@ from kbpublic.guard.context import Rule, Scope
 def misplaced_files(rule: Rule, scope: Scope) -> Iterator[Finding]:
     context = scope.context
     for path in scope.paths:
-        if message := why_misplaced(path, context.in_organisation):
+        is_imported = not context.in_organisation and context.reviewed.has(path)
+        if not is_imported and (message := why_misplaced(path, context.in_organisation)):
             yield Finding(
                 rule.name, rule.severity(scope), context.canons.primary.id, path, None, message
             )

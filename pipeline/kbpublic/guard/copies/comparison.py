@@ -20,7 +20,11 @@ class Comparison:
         self, context: Context, org: Organisation, files: dict[CheckedFile, Exempt], others: Texts
     ) -> None:
         self.files, self._org = files, org
-        self._others = cache(lambda: (*context.already_public(), *common_texts(org), *others()))
+        self._reviewed = context.reviewed
+        imports = map(context.reviewed.whole, context.reviewed.covering(org.id))
+        self._others = cache(
+            lambda: (*context.already_public(), *common_texts(org), *imports, *others())
+        )
         self._origins = Origins()
         for path, found in org.files.items() if files else ():
             context.note_unread(org.id, path, found.problem)
@@ -49,7 +53,9 @@ class Comparison:
     def _matches(self) -> list[Copy]:
         if not self.files:
             return []
-        return find_copies(self.files, self._org.files, self._org.is_old_version, self._others)
+        found = find_copies(self.files, self._org.files, self._org.is_old_version, self._others)
+        rest = {f: own for f, own in self.files.items() if all(c.file is not f for c in found)}
+        return [*found, *self._reviewed.later_text(self._org, rest, self._others)]
 
     def _is_private(self, copy: Copy) -> bool:
         """Text that only the organisation's private files repeat is no less its own for that."""

@@ -4,14 +4,16 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import KNOWLEDGE
+from kbpublic.canon.imports import IMPORT_LIST
 from kbpublic.guard.checked import CheckedFile
-from kbpublic.guard.context import IMPORT_LIST, Context, Rule, Scope, Texts
+from kbpublic.guard.context import Context, Rule, Scope, Texts
 from kbpublic.guard.copies.comparison import Comparison
 from kbpublic.guard.copies.findings import copy_finding, overlap
 from kbpublic.guard.copies.fingerprints import Fingerprint, Token
 from kbpublic.guard.copies.matching import Copy, Exempt
 from kbpublic.guard.copies.organisation import Organisation
 from kbpublic.guard.copies.renames import earlier_paths
+from kbpublic.guard.copies.reviewed import public_tokens
 
 RULE, BLOCKS_BUILD = "org-copy", "blocks-build"
 
@@ -41,7 +43,14 @@ def added_copies(
 def copies_in_public_text(rule: Rule, scope: Scope) -> Iterator[Finding]:
     context = scope.context
     ours = [file for file in scope.files if file.root == context.canons.primary.id]
-    twins = {file for org in context.organisations for file in org.twins(ours)}
+    if listed := [file.path for file in ours if context.is_old_import(file.path)]:
+        message = (
+            f"It lets {listed[0]}{f' and {len(listed) - 1} more' if listed[1:] else ''} take any "
+            "later text unreviewed. Run `kbpublic import`, and then add --write, to upgrade."
+        )
+        yield warning("old-import", context.canons.primary.id, IMPORT_LIST, message)
+    seedable = [file for file in ours if _may_be_seeded(context, file)]
+    twins = {file for org in context.organisations for file in org.twins(seedable)}
     for org in context.organisations if ours else ():
         unchanged = context.history(org).unchanged(twins)
         comparison = _compared(scope, org, [file for file in ours if file not in unchanged])
@@ -73,7 +82,13 @@ def _compared(scope: Scope, org: Organisation, ours: list[CheckedFile]) -> Compa
             if result.public.files[path].roots != (context.canons.primary.id,):
                 yield CheckedFile.shipping(shipped).fingerprint
 
-    comparison = Comparison(context, org, _unreviewed(context, ours), published_by_others)
+    listed = {
+        file: context.accepted.own_passages(file, RULE)
+        for file in ours
+        if context.is_old_import(file.path)
+    }
+    _exempt_public_text(org, listed)
+    comparison = Comparison(context, org, _unreviewed(context, ours) | listed, published_by_others)
     for file, tokens in _seeded(context, {file: {file.path} for file in comparison.files}):
         comparison.files[file].update(history.old_part(file.path, tokens))
     comparison.ask(history)
@@ -86,9 +101,25 @@ def _compared(scope: Scope, org: Organisation, ours: list[CheckedFile]) -> Compa
         for file, tokens in _seeded(context, paths):
             comparison.presume_ours(file, tokens)
         for file in paths:
-            if any(map(context.is_reviewed, earlier[file.path].sure)):
+            if context.reviewed.has(file.path) or file in listed:
+                continue
+            if any(map(context.is_old_import, earlier[file.path].sure)):
+                _exempt_public_text(org, {file: comparison.files[file]})
+            elif any(map(context.is_reviewed, earlier[file.path].sure)):
                 del comparison.files[file]
     return comparison
+
+
+def _exempt_public_text(org: Organisation, files: Mapping[CheckedFile, Exempt]) -> None:
+    """A line of the import list covers all but what the organisation withholds."""
+    if files:
+        public = public_tokens(org, {t for file in files for t in file.fingerprint.tokens})
+        for file, exempt in files.items():
+            exempt.update(public & file.fingerprint.tokens)
+
+
+def _may_be_seeded(context: Context, file: CheckedFile) -> bool:
+    return not context.reviewed.has(file.path)
 
 
 def _seeded(
@@ -98,7 +129,8 @@ def _seeded(
     for org in context.organisations:
         public = org.public_texts(set[str]().union(*paths.values()))
         for file, own in paths.items():
-            yield from ((file, public[path].tokens) for path in own & public.keys())
+            if _may_be_seeded(context, file):
+                yield from ((file, public[path].tokens) for path in own & public.keys())
 
 
 def _unreviewed(context: Context, files: Iterable[CheckedFile]) -> dict[CheckedFile, Exempt]:
@@ -116,6 +148,6 @@ def _finding(root: str, copy: Copy) -> Finding:
         if copy.file.is_binary
         else f"Replace it with a thin pointer (a line that names {copy.source} in `{root}`)"
     ]
-    if copy.file.path.startswith(KNOWLEDGE):
-        ways.append(f"list the file in {IMPORT_LIST} as a reviewed import (and stage that list)")
+    if copy.file.path.startswith(KNOWLEDGE) and copy.source.startswith(KNOWLEDGE):
+        ways.append(f"review {root}:{copy.source} with `kbpublic import` (and stage its record)")
     return copy_finding(RULE, "error", root, copy, f"{', '.join(ways)}, or")

@@ -25,6 +25,7 @@ class CardAnswer(Answer):
     pulse: dict[str, Any]
     note: str | None = Field(max_length=_NOTE_CHARACTERS)
     intercom: Literal["on", "off"]
+    stale_imports: list[dict[str, str]]
 
 
 def _card(canons: Canons, asked: CardArguments) -> Json:

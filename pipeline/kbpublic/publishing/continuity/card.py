@@ -6,6 +6,7 @@ from typing import Literal
 
 from kbpublic.base.paths import is_markdown
 from kbpublic.canon.resolver import Canons
+from kbpublic.cut.import_sources import Stale, stale_imports
 from kbpublic.publish.difference import as_the_cut_saves
 from kbpublic.publish.mirror import FolderMirror
 from kbpublic.publishing.continuity.events import Event
@@ -64,12 +65,17 @@ class Card:
     pulse: Pulse
     note: str | None
     intercom: bool
+    stale_imports: tuple[Stale, ...] = ()
 
     def lines(self) -> list[str]:
         return [
             f"State: {self.state} ({self.reason})",
             f"Pulse: {self.pulse.text}",
             f"Note:  {' '.join((self.note or 'none').split())}",
+            *(
+                f"Stale: {each.path} ({each.why} in `{each.root}` since its import)"
+                for each in self.stale_imports
+            ),
         ]
 
     def to_json(self) -> dict[str, object]:
@@ -79,6 +85,7 @@ class Card:
             "note": self.note,
             "reason": self.reason,
             "intercom": "on" if self.intercom else "off",
+            "stale_imports": [each.to_json() for each in self.stale_imports],
         }
 
 
@@ -103,7 +110,7 @@ def card_for(review: Review) -> Card:
         state.publication, pages[0], pages[1], pages[2], others, errors, len(findings) - errors
     )
     name, reason = _standing(store, state, pulse)
-    return Card(name, reason, pulse, state.note, state.intercom)
+    return Card(name, reason, pulse, state.note, state.intercom, tuple(stale_imports(canons)))
 
 
 def _standing(store: Store, state: State, pulse: Pulse) -> tuple[StateName, str]:

@@ -9,6 +9,7 @@ from kbpublic.base.git import Repo
 from kbpublic.base.paths import fold, parents
 from kbpublic.canon.gitignore import ignored_by, is_gitignore
 from kbpublic.canon.history import History
+from kbpublic.canon.imports import IMPORT_LIST, IMPORTS_FILE
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE, read_settings
 from kbpublic.canon.snapshot import Snapshot
@@ -18,11 +19,11 @@ from kbpublic.cut.model import Cut
 from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.run import cut_if_possible
 from kbpublic.guard.accepted import ACCEPTED_FILE
-from kbpublic.guard.context import EXPORT_LIST, IMPORT_LIST
+from kbpublic.guard.context import EXPORT_LIST
 from kbpublic.publish.stops import ALLOW_DIRTY, Stop
 
 # These let text past the guard, and leave no trace in the slice.
-_REVIEWS = (ACCEPTED_FILE, IMPORT_LIST, EXPORT_LIST)
+_REVIEWS = (ACCEPTED_FILE, IMPORTS_FILE, IMPORT_LIST, EXPORT_LIST)
 
 
 class _Committed(Source):
