@@ -13,7 +13,10 @@ from kbpublic.cut.candidate import Candidate, Decision
 from kbpublic.cut.cleaning import loses_paragraphs
 from kbpublic.cut.overlay import Overlay
 from kbpublic.cut.policy import IGNORE_FILE
+from kbpublic.cut.snippets import included_path
 from kbpublic.cut.text import Text
+from kbpublic.markdown.dialects import DIALECTS
+from kbpublic.markdown.mkdocs.snippets import snippets_in
 from kbpublic.markdown.pointers import Pointer, parse_pointer
 from kbpublic.markdown.targets import local_target
 
@@ -92,6 +95,10 @@ def references(page: str, text: Text) -> Iterator[_Reference]:
                 yield _Reference(target.path, text.line_at(link.span[0]), in_code=False)
             elif (pointer := parse_pointer(href)) and not is_markdown(pointer.path):
                 yield _Reference(pointer.path, text.line_at(link.span[0]), False, pointer)
+    for snippet in snippets_in(text.content) if DIALECTS[text.dialect].has_snippets else ():
+        if snippet.path and not is_markdown(snippet.path):
+            path = included_path(page, snippet)
+            yield _Reference(path, text.line_at(snippet.line[0]), in_code=False)
     for start, end in text.scan.code_spans:
         named = nfc(text.content[start:end]).strip("`").strip().replace("\\", "/")
         if "/" in named and not is_markdown(named):

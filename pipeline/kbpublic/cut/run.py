@@ -28,6 +28,7 @@ from kbpublic.cut.router import is_router, router_edits
 from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, first_withholding, unreadable
 from kbpublic.cut.scopes import renamed, scope_edits
 from kbpublic.cut.short_links import ShortLinks
+from kbpublic.cut.snippets import Sources, located
 from kbpublic.cut.text import Edit, Text
 from kbpublic.cut.vault_links import VaultLinks
 from kbpublic.cut.verdicts import as_page, case_clashes, decision_findings, overridden
@@ -97,10 +98,13 @@ class _Cutter:
         winners = [versions[0] for versions in group_versions(self.texts)]
         self._prune_routers(winners)
         self._resolve_names()
+        self._complete_paths()
         self._choose_attachments(winners)
         self._follow_pointers(winners, stubs)
+        self._drop_empty_snippets(winners)
         self._relink(winners)
         self._rename_scopes()
+        self._renumber_snippets()
         shipped, public = self._overlay_versions()
         decisions = {file: self.decisions[file] for file in self.files}
         findings = [*self.findings, *decision_findings(decisions), *case_clashes(shipped)]
@@ -168,6 +172,15 @@ class _Cutter:
         for file, text in zip(pages, texts, strict=True):
             self.texts[file], self.dropped[file] = text, resolved[file][1]
 
+    def _complete_paths(self) -> None:
+        may_ship = (f for f in self.files if f in self.texts or f not in self.decisions)
+        links = ShortLinks((f.public_path for f in may_ship), (f.public_path for f in self.files))
+        for file in [file for file in self.texts if file not in self.skipped]:
+            meant = partial(links.of, DIALECTS[file.dialect].links_by_address)
+            self._rewrite(file, partial(repoint_edits, file.public_path, meant))
+        for file in self._with_snippets():
+            self.texts[file] = located(file, self.texts[file], links.every)
+
     def _choose_attachments(self, winners: list[Candidate]) -> None:
         pages = {file: self.texts[file] for file in winners if file not in self.skipped}
         wanted = attachments.referenced(pages, self.overlay, self.decisions)
@@ -193,10 +206,29 @@ class _Cutter:
         for file in winners:
             if file not in self.skipped:
                 self.findings += dead_pointers(self.canons, file, self.texts[file])
-        short = ShortLinks((f.public_path for f in versions), (f.public_path for f in self.files))
         for file in [file for file in self.texts if file not in self.skipped]:
-            self._rewrite(file, partial(repoint_edits, file.public_path, short.of))
             self._rewrite(file, partial(repoint_edits, file.public_path, destinations.of))
+
+    def _drop_empty_snippets(self, winners: list[Candidate]) -> None:
+        if pages := self._with_snippets():
+            sources, reported = self._snippet_sources(), set(winners)
+            for file in pages:
+                self.findings += (
+                    sources.warnings(file, self.texts[file]) if file in reported else ()
+                )
+                self._rewrite(file, partial(sources.removals, file))
+
+    def _renumber_snippets(self) -> None:
+        if pages := self._with_snippets():
+            sources = self._snippet_sources()
+            self.texts |= {file: sources.renumbered(file, self.texts[file]) for file in pages}
+
+    def _with_snippets(self) -> list[Candidate]:
+        return [f for f in self.texts if DIALECTS[f.dialect].has_snippets and f not in self.skipped]
+
+    def _snippet_sources(self) -> Sources:
+        winners = (versions[0] for versions in group_versions(self._admitted()))
+        return Sources((file, self._version(file).content) for file in winners)
 
     def _relink(self, winners: list[Candidate]) -> None:
         checker = LinkChecker(

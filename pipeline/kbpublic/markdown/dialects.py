@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 
+from kbpublic.markdown.mkdocs.plugin import mkdocs_plugin
 from kbpublic.markdown.obsidian import obsidian_plugin
 
 DEFAULT_DIALECT = "github"
@@ -20,9 +21,22 @@ class Dialect:
 
     plugins: tuple[Callable[[MarkdownIt], None], ...] = ()
     links_by_name: bool = False
+    # A link may start at the page's address, `a/b/` for `a/b.md`.
+    links_by_address: bool = False
+    has_attribute_lists: bool = False
+    # The plugins read MkDocs' indented blocks, so the scan need not guess at them.
+    has_boxes: bool = False
+    has_snippets: bool = False
 
 
 DIALECTS = {
     DEFAULT_DIALECT: Dialect(),
     "obsidian": Dialect((obsidian_plugin,), links_by_name=True),
+    "mkdocs": Dialect(
+        (mkdocs_plugin,),
+        links_by_address=True,
+        has_attribute_lists=True,
+        has_boxes=True,
+        has_snippets=True,
+    ),
 }

@@ -8,7 +8,7 @@ import html
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -17,10 +17,11 @@ from markdown_it.common.utils import normalizeReference
 from markdown_it.helpers import parseLinkDestination, parseLinkTitle
 
 from kbpublic.markdown.comments import OTHER_OPENING, Comment, Comments, opens_line
-from kbpublic.markdown.dialects import DEFAULT_DIALECT
+from kbpublic.markdown.dialects import DEFAULT_DIALECT, DIALECTS
 from kbpublic.markdown.front_matter import body_start
 from kbpublic.markdown.headings import HTML_HEADING
 from kbpublic.markdown.maths import formula_at
+from kbpublic.markdown.mkdocs.attributes import ATTRIBUTE_LIST, read_attributes
 from kbpublic.markdown.parser import parse_blocks
 
 Span = tuple[int, int]
@@ -207,7 +208,17 @@ class _Scanner:
             (self.found.lookalikes if self._is_as_typed(link.span) else self.found.links).append(
                 link
             )
+        if DIALECTS[self.dialect].has_attribute_lists:
+            self._attribute_lists()
         return self.found
+
+    def _attribute_lists(self) -> None:
+        """One that follows a link is part of it, and goes with it."""
+        lists = {found.start(): found for found in ATTRIBUTE_LIST.finditer(self.text)}
+        self.found.ids.update(read_attributes(found[0]).get("id", "") for found in lists.values())
+        for index, link in enumerate(self.found.links):
+            if link.label and (found := lists.get(link.span[1])):
+                self.found.links[index] = replace(link, span=(link.span[0], found.end()))
 
     def _is_as_typed(self, span: Span) -> bool:
         index = bisect_left(self.as_typed, (span[0], 0))
@@ -220,7 +231,10 @@ class _Scanner:
         self.as_typed += (title.span() for title in _TITLE_LINE.finditer(text, 0, body))
         # Lines in no block count as prose.
         kinds: dict[int, _Region] = {0: "html", body: "prose"}
-        tokens = parse_blocks(_INDENTING_LINE.sub(r"\1-   ___", text[body:]), self.dialect)
+        source = text[body:]
+        if not DIALECTS[self.dialect].has_boxes:
+            source = _INDENTING_LINE.sub(r"\1-   ___", source)
+        tokens = parse_blocks(source, self.dialect)
         containers = 0
         for index, token in enumerate(tokens):
             if token.map is None:

@@ -15,6 +15,7 @@ from kbpublic.base.reading import readable_text
 from kbpublic.canon.maps import Hint
 from kbpublic.canon.resolver import DEFAULT_PRIMARY_ID, PUBLIC_ID, Canons
 from kbpublic.library.collection import as_text, knowledge_entries, named_hints, owner_collection
+from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.mcp.errors import ToolError
 from kbpublic.search.answer import Collection, Source, file_source
 from kbpublic.search.database import text_digest
@@ -32,6 +33,7 @@ class File:
     root: str
     path: str
     read: Callable[[], bytes]
+    dialect: str = DEFAULT_DIALECT
 
 
 Files = Mapping[str, File]
@@ -88,7 +90,9 @@ def canon_library(canons: Canons) -> Library:
     for root in canons.roots:
         for entry in knowledge_entries(root):
             path = as_text(root.name_of(entry.path))
-            roots[root.id][path] = File(root.id, path, partial(root.source.read, entry))
+            roots[root.id][path] = File(
+                root.id, path, partial(root.source.read, entry), root.dialect
+            )
     hints, encoding = named_hints(canons), canons.primary.encoding
     folders = {root.id: root.source.layout.content or "" for root in canons.roots}
     return Library(owner_collection(canons), canons.primary.id, roots, hints, encoding, folders)
@@ -100,7 +104,7 @@ def slice_library(folder: Path) -> Library:
     roots: dict[str, dict[str, File]] = {PUBLIC_ID: {}}
     for path, listed in public.files.items():
         for root in listed.roots or (PUBLIC_ID,):
-            file = File(root, path, partial(bytes, listed.content))
+            file = File(root, path, partial(bytes, listed.content), listed.dialect)
             roots.setdefault(root, {})[path] = file
             roots[PUBLIC_ID].setdefault(path, file)
     collection = slice_collection(folder, public)

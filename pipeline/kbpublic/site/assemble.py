@@ -20,6 +20,7 @@ from kbpublic.site.navigation import Navigation
 from kbpublic.site.redirects import Redirect, moved_pages, redirect_files
 from kbpublic.site.render import render_page
 from kbpublic.site.settings import complete_settings
+from kbpublic.site.snippets import with_snippets
 from kbpublic.site.strings import strings_for
 from kbpublic.site.tag_pages import TagPages
 from kbpublic.site.tree import Node, build_tree
@@ -105,5 +106,6 @@ def assemble_site(public: Slice, progress: Callable[[str], None]) -> Site:
         public = replace(public, files={file.path: file for file in files})
     pages = {path: file for path, file in public.files.items() if is_markdown(path)}
     progress(f"Rendering {len(pages)} pages")
-    rendered = cached_map(render_page, [(path, f.text, f.dialect) for path, f in pages.items()])
+    jobs = [(path, with_snippets(f, public.files), f.dialect) for path, f in pages.items()]
+    rendered = cached_map(render_page, jobs)
     return Site(public, dict(zip(pages, rendered, strict=True)))

@@ -13,6 +13,7 @@ from kbpublic.search.page_index import PageIndex
 class LinkStart:
     href: str
     title: str = ""
+    classes: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Colours code blocks by Pygments, with the class names that Material styles."""
 
+import re
+from collections.abc import Mapping
 from functools import cache
 
 import pygments
@@ -12,15 +14,37 @@ from kbpublic.site.raw_html import SLOT_MARK, escape
 # Some lexers take quadratic time on data dumps, which nobody reads for their colours.
 _MAX_CHARACTERS = 50_000
 _MAX_LINE = 1_000
+_RANGE = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
+_MAX_RANGES = 100
 _FORMATTER = HtmlFormatter(nowrap=True)
 
 
-def code_block(code: str, language: str = "") -> str:
+def code_block(code: str, language: str = "", options: Mapping[str, str] | None = None) -> str:
+    """`options` are a MkDocs fence's: `title`, `hl_lines` and `linenums`."""
     if language in _languages() and _is_small(code):
         body = pygments.highlight(code.replace(SLOT_MARK, "\ufffd"), _lexer(language), _FORMATTER)
     else:
         body = escape(code)
-    return f'<div class="highlight"><pre><code>{body}</code></pre></div>\n'
+    title = ""
+    if options:
+        body = _with_lines(body, options.get("hl_lines", ""), options.get("linenums", ""))
+        title = options.get("title", "")
+    title = title and f'<span class="filename">{escape(title)}</span>'
+    return f'<div class="highlight">{title}<pre><code>{body}</code></pre></div>\n'
+
+
+def _with_lines(body: str, marked: str, first_number: str) -> str:
+    """Pygments closes its spans at each line's end, so a line can be wrapped."""
+    ranges = [range(int(a), int(b or a) + 1) for a, b in _RANGE.findall(marked)[:_MAX_RANGES]]
+    first = _RANGE.match(first_number)
+    lines = re.findall(r".*\n|.+", body)
+    for index, line in enumerate(lines):
+        if any(index + 1 in each for each in ranges):
+            lines[index] = f'<span class="hll">{line}</span>'
+        if first:
+            number = f"{int(first[1]) + index:>{len(str(int(first[1]) + len(lines) - 1))}} "
+            lines[index] = f'<span data-linenos="{number}"></span>{lines[index]}'
+    return "".join(lines)
 
 
 def _is_small(code: str) -> bool:

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from kbpublic.base.paths import nfc
 from kbpublic.markdown.html_tags import MEDIA_TAGS, VOID_TAGS, Tag, split_html
+from kbpublic.markdown.mkdocs.attributes import known_classes
 from kbpublic.site import media
 from kbpublic.site.document import Image, LinkEnd, LinkStart, Piece
 from kbpublic.site.raw_html import ALLOWED_ATTRIBUTES, escape, sanitize
@@ -36,15 +37,16 @@ class HtmlWriter:
 
     def attributes(self, given: Mapping[str, str]) -> str:
         """Writes out the harmless ones of an author's attributes."""
+        kept = {name: value for name, value in given.items() if name in ALLOWED_ATTRIBUTES}
+        kept |= known_classes(given.get("class", ""))
         return "".join(
             self.id_attribute(nfc(value)) if name == "id" else f' {name}="{escape(nfc(value))}"'
-            for name, value in given.items()
-            if name in ALLOWED_ATTRIBUTES
+            for name, value in kept.items()
         )
 
-    def start_link(self, href: str, title: str) -> None:
+    def start_link(self, href: str, title: str, classes: str = "") -> None:
         self.end_link()
-        self.write(LinkStart(href, title))
+        self.write(LinkStart(href, title, classes))
         self._in_link = True
 
     def end_link(self) -> None:
@@ -97,6 +99,8 @@ class HtmlWriter:
                 self.write(f"</{tag.name}>")
             return
         given = tag.attributes()
+        if "markdown" not in given:  # Without it, the tag was not written for Material.
+            given.pop("class", None)
         if tag.name not in ("a", "img"):
             self.write(f"<{tag.name}{self.attributes(given)}>")
             return

@@ -102,7 +102,7 @@ class Linker:
                     html.append("</a>")
                 in_label, in_link = isinstance(piece, LinkStart), False
                 if isinstance(piece, LinkStart) and (to := self._resolve(page, piece.href)):
-                    html.append(_open_link(to, piece.title))
+                    html.append(_open_link(to, piece.title, piece.classes))
                     followed.append(to)
                     in_link = True
             elif isinstance(piece, Image):
@@ -206,7 +206,7 @@ class Linker:
         return self._folded_anchors[node].get(fold(fragment).removeprefix("user-content-"))
 
 
-def _open_link(to: _Destination, title: str = "") -> str:
-    attributes = {"title": title, "download": to.download_as}
+def _open_link(to: _Destination, title: str = "", classes: str = "") -> str:
+    attributes = {"title": title, "class": classes, "download": to.download_as}
     extra = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items() if value)
     return f'<a href="{escape(to.href)}"{extra}>'

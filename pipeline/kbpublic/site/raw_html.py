@@ -41,12 +41,13 @@ def sanitize(pieces: Sequence[Piece]) -> tuple[list[Piece], set[str]]:
 
     # `class`, addresses and inputs are for our own markup: an author's never get this far.
     cleaner = nh3.Cleaner(
-        tags={*ALLOWED_TAGS, "input"},
+        tags={*ALLOWED_TAGS, "input", "label"},
         attributes={
             "*": {*ALLOWED_ATTRIBUTES, "class"},
             "a": {"href"},
             **dict.fromkeys(MEDIA_TAGS, _MEDIA_ATTRIBUTES),
-            "input": {"type", "checked", "disabled"},
+            "input": {"type", "name", "checked", "disabled"},
+            "span": {"data-linenos"},
         },
         attribute_filter=note_id,
         url_schemes=set(),

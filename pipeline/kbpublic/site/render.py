@@ -46,6 +46,7 @@ _ADMONITIONS = {
     "warning": "warning",
     "caution": "danger",
 }
+_IMAGE_ATTRIBUTES = ("title", "width", "height", "align")
 _FIXED_HTML = {
     "softbreak": "\n",
     "hardbreak": "<br>\n",
@@ -155,8 +156,11 @@ class _PageRenderer:
                 self.out.start_link(f"#{_reference_anchor(token)}", "")
                 write("\u21a9\ufe0e")
                 self.out.end_link()
+            case "paragraph_open" if "tabs" in token.meta:
+                checked = " checked" if token.meta["checked"] else ""
+                write(f'<label><input type="radio" name="tabs-{token.meta["tabs"]}"{checked}>')
             case _:
-                write(_plain_tag(token))
+                write(_plain_tag(token, self.out.attributes(token.meta.get("attributes", {}))))
 
     def _code(self, token: Token) -> None:
         language = next(iter(token.info.lower().split()), "")
@@ -167,7 +171,7 @@ class _PageRenderer:
         elif language == "math":
             self._formula(token.content, code_block(token.content))
         else:
-            self.out.write(code_block(token.content, language))
+            self.out.write(code_block(token.content, language, token.meta.get("options")))
 
     def _formula(self, latex: str, as_typed: str, display: bool = True) -> None:
         formula = mathml(latex, display)
@@ -208,17 +212,24 @@ class _PageRenderer:
                 case "text" | "emoji":
                     out.write(escape(token.content))
                     shown.append(token.content)
+                case "icon":
+                    out.write(
+                        Drawing(f'<span class="twemoji" aria-hidden="true">{token.info}</span>')
+                    )
+                case "anchor":
+                    out.write(f"<span{out.id_attribute(token.meta['anchor'])}></span>")
                 case "code_inline":
                     out.write(CodeSpan(token.content))
                     shown.append(token.content)
                 case "html_inline":
                     shown.append(out.author_html(token.content, in_prose=True))
                 case "link_open":
-                    out.start_link(str(token.attrs["href"]), str(token.attrs.get("title", "")))
+                    title, classes = str(token.attrs.get("title", "")), token.meta.get("class", "")
+                    out.start_link(str(token.attrs["href"]), title, classes)
                 case "link_close":
                     out.end_link()
                 case "image":
-                    given = [name for name in ("title", "width", "height") if name in token.attrs]
+                    given = [name for name in _IMAGE_ATTRIBUTES if name in token.attrs]
                     extra = tuple((name, str(token.attrs[name])) for name in given)
                     out.write(Image(str(token.attrs["src"]), _alt_text(token), extra))
                 case "footnote_ref":
@@ -247,7 +258,7 @@ def _reference_anchor(footnote: Token) -> str:
     return f"fnref:{footnote.meta['id'] + 1}:{footnote.meta['subId'] + 1}"
 
 
-def _plain_tag(token: Token) -> str:
+def _plain_tag(token: Token, attributes: str = "") -> str:
     if token.type in _FIXED_HTML:
         return _FIXED_HTML[token.type]
     if token.hidden or not token.tag:
@@ -258,4 +269,4 @@ def _plain_tag(token: Token) -> str:
     # A plugin's own, never an author's.
     given = token.meta.get("own_attributes", {}).items()
     extra = "".join(f' {name}="{escape(value)}"' for name, value in given)
-    return f"<{token.tag}{start}{extra}>"
+    return f"<{token.tag}{start}{extra}{attributes}>"

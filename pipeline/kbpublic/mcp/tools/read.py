@@ -128,7 +128,7 @@ def _page(library: Library, file: File, cursor: str, anchor: str = "") -> Json:
     shown = window(len(text), _PAGE_CHARACTERS, cursor, (source.url, source.revision))
     shown = replace(shown, end=part_end(text, shown.start, _PAGE_CHARACTERS))
     may_lie_further = anchor and is_markdown(file.path) and shown.end < len(text)
-    section = find_section(text, anchor) if may_lie_further else None
+    section = find_section(text, anchor, file.dialect) if may_lie_further else None
     further = replace(shown, end=section.start) if section and section.start >= shown.end else None
     return {
         "root": file.root,

@@ -116,8 +116,13 @@ def _block(
     section, stretch = best_passage(index.sections(page.id), meanings, size)
     whole = ""
     if section.text and len(section.text) <= size:
-        text = library.text(library.roots[root][page.path])
-        span = find_section(text, section.anchor) if is_markdown(page.path) else slice(None)
+        file = library.roots[root][page.path]
+        text = library.text(file)
+        span = (
+            find_section(text, section.anchor, file.dialect)
+            if is_markdown(page.path)
+            else slice(None)
+        )
         whole = text[span].strip() if span else ""
     fits = 0 < len(whole) <= size
     return Block(

@@ -100,7 +100,17 @@
     apply();
   }
 
+  function openTabsAround(element) {
+    for (let tab = element?.closest(".kb-tab"); tab; tab = tab.parentElement.closest(".kb-tab")) {
+      tab.previousElementSibling.control.checked = true;
+    }
+    if (element?.closest(".kb-tab")) element.scrollIntoView();
+  }
+
   setUpHeader();
+  for (const event of ["load", "hashchange"]) {
+    addEventListener(event, () => openTabsAround(document.querySelector(":target")));
+  }
   document.querySelectorAll("source[media*=prefers-color-scheme]").forEach(followScheme);
   setUpSearch(document.querySelector(".kb-search"));
   const nav = document.querySelector(".kb-nav");

@@ -1,0 +1,1 @@
+"""The Markdown of MkDocs with Material: Python-Markdown's extensions, as markdown-it rules."""
