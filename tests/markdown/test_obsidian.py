@@ -49,7 +49,7 @@ graph TD
 
 ## About [[Twin|the twin]]
 
-[^1]: A footnote.
+[^1]: A footnote. ![[Top]]
 
 <!-- public-cut -->
 
@@ -91,6 +91,7 @@ LINKS = {
     "[[Guide#Hidden heading]]": "[not published]",
     "![[Guide#^below]]": "[not published]",
     "![[scan.svg|100]]": "[not published]",
+    "![[scan.svg|A scan|100]]": "A scan",
     "![[Board.canvas]]": "[not published]",
 }
 MARKUP = """## First section
@@ -236,7 +237,7 @@ def test_the_real_vault_has_every_page_and_picture_and_no_raw_syntax(tmp_path):
     for file in (canon.out / "site").rglob("index.html"):
         html = re.sub(r"<(code|script)\b.*?</\1>", "", file.read_text("utf-8"), flags=re.S)
         raw += re.findall(r"\[\[.{0,20}|\[!\w+\]|==\w.*?==|\s\^[\w-]+<|\]\(.{0,20}", html)
-        pictures.update(re.findall(r'<img src="[^"]*Attachments/([^"]+)', html))
+        pictures.update(re.findall(r'(?:src|href)="[^"]*Attachments/([^"]+)', html))
     # The vault escapes these three.
     assert sorted(found[:7] for found in raw) == ["[[Three", "[[Wikil", "[[doubl"]
     assert len(pictures) == sum(name.startswith("Attachments/") for name in canon.slice()) > 100

@@ -19,6 +19,7 @@ from kbpublic.markdown.targets import Target, local_target
 NOT_PUBLISHED = "[not published]"
 
 _PLACEHOLDER = re.compile(r"\{[^{}/]+\}|<[^<>/]+>")
+_PICTURE_SIZE = re.compile(r"\\\|\d+(?:x\d+)?$")
 _NOT_A_PLAIN_WORD = re.compile(r"[-_.\d ]")
 
 
@@ -105,7 +106,8 @@ def unlinked(content: str, link: Link, target: Target) -> list[Edit]:
         return [Edit(start, end, NOT_PUBLISHED)]
     if link.label is None:
         return [Edit(start, end, " ".join(label.split()))]
-    return [Edit(start, link.label[0]), Edit(link.label[1], end)]
+    size = _PICTURE_SIZE.search(label) if content[start] == "!" else None
+    return [Edit(start, link.label[0]), Edit(link.label[1] - len(size[0] if size else ""), end)]
 
 
 def _repeats_target(label: str, target: Target) -> bool:

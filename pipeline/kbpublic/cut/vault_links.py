@@ -10,7 +10,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from urllib.parse import unquote
 
 from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, nfc, suffix
@@ -18,11 +18,9 @@ from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.relink import NOT_PUBLISHED, unlinked
 from kbpublic.cut.repoint import relative_href, repoint_edits
 from kbpublic.cut.text import Edit, Text
+from kbpublic.cut.vault_anchors import VaultAnchors
 from kbpublic.cut.vault_names import VaultNames
-from kbpublic.markdown.block_ids import BLOCK_ID
-from kbpublic.markdown.dialect import parse_page
 from kbpublic.markdown.front_matter import body_start
-from kbpublic.markdown.headings import anchors_of, headings_in
 from kbpublic.markdown.obsidian import SIZE
 from kbpublic.markdown.pointers import parse_pointer
 from kbpublic.markdown.scan import Link, Span
@@ -40,8 +38,7 @@ class VaultLinks:
 
     def __init__(self, files: Iterable[Candidate], pages: Mapping[Candidate, Text]) -> None:
         self._names, self._pages = VaultNames(files, pages), pages
-        self._headings = cache(self._read_headings)
-        self._block_ids = cache(lambda page: set(BLOCK_ID.findall(fold(pages[page].content))))
+        self._anchors = cache(self._read_anchors)
 
     def resolved(self, page: Candidate) -> tuple[Text, list[tuple[int, Target]]]:
         """Returns the text, and the line and target of each wikilink that became plain text."""
@@ -96,32 +93,10 @@ class VaultLinks:
         return None if meant == typed else meant
 
     def _anchor(self, page: Candidate, parts: list[str]) -> str | None:
-        """Each part names a heading below that of the part before. None where the page lacks it."""
-        if parts and parts[-1].startswith("^"):
-            return parts[-1] if fold(parts[-1]) in self._block_ids(page) else None
-        headings, anchor = self._headings(page) if parts else [], ""
-        for part in parts:
-            exact = (n for n, (_, source, _) in enumerate(headings) if fold(source) == fold(part))
-            alike = (
-                n
-                for n, (_, source, slug) in enumerate(headings)
-                if _words(part) in (_words(source), _words(slug))
-            )
-            if (index := next(exact, next(alike, None))) is None:
-                return None
-            (level, _, anchor), *rest = headings[index:]
-            headings = rest[: next((n for n, each in enumerate(rest) if each[0] <= level), None)]
-        return anchor
+        return self._anchors(page).find(parts) if parts else ""
 
-    def _read_headings(self, page: Candidate) -> list[tuple[int, str, str]]:
-        """Each one's level, its source, and its anchor once its own wikilinks are resolved."""
-        headings = self._pages[page].scan.headings
-        lines = (f"# {self._as_shown(page, each.source)} #".replace("\n", " ") for each in headings)
-        parsed = headings_in(parse_page("\n\n".join(lines), page.dialect)[1])
-        return [
-            (heading.level, heading.source, next(iter(anchors_of(token)), ""))
-            for heading, (token, _) in zip(headings, parsed, strict=False)
-        ]
+    def _read_anchors(self, page: Candidate) -> VaultAnchors:
+        return VaultAnchors(self._pages[page], partial(self._as_shown, page))
 
     def _as_shown(self, page: Candidate, heading: str) -> str:
         line = Text(heading, dialect=page.dialect)
@@ -156,11 +131,6 @@ def _wikilinks(text: Text) -> list[Link]:
 def _split(typed: str) -> tuple[str, list[str]]:
     name, *parts = (part.strip() for part in typed.split("#"))
     return name, list(filter(None, parts))
-
-
-def _words(heading: str) -> list[str]:
-    """Obsidian drops punctuation from a heading when it writes a link to it."""
-    return re.findall(r"[^\W_]+", fold(heading)) or [heading]
 
 
 def _is_inside(offset: int, spans: list[Span]) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
@@ -82,7 +82,8 @@ def _embeds(state: StateCore) -> None:
     """Where a block can stand, the image of a note or of a PDF is that file's content."""
     tokens: list[Token] = []
     replaced = False
-    for previous, token in pairwise([Token("", "", 0), *state.tokens]):
+    padded = [Token("", "", 0), *state.tokens, Token("", "", 0)]
+    for previous, token, following in zip(padded, state.tokens, padded[2:], strict=False):
         if replaced:
             replaced = False
             continue
@@ -90,7 +91,7 @@ def _embeds(state: StateCore) -> None:
         embeds = [child for child in token.children or () if _is_embed(child)]
         for child in embeds if is_paragraph or previous.type == "td_open" else ():
             child.type = EMBED
-        if embeds and is_paragraph and not _has_html(token):
+        if embeds and is_paragraph and following.nesting < 0 and not _has_html(token):
             tokens[-1:], replaced = _around_embeds(previous, token), True
         else:
             tokens.append(token)
