@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from kbpublic.base.paths import fold
 from kbpublic.cut.text import Text
@@ -20,7 +20,7 @@ class VaultAnchors:
         parsed = headings_in(parse_page("\n\n".join(lines), text.dialect)[1])
         self._anchors = [next(iter(anchors_of(token)), "") for token, _ in parsed]
         self._blocks = set(BLOCK_ID.findall(fold(text.content)))
-        self._numbers: dict[str | tuple[str, ...], list[int]] = defaultdict(list)
+        self._numbers: dict[Sequence[str], list[int]] = defaultdict(list)
         self._section_ends: dict[int, int] = {}
         unended: list[int] = []
         for number, (heading, anchor) in enumerate(zip(headings, self._anchors, strict=False)):
