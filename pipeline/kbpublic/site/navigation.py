@@ -48,7 +48,8 @@ class Navigation:
             shown = [branch] if branch else []
         items = [self._item(page, node, inner if node is branch else "") for node in shown]
         if len(shown) < len(folder.children):
-            label = self._strings["show_all"].format(count=len(folder.children))
+            name = escape(short(folder.title)) if folder.parent else self._strings["home"]
+            label = self._strings["show_all"].format(count=len(folder.children), folder=name)
             href = f"{page.to_top}{folder.url}#__listing"
             items.append(f'<li class="kb-more"><a href="{href}">{label}</a></li>')
         return f"<ul>{''.join(items)}</ul>"

@@ -10,7 +10,7 @@ _TABLE = {
     "skip": ("Skip to content", "Перейти к содержанию"),
     "on_this_page": ("On this page", "На этой странице"),
     "in_this_folder": ("In this section", "В этом разделе"),
-    "show_all": ("Show all {count}", "Показать все: {count}"),
+    "show_all": ("Show all {count} in {folder}", "Все {count} в разделе {folder}"),
     "page_count": ("Pages", "Страниц"),
     "empty": ("Nothing is published yet.", "Пока ничего не опубликовано."),
     "previous": ("Previous", "Назад"),
