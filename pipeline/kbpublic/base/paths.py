@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 KNOWLEDGE = "knowledge/"
+# Where the `docs_dir` of a canon's mkdocs.yml lies inside the program, if it is a second folder.
+SITE_FOLDER = f"{KNOWLEDGE}@site/"
 HOT_FILE = "agent-notes.md"
 # The file that marks an output folder as ours.
 OUTPUT_SIGN = ".kbpublic-out"

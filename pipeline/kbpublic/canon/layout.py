@@ -2,20 +2,25 @@
 
 Inside the program, the pages' folder is `knowledge/` in every layout, and holds the control files.
 So each rule is written once, and roots of different layouts mix. A file's *path* is that inner
-form, and its *name* is what its owner sees.
+form, and its *name* is what its owner sees. For the same reason, a second folder of pages that
+`mkdocs.yml` names lies inside `knowledge/` too, and so does that file.
 """
 
 import posixpath
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kbpublic.base.errors import ControlFileError
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, nfc
+from kbpublic.base.errors import ControlFileError, KbError, UnreadableError
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, SITE_FOLDER, fold, nfc, on_disk
 from kbpublic.base.reading import readable_text
+from kbpublic.canon.mkdocs_file import inside, read_mkdocs
 from kbpublic.canon.toml import Table
 
 LAYOUT_FILE = "public-kb.toml"
+MKDOCS_FILE = f"{KNOWLEDGE}public-kb.mkdocs"
 FRONT_FOLDER = "scripts/kb-public-root/"
 FRONT_FILES = (f"{FRONT_FOLDER}README.md", f"{FRONT_FOLDER}LICENSE")
 
@@ -31,9 +36,23 @@ _OF_TOOLS = re.compile(r"\.|(?:.*/)?node_modules$")
 
 @dataclass(frozen=True)
 class Layout:
-    """`content` is the pages' folder, with its `/`, or empty for the top. None is the usual one."""
+    """`content` is the pages' folder, with its `/`, or empty for the top. None is the usual one.
+
+    `mkdocs` names that file and those that it inherits, and `docs` is its `docs_dir`.
+    """
 
     content: str | None = None
+    mkdocs: tuple[str, ...] = ()
+    docs: str = ""
+
+    @property
+    def beside(self) -> str:
+        """`docs`, unless its pages lie in the pages' folder anyway."""
+        return "" if fold(self.docs).startswith(fold(self.folder)) else self.docs
+
+    @property
+    def mkdocs_paths(self) -> dict[str, str]:
+        return {f"{MKDOCS_FILE}{number or ''}": name for number, name in enumerate(self.mkdocs)}
 
     @property
     def is_usual(self) -> bool:
@@ -46,6 +65,8 @@ class Layout:
     def path(self, name: str) -> str:
         """The path of a name that starts at the canon's top."""
         name = nfc(name)
+        if self.mkdocs and (path := self._path_by_mkdocs(name)):
+            return path
         if self.content is None or name.startswith("../"):
             return canon_path(name)
         if _CONTROL.match(name) or name in _LISTS:
@@ -54,7 +75,20 @@ class Layout:
             return KNOWLEDGE + name[len(self.content) :]
         return f"./{name}" if fold(name).startswith(KNOWLEDGE) else canon_path(name)
 
+    def _path_by_mkdocs(self, name: str) -> str | None:
+        folded, beside = fold(name), self.beside
+        for path, own in self.mkdocs_paths.items():
+            if folded == fold(own):
+                return path
+        if beside and folded.startswith(fold(beside)) and not folded.startswith(fold(self.folder)):
+            return SITE_FOLDER + name[len(beside) :]
+        return None
+
     def name(self, path: str) -> str:
+        if self.mkdocs and path in self.mkdocs_paths:
+            return self.mkdocs_paths[path]
+        if self.mkdocs and self.beside and f"{path}/".startswith(SITE_FOLDER):
+            return self.beside + path[len(SITE_FOLDER) :]
         if self.content is None or not path.startswith(KNOWLEDGE):
             return path.removeprefix("./")
         inner = path.removeprefix(KNOWLEDGE)
@@ -64,6 +98,10 @@ class Layout:
 
     def may_hold_candidates(self, folder: str) -> bool:
         ours, theirs = fold(self.folder), fold(f"{folder}/")
+        if any(fold(name).startswith(theirs) for name in (*self.mkdocs, self.beside)):
+            return True
+        if self.beside and theirs.startswith(fold(self.beside)):
+            return not theirs.endswith("/node_modules/")
         if self.content is None:
             return theirs.startswith(ours) or fold(folder) in _WAY_TO_FRONT_FILES
         is_inside = theirs.startswith(ours) and not _OF_TOOLS.match(theirs[len(ours) : -1])
@@ -95,6 +133,32 @@ def parse_layout(data: bytes, label: str) -> Layout:
     return Layout("" if folder == "." else f"{folder}/")
 
 
+def with_mkdocs(layout: Layout, read: Callable[[str], bytes | None]) -> Layout:
+    """Adds what the setting `mkdocs` says. Reading the settings reports what is wrong with it."""
+    asked = []
+
+    def text(name: str) -> str | None:
+        asked.append(name)
+        data = read(name)
+        return None if data is None else readable_text(LAYOUT_FILE, data, None)
+
+    with suppress(KbError, UnreadableError, OSError):
+        settings = text(layout.name(KNOWLEDGE + LAYOUT_FILE)) or ""
+        typed = "mkdocs" in settings and Table.parse(settings, LAYOUT_FILE).text("mkdocs")
+        if name := typed and inside("", typed):
+            layout = replace(layout, docs=read_mkdocs(name, text).docs)
+    return replace(layout, mkdocs=tuple(asked[1:]))
+
+
+def _read_on_disk(folder: Path, name: str) -> bytes | None:
+    """In any case, as on Windows."""
+    for part in name.split("/"):
+        alike = (each for each in folder.iterdir() if fold(each.name) == fold(part))
+        exact = on_disk(folder, part)
+        folder = exact if exact.exists() else next(alike, exact)
+    return folder.read_bytes() if folder.is_file() else None
+
+
 def layout_file(folder: Path) -> Path | None:
     """In any case, as on Windows."""
     return next(folder.glob("".join(f"[{c}{c.upper()}]" for c in LAYOUT_FILE)), None)
@@ -103,13 +167,14 @@ def layout_file(folder: Path) -> Path | None:
 def layout_on_disk(folder: Path) -> Layout:
     file = layout_file(folder)
     try:
-        return (
+        layout = (
             parse_layout(file.read_bytes(), str(folder))
             if file and names_a_layout(folder)
             else Layout()
         )
     except OSError as problem:
         raise ControlFileError(f"Cannot read {file}: {problem.strerror}.") from None
+    return with_mkdocs(layout, lambda name: _read_on_disk(folder, name))
 
 
 def names_a_layout(folder: Path) -> bool:

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, field, fields
 
 from kbpublic.base.errors import ControlFileError, KbError, UnreadableError
-from kbpublic.base.paths import fold
+from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, fold
 from kbpublic.base.reading import readable_text
 from kbpublic.canon.layout import LAYOUT_FILE
+from kbpublic.canon.project import Project, read_project
 from kbpublic.canon.source import Source
 from kbpublic.canon.toml import Table
 from kbpublic.markdown.dialects import DEFAULT_DIALECT, DIALECTS
@@ -30,6 +31,7 @@ class Settings:
     dialect: str = DEFAULT_DIALECT
     content: str | None = None
     publish: str = ALL
+    project: Project | None = None
 
 
 def read_settings(source: Source) -> Settings:
@@ -38,11 +40,12 @@ def read_settings(source: Source) -> Settings:
     _refuse_second_file(source, table)
     publish = _publish(table)
     table.require_version(VERSION)
-    top_keys = [setting.name for setting in fields(Settings)]
+    top_keys = ["mkdocs", *(each.name for each in fields(Settings) if each.name != "project")]
     table.refuse_unknown(["version", *top_keys])
     for key in top_keys:
         if key in table.table("site").values:
             raise table.wrong(key, "stands under [site]; move it above that line")
+    project = _project(source, table)
     return Settings(
         publish_roots=tuple(root.casefold() for root in table.texts("publish_roots")),
         require_roots=tuple(root.casefold() for root in table.texts("require_roots")),
@@ -51,10 +54,11 @@ def read_settings(source: Source) -> Settings:
         hot_is_public=table.flag("hot_is_public"),
         legacy_encoding=_encoding(table),
         deny_terms=table.texts("deny_terms"),
-        site=_site(table.table("site")),
+        site=_site(table.table("site"), project.site if project else SiteSettings()),
         dialect=_dialect(table),
         content=source.layout.content,
         publish=publish,
+        project=project,
     )
 
 
@@ -71,6 +75,20 @@ def is_opt_in(source: Source) -> bool:
     """A root that is published beside the primary keeps this setting of its own."""
     text = source.control_text(SETTINGS_FILE, _declared_encoding(source))
     return _publish(Table.parse(text or "", f"The settings file of {source.label}")) == OPT_IN
+
+
+def _project(source: Source, table: Table) -> Project | None:
+    layout = source.layout
+    if table.text("mkdocs") and not layout.mkdocs:
+        raise table.wrong("mkdocs", 'must name a file inside the canon, such as "mkdocs.yml"')
+    taken = layout.folder + SITE_FOLDER.removeprefix(KNOWLEDGE)
+    if layout.beside and any(
+        fold(source.own_name(e.name)).startswith(taken) for e in source.entries
+    ):
+        raise table.wrong(
+            "mkdocs", f"needs the name {taken} for {layout.beside}; rename that folder"
+        )
+    return read_project(source, _encoding(table))
 
 
 def _publish(table: Table) -> str:
@@ -124,10 +142,12 @@ def _encoding(table: Table) -> str | None:
     return name or None
 
 
-def _site(table: Table) -> SiteSettings:
+def _site(table: Table, of_mkdocs: SiteSettings) -> SiteSettings:
     keys = [setting.name for setting in fields(SiteSettings)]
     table.refuse_unknown(keys)
-    site, problems = SiteSettings(**{key: table.text(key) for key in keys}).checked()
+    site, problems = SiteSettings(
+        **{key: table.text(key) or getattr(of_mkdocs, key) for key in keys}
+    ).checked()
     for key, fix in problems.items():
         raise table.wrong(key, fix)
     return site

@@ -8,7 +8,7 @@ from kbpublic.base.errors import KbError
 from kbpublic.base.git.repo import FILE, SUBMODULE, SYMLINK, Item, Repo
 from kbpublic.base.paths import KNOWLEDGE, fold, from_disk, on_disk
 from kbpublic.canon.history import History
-from kbpublic.canon.layout import LAYOUT_FILE, Layout, layout_on_disk, parse_layout
+from kbpublic.canon.layout import LAYOUT_FILE, Layout, layout_on_disk, parse_layout, with_mkdocs
 from kbpublic.canon.source import Entry, Source
 
 _STAGED_ON = "HEAD"
@@ -65,6 +65,15 @@ class Snapshot(Source):
 
     @cached_property
     def layout(self) -> Layout:
+        layout = self._folders()
+        return with_mkdocs(Layout(layout.content), self._named) if self._head else layout
+
+    def _named(self, name: str) -> bytes | None:
+        wanted = fold(self._prefix + name)
+        row = next((row for row in self._rows if fold(row.name) == wanted), None)
+        return self._repo.blob(row.blob) if row else None
+
+    def _folders(self) -> Layout:
         """What is staged without its settings, and a run of commits, lie as the work tree does."""
         is_commit = self._head not in (_STAGED_ON, None)
         wanted = fold(self._prefix + LAYOUT_FILE)

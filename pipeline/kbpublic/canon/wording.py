@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from kbpublic.base.findings import Finding
 from kbpublic.base.paths import KNOWLEDGE
+from kbpublic.canon.layout import Layout
 from kbpublic.canon.resolver import Canons
 
 # A path up to its first space, and the root that is named before it.
@@ -25,7 +26,7 @@ def worded(canons: Canons, text: str, root: str | None = None) -> str:
 
 
 def with_names(canons: Canons, findings: Iterable[Finding]) -> list[Finding]:
-    if all(root.source.layout.is_usual for root in canons.roots):
+    if all(root.source.layout == Layout() for root in canons.roots):
         return list(findings)
     return [_with_names(canons, finding) for finding in findings]
 

@@ -9,7 +9,7 @@ from itertools import islice
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-from kbpublic.base.paths import KNOWLEDGE, fold, nfc, parents
+from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, fold, nfc, parents
 from kbpublic.cut.typed_lines import meant_paths
 from kbpublic.cut.zones import HARD_ZONES, SOFT_ZONES
 
@@ -17,6 +17,7 @@ from kbpublic.cut.zones import HARD_ZONES, SOFT_ZONES
 # files that git keeps out. With this last segment on pattern and path, it matches one level only.
 _END = "/\x01"
 _PREFIX = re.compile(r"(?:\./|/)*knowledge/+|(?:\./)+")
+_SITE = SITE_FOLDER.removeprefix(KNOWLEDGE)
 _NOT_LITERAL = re.compile(r"[*?\[\\]")
 _COMMENT = re.compile(r"\s#")
 _MOST_COMMENT_STARTS = 8
@@ -51,6 +52,8 @@ class Pattern:
     names: frozenset[str] | None
     # The folder under `knowledge/` at which it starts.
     under: str = ""
+    # What it may call the second folder of pages. The empty name starts a line inside that folder.
+    beside: tuple[str, ...] = ()
 
     @property
     def may_be_comment(self) -> bool:
@@ -59,9 +62,12 @@ class Pattern:
     def matches(self, name: str, is_folder: bool) -> bool:
         if not name.startswith(self.under):
             return False
+        forms = {name.removeprefix(self.under), name}
+        if self.beside and f"{name}/".startswith(_SITE):
+            forms = {(start + name[len(_SITE) :]).rstrip("/") for start in self.beside} - {""}
         return any(
             (is_folder or not reading.folders_only) and reading.regex.search(form + _END)
-            for form in {name.removeprefix(self.under), name}
+            for form in forms
             for reading in self.readings
         )
 
@@ -78,11 +84,12 @@ def parse_pattern(
     anchored: bool = False,
     under: str = "",
     folder: str = KNOWLEDGE,
+    beside: str = "",
 ) -> Pattern:
     """A line that withholds gets every reading it can have; one that `opens` gets a single one.
 
     In an `anchored` one, a bare name is one file, not that name in every folder. `folder` is the
-    pages' own, which a line may start with.
+    pages' own, which a line may start with, and so it may with `beside`, a second one.
     """
     typed = nfc(typed).strip().strip("\u200b\ufeff")
     negated = typed.startswith("!")
@@ -103,8 +110,20 @@ def parse_pattern(
     readings = tuple(filter(None, map(_compile, sorted(spellings))))
     names = frozenset(spelling.rstrip("/").rpartition("/")[2] for spelling in spellings)
     is_literal = not any(map(_NOT_LITERAL.search, names))
+    starts_at: tuple[str, ...] = ()
+    if beside:
+        names |= {_SITE.rstrip("/")}
+        is_elsewhere = opens or bare[0].lstrip("./").startswith(KNOWLEDGE)
+        starts_at = (fold(beside), *(() if is_elsewhere else ("", f"../{fold(beside)}")))
     return Pattern(
-        typed, line, negated, repeats_zone, readings, names if is_literal else None, under
+        typed,
+        line,
+        negated,
+        repeats_zone,
+        readings,
+        names if is_literal else None,
+        under,
+        starts_at,
     )
 
 
@@ -115,10 +134,13 @@ def parse_patterns(
     anchored: bool = False,
     under: str = "",
     folder: str = KNOWLEDGE,
+    beside: str = "",
 ) -> list[Pattern]:
     """A comment that spells out a name, as `#inbox.md` does, withholds that file. It opens none."""
     return [
-        parse_pattern(line, number, opens=opens, anchored=anchored, under=under, folder=folder)
+        parse_pattern(
+            line, number, opens=opens, anchored=anchored, under=under, folder=folder, beside=beside
+        )
         for number, line in enumerate(text.split("\n"), 1)
         if line.strip() and not (line.lstrip().startswith("#") and (opens or set(line) & set("*?")))
     ]

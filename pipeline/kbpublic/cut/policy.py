@@ -13,10 +13,12 @@ from kbpublic.canon.accepted import Entry, read_entries
 from kbpublic.canon.history import History
 from kbpublic.canon.housekeeping import housekeeping_kind
 from kbpublic.canon.imports import IMPORTS_FILE, read_imports
+from kbpublic.canon.project import read_project
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import OPT_IN, SETTINGS_FILE, Settings, is_opt_in
 from kbpublic.cut.audiences import AUDIENCES, PROJECTS, Audience
 from kbpublic.cut.contour_map import Row, read_rows, scope_of
+from kbpublic.cut.exclusions import Exclusions
 from kbpublic.cut.imported import Imported
 from kbpublic.cut.patterns import Pattern, PatternList, parse_pattern, parse_patterns
 from kbpublic.cut.renames import moved_out, namesakes, renamed_from
@@ -82,6 +84,13 @@ class Policy:
         is_own = not self.root.is_primary and is_opt_in(self.root.source)
         return is_own or self.settings.publish == OPT_IN
 
+    @cached_property
+    def exclusions(self) -> Exclusions:
+        """A root that is published beside the primary keeps those of its own mkdocs.yml."""
+        root = self.root
+        project = self.settings.project if root.is_primary else read_project(root.source)
+        return Exclusions(project, root.source.layout)
+
     def ignoring(self, path: str) -> tuple[str, Pattern] | None:
         """The root whose ignore file withholds the path, and the line."""
         for file in self.ignore_files:
@@ -138,6 +147,7 @@ class Policy:
     def is_open(self, path: str) -> bool:
         """Whether a file is there that no zone, name or line withholds."""
         is_closed = self.closed_zone(path) or housekeeping_kind(path) or self.ignoring(path)
+        is_closed = is_closed or self.exclusions.key_for(path)
         return not is_closed and self.root.source.find(path) is not None
 
     @cached_property
@@ -294,6 +304,7 @@ def _clone_findings(policy: Policy) -> Iterator[Finding]:
     }
     if root.is_primary:
         steers[SETTINGS_FILE] = replace(policy.settings, site=Settings().site) != Settings()
+        steers |= dict.fromkeys(root.source.layout.mkdocs_paths, True)
     for path, counts in steers.items():
         if (counts or root.source.find(path) is None) and root.source.is_left_out_of_git(path):
             message = (
@@ -311,7 +322,11 @@ def _may_withhold(line: Pattern) -> bool:
 def _ignore_file(root: Root, reach: tuple[_Names, ...]) -> IgnoreFile:
     text = root.control_text(IGNORE_FILE)
     folder = root.source.layout.folder or f"/{root.path.name}/"
-    return IgnoreFile(root.id, PatternList(parse_patterns(text or "", folder=folder)), reach)
+    return IgnoreFile(
+        root.id,
+        PatternList(parse_patterns(text or "", folder=folder, beside=root.source.layout.beside)),
+        reach,
+    )
 
 
 def _entries_for(root: Root, entries: tuple[str, ...], anchored: bool) -> PatternList:
@@ -320,7 +335,11 @@ def _entries_for(root: Root, entries: tuple[str, ...], anchored: bool) -> Patter
         addressed = _FOR_ROOT.fullmatch(entry)
         if addressed[1].casefold() == root.id if addressed else root.is_primary:
             typed = addressed[2] if addressed else entry
-            patterns.append(parse_pattern(typed, opens=True, anchored=anchored))
+            patterns.append(
+                parse_pattern(
+                    typed, opens=True, anchored=anchored, beside=root.source.layout.beside
+                )
+            )
     return PatternList(patterns)
 
 

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from kbpublic.base.errors import UnreadableError
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, SITE_FOLDER, fold
 from kbpublic.canon.accepted import Entry as Reviewed
 from kbpublic.canon.housekeeping import housekeeping_kind
 from kbpublic.canon.imports import IMPORTS_FILE
+from kbpublic.canon.layout import MKDOCS_FILE
 from kbpublic.canon.resolver import Root
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.source import Entry
@@ -37,17 +38,23 @@ def outside(file: Candidate) -> Decision | None:
 
 def hard_zone(file: Candidate) -> Decision | None:
     if zone := zone_of(file.path, HARD_ZONES):
-        return withhold("hard-zone", f"knowledge/{zone} is never published")
+        return withhold("hard-zone", f"{_top(file)}{zone} is never published")
     return None
 
 
 def zone(file: Candidate) -> Decision | None:
     if closed := file.policy.closed_zone(file.path):
-        reason = f"knowledge/{closed} is private unless `reopen` in {SETTINGS_FILE} names the path"
+        reason = (
+            f"{_top(file)}{closed} is private unless `reopen` in {SETTINGS_FILE} names the path"
+        )
         if (contour_map := file.policy.audience.contour_map) and scope_of(file.path):
             reason = f"{contour_map} does not give its scope to the group, or it is ignored"
         return withhold("zone", reason)
     return None
+
+
+def _top(file: Candidate) -> str:
+    return SITE_FOLDER if file.path.startswith(SITE_FOLDER) else KNOWLEDGE
 
 
 def housekeeping(file: Candidate) -> Decision | None:
@@ -78,6 +85,17 @@ def ignore(file: Candidate) -> Decision | None:
 
 def _file_of(file: Candidate, line: Pattern) -> str:
     return next(each.path for each in file.policy.ignore_files if line in each.patterns.patterns)
+
+
+def excluded(file: Candidate) -> Decision | None:
+    exclusions = file.policy.exclusions
+    if key := exclusions.key_for(file.path):
+        return withhold("ignore", f"`{key}` in {MKDOCS_FILE} matches it", MKDOCS_FILE)
+    if exclusions.shadows_canon(file.path):
+        return withhold("not-a-candidate", "the canon's own pages have this place on the site")
+    if file.path.startswith(SITE_FOLDER) and exclusions.has_top and not file.policy.root.is_primary:
+        return withhold("not-a-candidate", "only the primary gives the site's own pages")
+    return None
 
 
 def template(file: Candidate) -> Decision | None:
@@ -169,7 +187,7 @@ def portable_name(file: Candidate) -> Decision | None:
     return None
 
 
-PATH_RULES: tuple[Rule, ...] = (outside, hard_zone, zone, housekeeping, ignore)
+PATH_RULES: tuple[Rule, ...] = (outside, hard_zone, zone, housekeeping, ignore, excluded)
 # What the writer says in the file itself.
 WRITERS_RULES: tuple[Rule, ...] = (mark, front_matter, doubt)
 CONTENT_RULES: tuple[Rule, ...] = (
@@ -180,7 +198,7 @@ CONTENT_RULES: tuple[Rule, ...] = (
     no_marker,
     portable_name,
 )
-RULES_FOR_ALL_ROOTS: tuple[Rule, ...] = (ignore, *WRITERS_RULES)
+RULES_FOR_ALL_ROOTS: tuple[Rule, ...] = (ignore, excluded, *WRITERS_RULES)
 
 
 def first_withholding(rules: Iterable[Rule], file: Candidate) -> Decision | None:

@@ -13,6 +13,7 @@ from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.cut import attachments
 from kbpublic.cut.candidate import Candidate, Decision, candidates, withhold
 from kbpublic.cut.cleaning import cleaned
+from kbpublic.cut.design import cut_design
 from kbpublic.cut.doubts import comment_doubts, doubts
 from kbpublic.cut.embedded import picture_edits
 from kbpublic.cut.flags import withholding_flag
@@ -80,6 +81,7 @@ class _Cutter:
     def __init__(self, canons: Canons, wanted: Callable[[Candidate], bool] | None) -> None:
         self.canons = canons
         self.wanted = wanted
+        self._beside = canons.primary.source.layout.beside
         policies = read_policies(canons)
         self.scopes = policies[0].scopes
         self.files = [file for policy in policies for file in candidates(policy)]
@@ -111,9 +113,13 @@ class _Cutter:
         if next(self._admitted(), None) is None:
             message = "Every file is withheld, so the slice is empty. See `kbpublic explain`."
             findings.append(warning("empty-slice", self.canons.primary.id, None, message))
-        at_top = self.canons.settings.content is not None
+        at_top = self.canons.settings.content is not None and not self._beside
+        paths = [file.public_path for file in self._admitted()]
+        known = [file.public_path for file in self.files]
+        design, of_design = cut_design(self.canons, paths, known, at_top)
+        findings += of_design
         return Cut(
-            Slice(self.canons.settings.site, public, self.canons.audience, at_top),
+            Slice(self.canons.settings.site, public, self.canons.audience, at_top, design),
             shipped,
             decisions,
             findings,

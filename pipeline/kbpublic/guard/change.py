@@ -8,6 +8,7 @@ from kbpublic.base.errors import UnreadableError
 from kbpublic.base.findings import Finding, blocks, in_reading_order
 from kbpublic.base.paths import fold
 from kbpublic.canon.imports import IMPORTS_FILE
+from kbpublic.canon.layout import MKDOCS_FILE
 from kbpublic.canon.settings import OPT_IN, SETTINGS_FILE
 from kbpublic.canon.snapshot import Snapshot
 from kbpublic.canon.source import Entry
@@ -22,6 +23,7 @@ from kbpublic.guard.context import Context, Scope
 from kbpublic.guard.copies.findings import overlap
 from kbpublic.guard.copies.fingerprints import root_fingerprints
 from kbpublic.guard.copies.org import BLOCKS_BUILD
+from kbpublic.guard.design import design_as_files
 from kbpublic.guard.detectors.secrets import without_secrets
 from kbpublic.guard.rules import check_public, check_repository
 
@@ -66,6 +68,7 @@ class _ChangeCheck:
             return ChangeReport(in_reading_order(in_history), 0, 0, 0)
         for_doubts = [ACCEPTED_FILE] if self.change.after.settings.publish == OPT_IN else []
         steering = {SETTINGS_FILE, IGNORE_FILE, IMPORTS_FILE, *for_doubts} & set(map(fold, paths))
+        steering |= {path for path in paths if path.startswith(MKDOCS_FILE)}
         after, findings = self._in_new_text(None if steering else paths)
         if not steering and (blocks(findings) or any(f.rule == BLOCKS_BUILD for f in findings)):
             # The text may have shipped before from a file that the quick cut left out.
@@ -125,10 +128,14 @@ class _ChangeCheck:
             for path, file in after.public.files.items()
             if path in old and before.public.files[path].content == file.content
         }
+        new = [CheckedFile.shipping(s) for p, s in after.shipped.items() if p not in unchanged]
+        if (after.public.site, after.public.design) != (before.public.site, before.public.design):
+            new += design_as_files(change.after, after)
+            old |= {file.path: file for file in design_as_files(change.before, before)}
         scope = Scope(
             self.context,
             after,
-            [CheckedFile.shipping(s) for path, s in after.shipped.items() if path not in unchanged],
+            new,
             with_manifest=change.after.settings.site != change.before.settings.site,
             replaced=[file for path, file in old.items() if path not in unchanged],
             earlier=lambda: (file.fingerprint for file in old.values()),

@@ -16,6 +16,7 @@ from kbpublic.cut.opt_in import DOUBT
 from kbpublic.guard.accepted import ACCEPTED_FILE, COPY_RULES, Accepted, Entry, as_reported
 from kbpublic.guard.checked import CheckedFile, passage_hash, read_file
 from kbpublic.guard.context import Context, Scope
+from kbpublic.guard.design import design_as_files
 from kbpublic.guard.detectors.secrets import find_secrets, without_secrets
 from kbpublic.guard.rules import check_public
 
@@ -26,6 +27,7 @@ def guard(canons: Canons, result: Cut, org_zone: Severity = "warning") -> list[F
     repo = source.repo if isinstance(source, WorkTree) else None
     context = Context(canons, canons, Accepted.read(canons), repo)
     files = [CheckedFile.shipping(shipped) for shipped in result.shipped.values()]
+    files += design_as_files(canons, result)
     scope = Scope(context, result, files, [e.path for e in source.entries], with_manifest=True)
     findings = [
         *without_secrets(result.findings),

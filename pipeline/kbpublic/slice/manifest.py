@@ -3,13 +3,14 @@
 import hashlib
 import json
 import re
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
 from kbpublic.base.decoding import decode
 from kbpublic.base.errors import KbError, UnreadableError
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold
 from kbpublic.markdown.dialects import DEFAULT_DIALECT, DIALECTS
+from kbpublic.slice.design import Design, from_json, to_json
 from kbpublic.slice.model import PUBLIC, SiteSettings, Slice
 
 MANIFEST = "kb-public.json"
@@ -51,12 +52,14 @@ class Manifest:
     retracted: frozenset[str] = frozenset()
     audience: str = PUBLIC
     at_top: bool = False
+    design: Design = field(default_factory=Design)
 
     def dump(self) -> bytes:
         document = {
             "format": FORMAT if self.audience == PUBLIC else GROUP_FORMAT,
             "site": {key: value for key, value in asdict(self.site).items() if value},
             **({"at_top": True} if self.at_top else {}),
+            **({"design": design} if (design := to_json(self.design)) else {}),
             "files": {path: entry.to_json() for path, entry in sorted(self.files.items())},
             **({"retracted": sorted(self.retracted)} if self.retracted else {}),
         }
@@ -77,7 +80,7 @@ def manifest_of(public: Slice, retracted: frozenset[str] = frozenset()) -> Manif
     files = {
         p: ManifestEntry(f.sha256, f.roots, f.updated, f.dialect) for p, f in public.files.items()
     }
-    return Manifest(public.site, files, retracted, public.audience, public.at_top)
+    return Manifest(public.site, files, retracted, public.audience, public.at_top, public.design)
 
 
 def dump_manifest(public: Slice) -> bytes:
@@ -108,6 +111,7 @@ def parse_manifest(data: bytes, where: str, fix: str = _REMAKE) -> Manifest:
             },
             frozenset(map(_text, document.get("retracted", ()))),
             at_top=document.get("at_top") is True,
+            design=from_json(Design, document.get("design", {})),
         )
     except (UnreadableError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise KbError(f"{where} is not a valid manifest. {fix}") from None

@@ -2,11 +2,12 @@
 
 import hashlib
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from urllib.parse import urlsplit
 
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
+from kbpublic.slice.design import Design
 
 PUBLIC, GROUP = "public", "group"
 DEFAULT_MERMAID_URL = "https://cdn.jsdelivr.net/npm/mermaid@11.12.0/dist/mermaid.min.js"
@@ -70,3 +71,4 @@ class Slice:
     files: dict[str, PublicFile]
     audience: str = PUBLIC
     at_top: bool = False
+    design: Design = field(default_factory=Design)

@@ -46,7 +46,9 @@ def read_slice(folder: Path) -> Slice:
         if on_disk(folder, parent).is_symlink():
             raise KbError(f"{parent} in the slice is a symlink. {_REMAKE}")
     files = {path: _read_listed(folder, path, entry) for path, entry in manifest.files.items()}
-    return Slice(manifest.site, dict(sorted(files.items())), at_top=manifest.at_top)
+    return Slice(
+        manifest.site, dict(sorted(files.items())), at_top=manifest.at_top, design=manifest.design
+    )
 
 
 def _read_listed(folder: Path, path: str, entry: ManifestEntry) -> PublicFile:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
 
-from kbpublic.base.paths import KNOWLEDGE, nfc
+from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, nfc
 from kbpublic.cut import flags
 from kbpublic.cut.mark import top_lines
 from kbpublic.cut.marker import find_bans
@@ -50,7 +50,7 @@ class Line:
 
 
 def signs_in_path(path: str) -> Iterator[Sign]:
-    *folders, name = path.removeprefix(KNOWLEDGE).split("/")
+    *folders, name = path.removeprefix(SITE_FOLDER).removeprefix(KNOWLEDGE).split("/")
     if any(map(_names_private, (*folders, posixpath.splitext(name)[0]))):
         yield Sign("its name, or its folder's, says that it is private")
     # A whole canon can have been pasted inside this one.

@@ -103,7 +103,9 @@ def _culprits(
         reviews = {fold(path) for path in _REVIEWS}
         yield from ((canons.primary.id, path) for path in primary.dirty if fold(path) in reviews)
         if not _has_same_settings(primary, canons):
-            yield canons.primary.id, SETTINGS_FILE
+            dirty = [path for path in primary.dirty if path in primary.layout.mkdocs_paths]
+            dirty += [SETTINGS_FILE] if SETTINGS_FILE in primary.dirty or not dirty else []
+            yield from ((canons.primary.id, path) for path in dirty)
     roots = tuple(replace(root, source=changed.get(root.id, root.source)) for root in canons.roots)
     before = cut_if_possible(replace(canons, roots=roots), None).shipped
     versions = [{p: v.encoded() for p, v in side.items()} for side in (before, result.shipped)]

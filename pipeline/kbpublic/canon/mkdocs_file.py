@@ -1,0 +1,110 @@
+"""Reads `mkdocs.yml` as plain data. MkDocs's own loader would run its tags, hooks and plugins."""
+
+import posixpath
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from kbpublic.base.errors import ControlFileError
+from kbpublic.base.paths import nfc
+
+# They decide what ships, so no guess may stand in for their value.
+_STEERING = ("INHERIT", "docs_dir", "exclude_docs", "draft_docs")
+_MOST_FILES = 8
+_MOST_VALUES = 200_000
+
+
+class _Loader(yaml.SafeLoader):
+    """Every scalar is text, so that the title `2024` and the locale `no` stay as typed."""
+
+
+def _tagged(loader: yaml.SafeLoader, tag: str, node: yaml.Node) -> object:
+    """`!ENV [NAME, default]` is its default. Any other tag has no value."""
+    if tag == "!ENV" and isinstance(node, yaml.SequenceNode) and len(node.value) > 1:
+        return loader.construct_object(node.value[-1])
+    return None
+
+
+for _kind in ("bool", "int", "float", "timestamp", "binary"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", _Loader.construct_yaml_str)
+_Loader.add_multi_constructor("", _tagged)  # type: ignore[no-untyped-call]
+
+
+@dataclass(frozen=True)
+class MkDocsFile:
+    """`names`: the file and those that it inherits. `docs` is its `docs_dir`, with a `/`."""
+
+    names: tuple[str, ...]
+    docs: str
+    values: dict[str, Any]
+
+
+def inside(folder: str, typed: str) -> str | None:
+    """A name from the canon's top, or None for one that leaves the canon."""
+    typed = nfc(typed).strip().replace("\\", "/")
+    name = posixpath.normpath(posixpath.join(folder, typed))
+    return None if re.match(r"/|~|\w+:", typed) or re.match(r"\.\.(?:/|$)", name) else name
+
+
+def read_mkdocs(name: str, read: Callable[[str], str | None]) -> MkDocsFile:
+    """`read` gives the text of a file by its name, or None if there is none."""
+    names, values = [name], _values(name, read)
+    while parent := values.pop("INHERIT", None):
+        above = inside(posixpath.dirname(names[-1]), parent)
+        if above is None or above in names or len(names) == _MOST_FILES:
+            raise ControlFileError(
+                f"{names[-1]}: `INHERIT` must name another file inside the canon, since it may "
+                "exclude pages. Copy its settings here."
+            )
+        names.append(above)
+        values = _merged(_values(above, read), values)
+    docs = inside(posixpath.dirname(name), values.get("docs_dir") or "docs")
+    if docs is None:
+        raise ControlFileError(f"{name}: `docs_dir` must be a folder inside the canon.")
+    return MkDocsFile(tuple(names), "" if docs == "." else f"{docs}/", values)
+
+
+def _values(name: str, read: Callable[[str], str | None]) -> dict[str, Any]:
+    if (text := read(name)) is None:
+        raise ControlFileError(
+            f"{name} is missing, and may exclude pages. Restore it and add it to git, or remove "
+            "the setting `mkdocs`."
+        )
+    try:
+        top = yaml.compose(text, _Loader)
+        values = yaml.load(text, _Loader)
+        _count(values, _MOST_VALUES)
+    except (yaml.YAMLError, ValueError, RecursionError) as problem:
+        mark = getattr(problem, "problem_mark", None)
+        where = f"line {mark.line + 1}" if mark else "it"
+        raise ControlFileError(
+            f"{name} is not valid YAML. Correct {where}, and indent with spaces."
+        ) from None
+    if not isinstance(values, dict):
+        raise ControlFileError(f"{name} holds no settings. Start it with `site_name: NAME`.")
+    tagged = [key.value for key, value in top.value if not re.search(r":(str|null)$", value.tag)]
+    for key in _STEERING:
+        if key in tagged or not isinstance(values.get(key) or "", str):
+            raise ControlFileError(
+                f"{name}: `{key}` must be plain text, without a tag such as !ENV. For several "
+                f"lines, write `{key}: |` and indent them below it."
+            )
+    return values
+
+
+def _count(value: object, left: int) -> int:
+    """Aliases can make a short file endless."""
+    if left < 0:
+        raise ValueError
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            left = _count(each, left)
+    return left - 1
+
+
+def _merged(parent: dict[str, Any], child: dict[str, Any]) -> dict[str, Any]:
+    tables = [k for k in child if isinstance(child[k], dict) and isinstance(parent.get(k), dict)]
+    return parent | child | {key: _merged(parent[key], child[key]) for key in tables}
