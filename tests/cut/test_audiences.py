@@ -21,11 +21,18 @@ MAP = """# Scope contour map
 | `divorce` | — | Not for work | нет (`group-kb.ignore`) |
 | `lawsuit` | `legal` | Ignored all the same | да |
 | `someday` | `later` | Undecided | позже |
+| `struck` | — | Shared once | ~~да~~ |
+| ~~`gone`~~ | — | Shared once | да |
+| `label` | — | Да, личное | |
+
+| astray | — | SECRET | нет |
+
+Keep `divorce` at home, unlike work/projects/bakery/.
 """
 FILES = {
     "work/org/scope-contour-map-v1.md": MAP,
     "public-kb.ignore": "work/\nwork/projects/\n*.draft.md\n",
-    "group-kb.ignore": "lawsuit/\nbakery/salaries.md\ntemp/\n",
+    "group-kb.ignore": "lawsuit/\nbakery/salaries.md\ntemp/\nastray/\n",
     "team.md": "---\ncontour: g\n---\n[Oven](work/projects/bakery/oven.md) ![](a.png)\n",
     "a.png": b"\x89PNG\r\n\x1a\n",
     "mine.md": "---\ncontour: [u, g]\n---\nSECRET\n",
@@ -36,6 +43,7 @@ FILES = {
     **dict.fromkeys(
         [
             *(f"work/projects/{name}/a.md" for name in ("divorce", "lawsuit", "someday", "new")),
+            *(f"work/projects/{name}/a.md" for name in ("struck", "gone", "label", "astray")),
             *(f"work/projects/bakery/{n}.md" for n in ("salaries", "a.draft", "temp/a")),
             *("work/projects/README.md", "work/a.md", "work/local/a.md", "personal/a.md"),
         ],
@@ -144,3 +152,9 @@ def test_the_real_bundle(canon):
     copy_tree(shared("corpora/kb-public/knowledge"), canon.file(""))
     result = canon.cut("--include", canon.file("kb-base-cide.include"))
     assert len(canon.slice()) + len(result.findings("include")) == 10
+
+
+@pytest.mark.parametrize("name", ["/group-kb.ignore", "work/local/group-kb.ignore"])
+def test_a_misplaced_ignore_file_stops_the_groups_cut(canon, name):
+    canon.write({name: "lawsuit/\n"})
+    assert "is knowledge/group-kb.ignore" in canon.cut(*GROUP, code=2).err

@@ -9,6 +9,7 @@ import pytest
 from support import Canon, prose, run, tree
 
 MAP = "| Scope | Folder | Label | In? |\n|---|---|---|---|\n| mine | ours | Shared | yes |\n"
+MAP += "| home | — | Not for work | no |\n"
 TOKEN = "ghp_" + "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=36))
 PRIVATE = {
     "personal/diary.md": prose("diary", 40),
@@ -26,6 +27,7 @@ PAGES = {
     "work/org/scope-contour-map-v1.md": MAP,
     "work/projects/mine/card.md": prose("card", 40),
     "work/projects/unlisted/card.md": prose("unlisted", 40),
+    "work/projects/home/card.md": prose("refused", 40),
     "group-kb.ignore": "secret/\n",
     "/agent-notes.md": f"# Notes\n\n<!-- public-cut -->\n{prose('hot', 40)}\n",
 }
@@ -146,7 +148,7 @@ def test_the_hook_keeps_private_text_out_of_the_organisation(me, org, tmp_path, 
     installed = run("hook", "install", *mount, cwd=org.path)
     assert installed.code == 0, installed.text
     leaks = {"a.md": "diary", "work/b.md": "local", "/c.txt": "marked", "templates/d.md": "tail"}
-    leaks |= {"e.md": "hot", "work/projects/x/f.md": "project"}
+    leaks |= {"e.md": "hot", "work/projects/x/f.md": "project", "g.md": "refused"}
     fine = {f"{seed}.md": prose(seed, 40) for seed in ("essay", "group", "rules", "card")}
     org.write({path: prose(seed, 40) for path, seed in leaks.items()} | fine).git("add", "-A")
     staged = run("check", "--staged", "--json", cwd=org.path)

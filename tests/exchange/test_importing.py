@@ -178,7 +178,8 @@ def test_it_refuses_what_would_lose_or_stray(tmp_path, monkeypatch):
 def test_pages_go_to_the_folder_that_the_canon_names(tmp_path):
     own = Canon(tmp_path / "own", {"/public-kb.toml": 'content = "docs"', "/docs/h.md": "# H"})
     mount = f"org={Canon(tmp_path / 'team', {'a.md': PAGE}).path}"
-    assert own.run("import", "--root", mount, "org:a.md", "--write").code == 0
+    (file,) = own.run("import", "--root", mount, "org:a.md", "--write").json["files"]
+    assert (file["path"], file["source"]) == ("docs/a.md", "knowledge/a.md")
     assert own.file("/docs/a.md").read_text("utf-8") == PAGE
     assert own.file(f"/{RECORD}").exists()
 
@@ -188,3 +189,20 @@ def test_pages_go_to_the_folder_that_the_canon_names(tmp_path):
 )
 def test_a_damaged_record_stops_a_build(canon, text):
     assert RECORD in canon.write({RECORD: text}).cut(code=2).err
+
+
+def test_a_merge_does_not_expose_the_owners_private_lines(tmp_path):
+    marked = f"{ONE}\n\n<!-- public-cut -->\n\n{TWO}\n"
+    pair = Pair(tmp_path, {"a.md": marked, "b.md": THREE, "public-kb.ignore": "b.md\n"})
+    pair.take("org:*.md", "--write")
+    pair.own.write({"a.md": f"{marked}\nMy doubts.\n"})
+    pair.org.write({"a.md": f"{ONE}\n\n{TWO}\n", "public-kb.ignore": ""})
+    result = pair.take("org:*.md", "--write", code=1).json
+    assert result["files"][0]["conflicts"] == [{"line": 7, "end_line": 7}]
+    assert "b.md is no longer withheld" in result["notes"][0]
+
+
+def test_an_attachment_that_a_wikilink_uses_comes_along(tmp_path):
+    files = {"a.md": "![[Map.bin|300]] [[b]] [[#Top]]\n", "b.md": "B", "x/map.bin": b"\0\1"}
+    taken = Pair(tmp_path, files).take("org:a.md").json["files"]
+    assert [file["path"] for file in taken] == ["knowledge/a.md", "knowledge/x/map.bin"]

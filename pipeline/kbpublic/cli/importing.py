@@ -22,19 +22,19 @@ def importing(request: Request, paths: tuple[str, ...], write: bool, as_json: bo
 
     With no path, it takes those of knowledge/work/local/group-kb.import.
     """
-    plan = plan_import(Session.of(request).canons(), paths)
+    canons = Session.of(request).canons()
+    plan = plan_import(canons, paths)
     written = write and bool(plan.changes) and not plan.blocked
     if written:
         plan.write()
     if as_json:
-        print_json(
-            {"dry_run": not write, "written": written, "files": plan.steps, "notes": plan.notes}
-        )
+        steps = [step.described(canons) for step in plan.steps]
+        print_json({"dry_run": not write, "written": written, "files": steps, "notes": plan.notes})
         return int(plan.blocked)
     for note in plan.notes:
         log(note)
     for step in plan.changes:
-        _show(step, with_text=not written)
+        _show(step, *step.names(canons), with_text=not written)
     files = counted(len(plan.changes), "file")
     if plan.blocked:
         say("Nothing was changed. Settle the conflicts, and import again.")
@@ -47,9 +47,9 @@ def importing(request: Request, paths: tuple[str, ...], write: bool, as_json: bo
     return int(plan.blocked)
 
 
-def _show(step: Step, with_text: bool) -> None:
+def _show(step: Step, path: str, source: str, with_text: bool) -> None:
     record = step.record
-    say(f"{step.action}: {record.path} from {record.root}:{record.source}", bold=True)
+    say(f"{step.action}: {path} from {record.root}:{source}", bold=True)
     if record.withheld:
         say(f"  `{record.root}` withholds it ({record.withheld}), so it will not be published.")
     if step.problem:

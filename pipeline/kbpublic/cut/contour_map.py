@@ -1,8 +1,11 @@
 """Reads which scopes of `work/projects/` go to an audience, and under which names."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+
+from markdown_it.token import Token
 
 from kbpublic.base.errors import ControlFileError
 from kbpublic.base.paths import fold, nfc
@@ -14,6 +17,7 @@ from kbpublic.markdown.slugs import plain_text
 
 _YES, _NO = flags.YES - {"1"} | {"✅", "✔", "✓", "+"}, flags.NO - {"0"} | {"❌", "✗"}
 _REMARK = re.compile(r"\s*[(,;:.—\ufe0f].*")
+_STRUCK = re.compile(r"~~.+?~~|<(s|del|strike)>.*?</\1>", re.I)
 _PATH_START = re.compile(r"(?i)^(?:\.*/)*(?:knowledge/)?(?:work/)?projects/")
 _FOLDER_NAME = re.compile(r"\w[\w .+-]*(?<![ .])")
 
@@ -38,14 +42,18 @@ def read_rows(root: Root, path: str | None) -> list[Row]:
     scopes = {scope_of(entry.path) for entry in root.source.entries} if path else set()
     rows = []
     for table in _tables((path and root.control_text(path)) or ""):
-        if any(fold(_name(cells[0])) in scopes or _answers(cells) for _, cells in table):
-            rows += [_row(f"{path}:{line}", line, cells) for line, cells in table]
+        answered = Counter(column for _, cells in table for column in _answers(cells))
+        if answered or any(fold(_name(cells[0])) in scopes for _, cells in table):
+            column = max(answered, key=lambda column: (answered[column], column), default=0)
+            rows += [_row(f"{path}:{line}", line, cells, column) for line, cells in table]
     return rows
 
 
-def _row(place: str, line: int, cells: list[str]) -> Row:
+def _row(place: str, line: int, cells: list[str], column: int) -> Row:
+    """A yes counts in the table's column of answers alone, and a no in any."""
     scope, folder = _name(cells[0]), _name(cells[1]) if len(cells) > 2 else ""
-    if _answers(cells) != {True}:
+    answers = _answers(cells)
+    if cells[0].startswith("~~") or not answers.get(column) or not all(answers.values()):
         return Row(line, fold(scope), None)
     folder = folder if re.search(r"\w", folder) else scope
     if "<" not in scope and not _FOLDER_NAME.fullmatch(folder):
@@ -53,13 +61,13 @@ def _row(place: str, line: int, cells: list[str]) -> Row:
     return Row(line, fold(scope), None if "<" in scope else folder)
 
 
-def _answers(cells: list[str]) -> set[bool]:
-    words = (_REMARK.sub("", cell).lower() for cell in cells[1:])
-    return {word in _YES for word in words if word in _YES | _NO}
+def _answers(cells: list[str]) -> dict[int, bool]:
+    words = enumerate(_REMARK.sub("", cell).lower() for cell in cells)
+    return {column: word in _YES for column, word in words if column and word in _YES | _NO}
 
 
 def _name(cell: str) -> str:
-    return _PATH_START.sub("", nfc(cell).replace("\\", "/")).strip("/ ")
+    return _PATH_START.sub("", nfc(cell).strip("~").replace("\\", "/")).strip("/ ")
 
 
 def _tables(text: str) -> Iterator[list[tuple[int, list[str]]]]:
@@ -73,7 +81,16 @@ def _tables(text: str) -> Iterator[list[tuple[int, list[str]]]]:
         elif rows is not None and token.type == "tr_open" and token.map:
             rows.append((first_line + token.map[0], []))
         elif rows and token.type == "inline":
-            rows[-1][1].append(plain_text(token.children or []).strip() or token.content)
+            rows[-1][1].append(_cell(token, is_first=not rows[-1][1]))
         elif rows and token.type == "tbody_close":
             yield rows
             rows = None
+
+
+def _cell(token: Token, is_first: bool) -> str:
+    """What is struck out says nothing. A scope that is struck out keeps its name, after `~~`."""
+    words = plain_text(token.children or []).strip() or token.content
+    if not _STRUCK.search(token.content):
+        return words
+    rest = _STRUCK.sub("", token.content).strip("`*_ ")
+    return rest or (f"~~{words}" if is_first else "")

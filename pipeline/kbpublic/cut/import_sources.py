@@ -60,7 +60,13 @@ def same_content(one: Import, other: Import) -> bool:
 
 
 def stale_imports(canons: Canons) -> Iterator[Stale]:
-    """Of the roots that are mounted as folders."""
+    """Of the roots that are mounted as folders, under their names on disk."""
+    for each in _stale(canons):
+        source = canons.name_of(each.root, each.source)
+        yield replace(each, path=canons.primary.name_of(each.path), source=source)
+
+
+def _stale(canons: Canons) -> Iterator[Stale]:
     imports = read_imports(canons.primary)
     for root in canons.read_only:
         own = [each for each in imports if each.root == root.id]

@@ -22,7 +22,7 @@ from kbpublic.cut.exclusions import Exclusions
 from kbpublic.cut.imported import Imported
 from kbpublic.cut.patterns import Pattern, PatternList, parse_pattern, parse_patterns
 from kbpublic.cut.renames import moved_out, namesakes, renamed_from
-from kbpublic.cut.strays import stray_ignore_files
+from kbpublic.cut.strays import misplaced_namesakes, stray_ignore_files
 from kbpublic.cut.zones import HARD_ZONES, zone_of
 from kbpublic.slice.model import PUBLIC
 
@@ -221,10 +221,14 @@ def policy_findings(policies: Sequence[Policy]) -> Iterator[Finding]:
             message = f"`{entry}` has no effect: no published root has the id `{addressed[1]}`."
             yield warning("settings", primary.root.id, SETTINGS_FILE, message)
     for policy in policies:
-        if stray := next(stray_ignore_files(policy.root.source, IGNORE_FILE), None):
+        source, proper = policy.root.source, IGNORE_FILE
+        stray = next(stray_ignore_files(source, proper), None)
+        if not stray and (second := policy.audience.ignore_file):
+            stray, proper = next(misplaced_namesakes(source, second), None), second
+        if stray:
             raise ControlFileError(
                 f"{policy.root.name_of(stray)} in {policy.root.source.label} withholds nothing: "
-                f"the ignore file is {policy.root.name_of(IGNORE_FILE)}. Move its lines there, "
+                f"the ignore file is {policy.root.name_of(proper)}. Move its lines there, "
                 "and remove it."
             )
         for file in policy.ignore_files:

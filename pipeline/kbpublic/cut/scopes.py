@@ -48,9 +48,18 @@ def _links_into(scope: str, page: str, text: Text) -> Iterator[tuple[int, int]]:
 
 
 def _withheld_rows(file: Candidate, text: Text) -> Iterator[Edit]:
+    """Also the lines outside the table that name a withheld scope as code, a path or a cell."""
     policy = file.policy
-    if fold(file.path) == policy.audience.contour_map:
-        withheld = {row.line for row in policy.contour_rows if row.scope not in policy.scopes}
-        for line in re.finditer(r".*\n?", text.content):
-            if line[0] and text.line_at(line.start()) in withheld:
-                yield Edit(*line.span())
+    if fold(file.path) != policy.audience.contour_map:
+        return
+    is_given = {row.line: row.scope in policy.scopes for row in policy.contour_rows}
+    scopes = {scope_of(entry.path) for entry in policy.root.source.entries}
+    scopes |= {row.scope for row in policy.contour_rows}
+    withheld = scopes - {*policy.scopes, *map(fold, policy.scopes.values())}
+    names = "|".join(re.escape(name) for name in withheld if name and "<" not in name) or "(?!)"
+    naming = re.compile(
+        rf"`(?:{names})`|\bprojects[/\\](?:{names}){_SEGMENT_END}|^[\s|*]*(?:{names})[\s*/]*\|"
+    )
+    for line in re.finditer(r".+\n?", text.content):
+        if not is_given.get(text.line_at(line.start()), not naming.search(fold(line[0]))):
+            yield Edit(*line.span())

@@ -28,6 +28,18 @@ def stray_ignore_files(source: Source, proper: str) -> Iterator[str]:
             yield path
 
 
+def misplaced_namesakes(source: Source, proper: str) -> Iterator[str]:
+    """Files with the name of an audience's ignore file, also in the zones that it is about."""
+    meant = proper.rpartition("/")[2]
+    inside = (entry.path for entry in source.entries if entry.path.startswith(KNOWLEDGE))
+    for path in (*source.paths_near_top(), *inside):
+        folder, _, name = fold(path).rpartition("/")
+        is_namesake = _ADDED.sub("", name).lstrip(".").replace("_", "-") == meant
+        is_sample = "/." in folder or folder.startswith(f"{KNOWLEDGE}templates")
+        if is_namesake and fold(path) != proper and not is_sample:
+            yield path
+
+
 def _is_meant(name: str) -> bool:
     stem = _ADDED.sub("", name)
     # A page may be about the ignore file. A further suffix makes a backup, a sample or a picture.

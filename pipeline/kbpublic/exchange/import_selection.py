@@ -1,19 +1,24 @@
 """Finds the files that an import names: typed paths or the list's lines, and their attachments."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from urllib.parse import unquote
 
 from kbpublic.base.errors import KbError, UnreadableError
-from kbpublic.base.paths import KNOWLEDGE, fold, from_disk, is_markdown
+from kbpublic.base.paths import KNOWLEDGE, fold, from_disk, nfc
 from kbpublic.canon.housekeeping import housekeeping_kind
 from kbpublic.canon.imports import IMPORT_LIST, Import
 from kbpublic.canon.resolver import PUBLIC_ID, Canons, Root
 from kbpublic.canon.source import Entry, canon_path
 from kbpublic.canon.typed_paths import meanings
 from kbpublic.cut.attachments import references
+from kbpublic.cut.candidate import candidates
 from kbpublic.cut.patterns import PatternList, parse_pattern, parse_patterns
+from kbpublic.cut.policy import read_policies
 from kbpublic.cut.text import Text
+from kbpublic.cut.vault_names import VaultNames
+from kbpublic.markdown.dialects import DIALECTS
 from kbpublic.markdown.targets import local_target
 
 _SCHEME = "kb://"
@@ -32,15 +37,21 @@ def selected(
     return found, []
 
 
-def attachments(root: Root, paths: Iterable[str]) -> set[str]:
-    found = set()
-    for page in filter(None, map(root.source.find, filter(is_markdown, paths))):
+def attachments(source: Canons, paths: Collection[str]) -> set[str]:
+    """What the pages use, by path or by name. `source` comes from `alone`."""
+    files = candidates(read_policies(source)[0])
+    names, used = VaultNames(files, {}), set()
+    for page in (file for file in files if file.is_page and file.path in paths):
         with suppress(UnreadableError):  # The page's own import reports it.
-            text = Text(str(root.content(page)), dialect=root.dialect)
-            for reference in references(page.path, text):
-                if (entry := root.source.find(reference.path)) and _is_importable(entry):
-                    found.add(entry.path)
-    return found
+            text = Text(page.text, dialect=page.dialect)
+            used |= {reference.path for reference in references(page.path, text)}
+            by_name = [link.hrefs[0] for link in text.scan.wikilinks]
+            if DIALECTS[page.dialect].links_by_name:
+                by_name += (unquote(href) for link in text.scan.links for href in link.hrefs)
+            found = (names.find(page, nfc(name).partition("#")[0].strip()) for name in by_name)
+            used |= {file.path for file in found if file and not file.is_page}
+    entries = filter(None, map(source.primary.source.find, used))
+    return {entry.path for entry in entries if _is_importable(entry)}
 
 
 def _split(canons: Canons, typed: str) -> tuple[Root, str]:
@@ -92,8 +103,9 @@ def _listed(canons: Canons, known: Sequence[Import]) -> tuple[dict[str, set[str]
     lines = parse_patterns(
         canons.primary.control_text(IMPORT_LIST) or "", opens=True, anchored=True
     )
+    name_of_list = canons.primary.name_of(IMPORT_LIST)
     if not lines:
-        raise KbError(f"Nothing to import. Give ID:PATH, or list paths in {IMPORT_LIST}.")
+        raise KbError(f"Nothing to import. Give ID:PATH, or list paths in {name_of_list}.")
     roots = [root for root in canons.read_only if root.id != PUBLIC_ID]
     if not roots:
         raise KbError("No root is mounted to import from. Pass --root org=DIR or --config FILE.")
@@ -108,7 +120,7 @@ def _listed(canons: Canons, known: Sequence[Import]) -> tuple[dict[str, set[str]
     for path, name in holders.items():
         found[name].add(path)
     return found, [
-        f"{IMPORT_LIST}:{line.line}: `{line.typed}` matches no file to import."
+        f"{name_of_list}:{line.line}: `{line.typed}` matches no file to import."
         for line in lines
         if not line.negated and not any(map(line.covers, holders))
     ]

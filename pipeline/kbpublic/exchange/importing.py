@@ -17,8 +17,11 @@ from kbpublic.canon.housekeeping import housekeeping_kind
 from kbpublic.canon.imports import IMPORTS_FILE, Import, imports_text, read_imports
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.source import Entry
+from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.import_sources import alone, current, same_content
 from kbpublic.cut.imported import pieces
+from kbpublic.cut.policy import read_policies
+from kbpublic.cut.queries import private_text
 from kbpublic.exchange.import_selection import attachments, selected
 from kbpublic.exchange.merging import Lines, merge
 from kbpublic.slice.manifest import is_slice_path
@@ -46,13 +49,18 @@ class Step:
         )
         return "\n".join(list(difflib.unified_diff(before, after, lineterm=""))[2:])
 
-    def to_json(self) -> dict[str, object]:
+    def names(self, canons: Canons) -> tuple[str, str]:
+        """Its path and its source's, as the two canons have them on disk."""
         record = self.record
+        return canons.primary.name_of(record.path), canons.name_of(record.root, record.source)
+
+    def described(self, canons: Canons) -> dict[str, object]:
+        record, (path, source) = self.record, self.names(canons)
         return {
             "action": self.action,
-            "path": record.path,
+            "path": path,
             "root": record.root,
-            "source": record.source,
+            "source": source,
             "commit": record.commit or None,
             "withheld": record.withheld or None,
             "binary": bool(record.sha256),
@@ -110,15 +118,15 @@ class Plan:
         folders = (on_disk(top, folder) for folder in parents(name))
         if not is_slice_path(path):
             raise KbError(
-                f"{path} is not a name that every system can hold. Rename it at its source."
+                f"{name} is not a name that every system can hold. Rename it at its source."
             )
         if file.resolve() != file or (entry and entry.kind != "file"):
             raise KbError(
-                f"{path} is a symlink or lies behind one, and import writes through none."
+                f"{name} is a symlink or lies behind one, and import writes through none."
             )
         if (entry is None and file.exists()) or any(f.exists() and not f.is_dir() for f in folders):
             raise KbError(
-                f"Cannot write {path}: a file or a folder is in its way. Move that aside."
+                f"Cannot write {name}: a file or a folder is in its way. Move that aside."
             )
         return file
 
@@ -126,11 +134,17 @@ class Plan:
 def plan_import(canons: Canons, typed: Sequence[str]) -> Plan:
     known = read_imports(canons.primary)
     wanted, notes = selected(canons, typed, known)
-    plan, planner = Plan(canons.primary, known, notes), _Planner(canons.primary, known)
+    plan, planner = Plan(canons.primary, known, notes), _Planner(canons, known)
     for name, paths in wanted.items():
         source = alone(canons, canons.named(name, "The import"))
-        for record, data in _sources(source, paths | attachments(source.primary, paths)):
+        for record, data in _sources(source, paths | attachments(source, paths)):
             plan.steps.append(planner.step(record, data))
+    plan.notes += (
+        f"{step.names(canons)[0]} is no longer withheld by `{step.record.root}`, so it may ship "
+        "with any edits of yours. Read it before you publish."
+        for step in plan.steps
+        if step.previous and step.previous.withheld and not step.record.withheld
+    )
     if not plan.blocked:
         plan.files()  # A dry run refuses what `write` would.
     return plan
@@ -145,7 +159,7 @@ def _sources(source: Canons, paths: set[str]) -> Iterator[tuple[Import, bytes]]:
     uncommitted = {root.source.layout.path(name.removeprefix(prefix)) for name in changed}
     for path, found in sorted(current(source, paths).items()):
         if isinstance(found, UnreadableError):
-            raise KbError(f"Cannot import {root.id}:{path}: {found}.")
+            raise KbError(f"Cannot import {root.id}:{root.name_of(path)}: {found}.")
         entry = root.source.find(path)
         assert entry
         data = found.text.encode() if is_markdown(path) else root.source.read(entry)
@@ -153,8 +167,9 @@ def _sources(source: Canons, paths: set[str]) -> Iterator[tuple[Import, bytes]]:
 
 
 class _Planner:
-    def __init__(self, primary: Root, known: list[Import]) -> None:
-        self._primary = primary
+    def __init__(self, canons: Canons, known: list[Import]) -> None:
+        self._canons = canons
+        self._primary = primary = canons.primary
         self._known = {_key(each): each for each in known}
         # Which source each of the primary's paths belongs to.
         self._taken = {fold(e.path): _key(e) for e in known if primary.source.find(e.path)}
@@ -194,9 +209,28 @@ class _Planner:
             return Step("conflict", new, old, problem=problem, conflicts=conflicts)
         if text == own:
             return self._kept(new, old)
+        if exposed := self._exposed(entry, own, old.text, text):
+            problem = (
+                "The source no longer has the mark or marker that keeps your lines "
+                f"{', '.join(map(str, exposed))} private. Take them out, import again, and then "
+                "bring them back below a marker of your own."
+            )
+            return Step("conflict", new, old, problem=problem, conflicts=[(n, n) for n in exposed])
         ends = "\r\n" if b"\r\n" in self._primary.source.read(entry) else "\n"
         action: Action = "updated" if text == new.text else "merged"
         return Step(action, new, old, text.replace("\n", ends).encode())
+
+    def _exposed(self, entry: Entry, own: str, base: str, merged: str) -> list[int]:
+        """The numbers of the owner's own lines that are private now, and not after the merge."""
+        if not is_markdown(entry.path):
+            return []
+        policy = read_policies(self._canons)[0]
+        before, after = (
+            set(private_text(Candidate(policy, entry, text)).split("\n")) for text in (own, merged)
+        )
+        exposed = before - after - set(base.split("\n"))
+        lines = enumerate(own.split("\n"), 1)
+        return [number for number, line in lines if line.strip() and line in exposed]
 
     def _kept(self, new: Import, old: Import | None) -> Step:
         """A later commit of the same text is no reason to rewrite the record."""
@@ -215,7 +249,7 @@ class _Planner:
             if is_markdown(entry.path):
                 return str(self._primary.content(entry))
         except UnreadableError as problem:
-            raise KbError(f"Cannot import over {entry.path}: {problem}.") from None
+            raise KbError(f"Cannot import over {entry.name}: {problem}.") from None
         text = self._primary.readable_text(entry.path, data)
         return hashlib.sha256(data).hexdigest() if text is None else text
 

@@ -11,6 +11,7 @@ from kbpublic.canon.resolver import Canons
 from kbpublic.canon.source import Entry
 from kbpublic.cut import rules
 from kbpublic.cut.candidate import Candidate, candidates
+from kbpublic.cut.contour_map import scope_of
 from kbpublic.cut.policy import read_policies
 from kbpublic.cut.queries import is_old_version, private_text
 from kbpublic.cut.run import cut_if_possible
@@ -56,13 +57,14 @@ def also_for_the_group(find: Finder) -> Finder:
 
 
 def kept_from_group(personal: Canons) -> dict[str, Fingerprint]:
-    """The text of each file that a zone, `group-kb.ignore` or the writer keeps from the group."""
+    """The text of each file that a zone, `group-kb.ignore`, the map or the writer keeps back."""
     policy = read_policies(personal.for_audience(GROUP))[0]
     # Old versions under `.revisions/` hold text that has since been shared on purpose.
     files = {file.entry: file for file in candidates(policy) if "/." not in file.path}
+    refused = {row.scope for row in policy.contour_rows if not row.folder}
 
     def is_closed(file: Candidate) -> bool:
-        if why_misplaced(file.path, in_organisation=True):
+        if why_misplaced(file.path, in_organisation=True) or scope_of(file.path) in refused:
             return True
         ignored = rules.ignore(file)
         return bool(ignored and ignored.file == policy.audience.ignore_file)
