@@ -158,3 +158,9 @@ def test_the_real_bundle(canon):
 def test_a_misplaced_ignore_file_stops_the_groups_cut(canon, name):
     canon.write({name: "lawsuit/\n"})
     assert "is knowledge/group-kb.ignore" in canon.cut(*GROUP, code=2).err
+
+
+def test_diary_text_in_a_page_for_the_group_blocks_its_cut(canon):
+    copies = {"work/org/a.md": PLAN, "b.md": f"---\ncontour: g\n---\n{PLAN}"}
+    result = canon.write({"personal/diary.md": PLAN, **copies}).commit().cut(*GROUP, code=1)
+    assert [each["severity"] for each in result.findings("private-copy")] == ["error", "error"]

@@ -47,11 +47,15 @@ def also_for_the_group(find: Finder) -> Finder:
     def find_both(rule: Rule, scope: Scope) -> Iterator[Finding]:
         canons, ours = scope.context.canons, []
         if canons.audience == GROUP:
-            copies = _copies(scope.context, canons, scope.files, tuple)
-            root, severity = canons.primary.id, rule.severity(scope)
-            ours = [copy_finding(RULE, severity, root, copy, _WAYS_OUT) for copy in copies]
+            copies = list(_copies(scope.context, canons, scope.files, tuple))
+            public = {file.path for file in _shipped(canons, PUBLIC)} if copies else set()
+            for copy in copies:
+                # No hook has judged the files that only the group gets.
+                severity = rule.severity(scope) if copy.file.path in public else "error"
+                ours.append(copy_finding(RULE, severity, canons.primary.id, copy, _WAYS_OUT))
         yield from ours
-        yield from (f for f in find(rule, scope) if not any(overlap(f, own) for own in ours))
+        said = [*ours, *(replace(own, severity=rule.severity(scope)) for own in ours)]
+        yield from (f for f in find(rule, scope) if not any(overlap(f, own) for own in said))
 
     return find_both
 
