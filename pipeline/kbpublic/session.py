@@ -15,6 +15,7 @@ from kbpublic.cut.run import cut
 from kbpublic.guard.change import ChangeReport, guard_change
 from kbpublic.guard.commits.repository import Change, Repository
 from kbpublic.guard.detectors.secrets import warm_up
+from kbpublic.guard.old_names import with_clean_old_names
 from kbpublic.guard.whole import guard
 from kbpublic.slice.model import PUBLIC, Slice
 
@@ -107,7 +108,7 @@ class Session:
         canons = self.canons().for_audience(audience, addressee)
         warm_up()
         progress("Cutting")
-        result = cut(canons)
+        result = with_clean_old_names(canons, cut(canons))
         progress("Checking for leaks")
         findings = guard(canons, result, org_zone)
         review = Review(findings, strict, canons, result)

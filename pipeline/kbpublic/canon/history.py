@@ -44,6 +44,7 @@ class Step:
 
     added: dict[str, Version] = field(default_factory=dict)
     removed: dict[str, Version] = field(default_factory=dict)
+    commit: str = ""
 
 
 @dataclass
@@ -79,8 +80,8 @@ class History:
 
     def _commits(self, selection: str) -> Iterator[Step]:
         deltas = self.repo.comings_and_goings(selection, self.prefix)
-        for _, commit in groupby(deltas, lambda delta: delta.heading):
-            step = Step()
+        for name, commit in groupby(deltas, lambda delta: delta.heading):
+            step = Step(commit=name)
             for delta in commit:
                 side, at = (step.added, -1) if delta.status == "A" else (step.removed, 0)
                 path = self.source.layout.path(delta.names[-1])

@@ -1,7 +1,9 @@
 """Whether a link's target is public, and the warning where it is not."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from posixpath import basename
 
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import fold, parents
@@ -15,6 +17,18 @@ from kbpublic.markdown.headings import anchors_of, headings_in
 from kbpublic.markdown.targets import PathSet, Target, local_target
 
 
+class MovedPages:
+    def __init__(self, moves: Mapping[str, str]) -> None:
+        """`moves` has today's path for each old one."""
+        self._moves = {fold(old): new for old, new in moves.items()}
+
+    def of(self, page: str, href: str) -> Target | None:
+        """None unless the link names a page's old path."""
+        target = local_target(page, href)
+        new = target and self._moves.get(fold(target.path))
+        return replace(target, path=new) if target and new else None
+
+
 class LinkChecker:
     def __init__(
         self, pages: Mapping[Candidate, Text], attachments: list[str], every_path: list[str]
@@ -23,6 +37,9 @@ class LinkChecker:
         self._public = PathSet([*self._pages, *attachments])
         self._existing = {fold(name) for path in every_path for name in (path, *parents(path))}
         self._every = PathSet(every_path)
+        self._by_name: dict[str, set[str]] = defaultdict(set)
+        for path in every_path:
+            self._by_name[fold(basename(path))].add(path)
         self._anchors: dict[str, frozenset[str]] = {}
 
     def is_public(self, target: Target) -> bool:
@@ -47,6 +64,8 @@ class LinkChecker:
         else:
             rule, problem = "broken-link", f"{target.path}, which is not in the slice"
         message = f"It links to {problem}. The link is published as plain text."
+        if rule == "broken-link" and (namesake := self._namesake(target.path)):
+            message += f" The page may be {namesake} now."
         return warning(rule, file.root, file.path, message, line)
 
     def dead_anchors(self, file: Candidate, text: Text) -> Iterator[Finding]:
@@ -56,6 +75,11 @@ class LinkChecker:
                 message = f"{target.path} has no heading for #{target.fragment}."
                 line = text.line_at(link.span[0])
                 yield warning("broken-link", file.root, file.path, message, line)
+
+    def _namesake(self, path: str) -> str | None:
+        """The published page with a missing file's name, if the canon has no other of that name."""
+        found = [] if self._every.holds(path) else [*self._by_name.get(fold(basename(path)), ())]
+        return found[0] if len(found) == 1 and found[0] in self._pages else None
 
     def _page_lacking_anchor(self, target: Target) -> Candidate | None:
         if not target.fragment:

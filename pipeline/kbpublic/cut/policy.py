@@ -91,6 +91,11 @@ class Policy:
         project = self.settings.project if root.is_primary else read_project(root.source)
         return Exclusions(project, root.source.layout)
 
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """Those that the site declares, its own first."""
+        return tuple(filter(None, [self.settings.site.language]))
+
     def ignoring(self, path: str) -> tuple[str, Pattern] | None:
         """The root whose ignore file withholds the path, and the line."""
         for file in self.ignore_files:

@@ -18,7 +18,7 @@ from kbpublic.cut.contour_map import scope_of
 from kbpublic.cut.flags import has_permission, withholding_flag
 from kbpublic.cut.opt_in import DOUBT, doubt_hash, not_opted_in
 from kbpublic.cut.patterns import Pattern
-from kbpublic.cut.signs.places import signs_in_path, signs_in_text
+from kbpublic.cut.signs.places import Sign, signs_in_path, signs_in_text
 from kbpublic.cut.text import Text
 from kbpublic.cut.zones import HARD_ZONES, zone_of
 from kbpublic.markdown.front_matter import read_front_matter
@@ -129,6 +129,11 @@ def front_matter(file: Candidate) -> Decision | None:
 
 def doubt(file: Candidate) -> Decision | None:
     signs = [*signs_in_path(file.path), *signs_in_text(file.writing, file.has_flags)]
+    return in_doubt(file, signs)
+
+
+def in_doubt(file: Candidate, signs: list[Sign], mend: str = "") -> Decision | None:
+    """Withholds the file for these signs, unless the owner has overruled them."""
     is_opt_in = file.policy.is_opt_in
     if signs and not is_opt_in and file.has_flags and has_permission(file.writing):
         signs = [sign for sign in signs if sign.contrary]
@@ -138,7 +143,7 @@ def doubt(file: Candidate) -> Decision | None:
     line = (
         sign.line if file.is_page or file.text.startswith(file.writing) else None
     )  # A document has no lines.
-    mend = f"mend line {line}" if line else "reword that" if sign.line else "rename it"
+    mend = mend or (f"mend line {line}" if line else "reword that" if sign.line else "rename it")
     overrule = " and put" if sign.contrary else ", or put"
     passage = doubt_hash(file, signs) if is_opt_in and not any(s.contrary for s in signs) else None
     if passage:

@@ -1,6 +1,7 @@
 """The cut, from the published roots to a slice."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from urllib.parse import unquote
@@ -18,8 +19,9 @@ from kbpublic.cut.doubts import comment_doubts, doubts
 from kbpublic.cut.embedded import picture_edits
 from kbpublic.cut.flags import withholding_flag
 from kbpublic.cut.hidden import hidden_edits
-from kbpublic.cut.links import LinkChecker
+from kbpublic.cut.links import LinkChecker, MovedPages
 from kbpublic.cut.model import Cut, Shipped
+from kbpublic.cut.old_names import old_names
 from kbpublic.cut.overlay import Overlay, group_versions
 from kbpublic.cut.pointers import Destinations, Stubs, dead_pointers
 from kbpublic.cut.policy import policy_findings, read_policies
@@ -31,6 +33,7 @@ from kbpublic.cut.scopes import renamed, scope_edits
 from kbpublic.cut.short_links import ShortLinks
 from kbpublic.cut.snippets import Sources, located
 from kbpublic.cut.text import Edit, Text
+from kbpublic.cut.translations import Translations
 from kbpublic.cut.vault_links import VaultLinks
 from kbpublic.cut.verdicts import as_page, case_clashes, decision_findings, overridden
 from kbpublic.cut.wikilinks import Names
@@ -66,7 +69,7 @@ def cut_around(canons: Canons, paths: Collection[str] | None) -> Cut:
         text = fold(unquote(file.text)) if file.is_page else ""
         return any(name in text for name in names)
 
-    return _Cutter(canons, is_near).run()
+    return _Cutter(canons, is_near, follows_renames=False).run()
 
 
 def cut_if_possible(canons: Canons, paths: Collection[str] | None) -> Cut:
@@ -78,11 +81,19 @@ def cut_if_possible(canons: Canons, paths: Collection[str] | None) -> Cut:
 
 
 class _Cutter:
-    def __init__(self, canons: Canons, wanted: Callable[[Candidate], bool] | None) -> None:
+    def __init__(
+        self,
+        canons: Canons,
+        wanted: Callable[[Candidate], bool] | None,
+        follows_renames: bool = True,
+    ) -> None:
+        self.follows_renames = follows_renames and canons.audience == PUBLIC
+        self.old_names: dict[str, Candidate] = {}
         self.canons = canons
         self.wanted = wanted
         self._beside = canons.primary.source.layout.beside
         policies = read_policies(canons)
+        self.policy = policies[0]
         self.scopes = policies[0].scopes
         self.files = [file for policy in policies for file in candidates(policy)]
         self.overlay = Overlay(self.files)
@@ -102,6 +113,7 @@ class _Cutter:
         self._resolve_names()
         self._complete_paths()
         self._choose_attachments(winners)
+        self._follow_renames([file for file in winners if file not in stubs.moves])
         self._follow_pointers(winners, stubs)
         self._drop_empty_snippets(winners)
         self._relink(winners)
@@ -137,6 +149,7 @@ class _Cutter:
                 self.texts[file] = Text(file.text[: file.marker], dialect=file.dialect)
                 if self.wanted and not self.wanted(file):
                     self.skipped.add(file)
+        self._withhold_translations()
         pages = {file: text for file, text in self.texts.items() if file not in self.skipped}
         for file, text in zip(pages, Text.scanned(list(pages.values())), strict=True):
             self.texts[file] = text
@@ -149,6 +162,14 @@ class _Cutter:
                 self._rewrite(
                     file, partial(repoint_edits, file.public_path, partial(from_any_layout, file))
                 )
+
+    def _withhold_translations(self) -> None:
+        translations = Translations(self.files, self.policy.languages)
+        found = {file: translations.doubt(file, self.texts.__contains__) for file in self.texts}
+        for file, decision in found.items():
+            if decision:
+                self.decisions[file] = decision
+                del self.texts[file]
 
     def _hidden_edits(self, file: Candidate, text: Text) -> list[Edit]:
         self.findings += comment_doubts(file, text)
@@ -205,6 +226,14 @@ class _Cutter:
             self.attachments[file] = cleaned(file)
         except UnreadableError as problem:
             self.decisions[file] = unreadable(file, problem)
+
+    def _follow_renames(self, pages: list[Candidate]) -> None:
+        if self.follows_renames:
+            taken = {fold(file.public_path) for file in self.files}
+            self.old_names = old_names(self.canons, self.policy, pages, taken)
+        moved = MovedPages({old: file.public_path for old, file in self.old_names.items()})
+        for file in self.texts if self.old_names else ():
+            self._rewrite(file, partial(repoint_edits, file.public_path, moved.of))
 
     def _follow_pointers(self, winners: list[Candidate], stubs: Stubs) -> None:
         versions = {file: self._version(file).content for file in self._admitted()}
@@ -276,6 +305,9 @@ class _Cutter:
         }
         shipped: dict[str, Shipped] = {}
         public = {}
+        formerly = defaultdict(list)
+        for old, file in sorted(self.old_names.items()):
+            formerly[file].append(old)
         for winner, *others in sorted(group_versions(self._admitted()), key=_winning_path):
             if winner in self.skipped:
                 continue
@@ -297,7 +329,12 @@ class _Cutter:
             updated = dates[winner.root].get(winner.path) if whole else None
             shipped[path] = version
             public[path] = PublicFile(
-                path, content, tuple(dict.fromkeys(roots)), updated, winner.dialect
+                path,
+                content,
+                tuple(dict.fromkeys(roots)),
+                updated,
+                winner.dialect,
+                tuple(formerly[winner]),
             )
         return shipped, public
 

@@ -63,6 +63,15 @@ class Branch(Mirror):
             return frozenset()
         return frozenset(map(path_hash, removed - self.kinds.keys()))
 
+    def may_redirect(self, old: str) -> bool:
+        """Whether this mirror has shown a page's old path, and it was not retracted."""
+        return old in self._ever_held and path_hash(old) not in self.retracted
+
+    @cached_property
+    def _ever_held(self) -> set[str]:
+        redirected = self.manifest.old_names if self.manifest else ()
+        return {*self.kinds, *redirected, *(loss.path for loss in self.losses())}
+
     def manifest_at(self, commit: str) -> Manifest | None:
         """None unless the commit is in the fetched history, with a manifest."""
         if commit not in self.history:

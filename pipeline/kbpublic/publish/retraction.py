@@ -25,7 +25,8 @@ class Retraction:
         outcome.branch, manifest = branch.name, branch.manifest
         # A mirror that was kept by hand gets no manifest from here: that would be to adopt it.
         listed = set(manifest.files if manifest else filter(is_slice_path, branch.kinds))
-        named = set(self._named(branch, listed, branch.retracted))
+        old_names = manifest.old_names if manifest else set()
+        named = set(self._named(branch, listed | old_names, branch.retracted))
         pages = [p for p in listed if is_markdown(p) and branch.kinds.get(p) == "file"]
         dialects = {p: entry.dialect for p, entry in manifest.files.items()} if manifest else {}
         uses = {
@@ -44,14 +45,20 @@ class Retraction:
         folded = set(map(fold, gone))
         linking = ", ".join(sorted(page for page, used in kept.items() if used & folded))
         outcome.notes = [f"These stay, and still name what goes: {linking}."] if linking else []
-        if earlier := ", ".join(sorted(named - listed)):
+        if redirects := ", ".join(sorted(named & old_names)):
+            outcome.notes.append(f"These old names go, and their pages stay: {redirects}.")
+        if earlier := ", ".join(sorted(named - listed - old_names)):
             outcome.notes.append(
                 f"These were off the mirror already: {earlier}. If one was renamed, retract its "
                 "new path too."
             )
         after = manifest and replace(
             manifest,
-            files={path: entry for path, entry in manifest.files.items() if path not in gone},
+            files={
+                path: replace(entry, formerly=tuple(p for p in entry.formerly if p not in named))
+                for path, entry in manifest.files.items()
+                if path not in gone
+            },
             retracted=manifest.retracted.union(map(path_hash, named)),
         )
         if not gone and after == manifest and branch.exists:

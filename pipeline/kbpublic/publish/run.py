@@ -143,7 +143,9 @@ def _prepare(job: Job, branch: Branch, outcome: Outcome, overtaken: bool) -> str
     present = published | (branch.read([MANIFEST]) if branch.manifest else {})
     contents = {path: file.content for path, file in job.public.files.items()}
     retracted = branch.retracted - set(map(path_hash, contents))
-    contents[MANIFEST] = manifest_of(job.public, retracted).dump()
+    contents[MANIFEST] = manifest_of(
+        job.public.keeping_old_names(branch.may_redirect), retracted
+    ).dump()
     writes = {path: new for path, new in contents.items() if present.get(path) != new}
     # `kbpublic site` forgives a mirror its CRLF, so that alone is worth no commit.
     is_current = not difference and all(

@@ -30,10 +30,12 @@ class ManifestEntry:
     roots: tuple[str, ...]
     updated: str | None
     dialect: str = DEFAULT_DIALECT
+    formerly: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, object]:
-        """The default dialect goes unsaid, so that a mirror's manifest does not change for it."""
-        return {k: v for k, v in asdict(self).items() if (k, v) != ("dialect", DEFAULT_DIALECT)}
+        """Defaults go unsaid, so that a mirror's manifest does not change for them."""
+        unsaid = (("dialect", DEFAULT_DIALECT), ("formerly", ()))
+        return {k: v for k, v in asdict(self).items() if (k, v) not in unsaid}
 
     def verified(self, content: bytes) -> bytes | None:
         """The bytes that were published, if git changed at most their line ends."""
@@ -53,6 +55,10 @@ class Manifest:
     audience: str = PUBLIC
     at_top: bool = False
     design: Design = field(default_factory=Design)
+
+    @property
+    def old_names(self) -> set[str]:
+        return {old for entry in self.files.values() for old in entry.formerly}
 
     def dump(self) -> bytes:
         document = {
@@ -78,7 +84,8 @@ def is_slice_path(path: str) -> bool:
 
 def manifest_of(public: Slice, retracted: frozenset[str] = frozenset()) -> Manifest:
     files = {
-        p: ManifestEntry(f.sha256, f.roots, f.updated, f.dialect) for p, f in public.files.items()
+        p: ManifestEntry(f.sha256, f.roots, f.updated, f.dialect, f.formerly)
+        for p, f in public.files.items()
     }
     return Manifest(public.site, files, retracted, public.audience, public.at_top, public.design)
 
@@ -106,6 +113,7 @@ def parse_manifest(data: bytes, where: str, fix: str = _REMAKE) -> Manifest:
                     tuple(_text(root) for root in entry["roots"]),
                     _text(entry.get("updated") or "") or None,
                     _text(entry.get("dialect", DEFAULT_DIALECT)),
+                    tuple(filter(is_slice_path, map(_text, entry.get("formerly", ())))),
                 )
                 for path, entry in document["files"].items()
             },

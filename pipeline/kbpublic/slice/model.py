@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import dataclass, field, replace
+from collections.abc import Callable
 from functools import cached_property
 from urllib.parse import urlsplit
 
@@ -53,6 +54,8 @@ class PublicFile:
     roots: tuple[str, ...]
     updated: str | None = None
     dialect: str = DEFAULT_DIALECT
+    # The paths at which the page was public before it was renamed.
+    formerly: tuple[str, ...] = ()
 
     @cached_property
     def sha256(self) -> str:
@@ -72,3 +75,11 @@ class Slice:
     audience: str = PUBLIC
     at_top: bool = False
     design: Design = field(default_factory=Design)
+
+    def keeping_old_names(self, wanted: Callable[[str], bool]) -> "Slice":
+        renamed = {
+            path: replace(file, formerly=tuple(filter(wanted, file.formerly)))
+            for path, file in self.files.items()
+            if file.formerly
+        }
+        return replace(self, files=self.files | renamed)

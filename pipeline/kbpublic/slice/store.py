@@ -65,4 +65,4 @@ def _read_listed(folder: Path, path: str, entry: ManifestEntry) -> PublicFile:
             content.decode("utf-8")
         except UnicodeDecodeError:
             raise KbError(f"{path} in the slice is not UTF-8. {_REMAKE}") from None
-    return PublicFile(path, content, entry.roots, entry.updated, entry.dialect)
+    return PublicFile(path, content, entry.roots, entry.updated, entry.dialect, entry.formerly)

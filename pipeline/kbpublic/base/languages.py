@@ -1,0 +1,48 @@
+"""The language that a page's path names: by a suffix, `a.en.md`, or by a folder, `en/a.md`."""
+
+import posixpath
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from kbpublic.base.paths import fold
+
+# ISO 639-1 codes. Those that mostly mean something else are left out: `ts`, `sh` and `ml` as a
+# suffix, and `it`, `hr` or `cs` as a folder. A site that declares such a language gets it too.
+_AS_FOLDER = (
+    "ar bg da de en es fi fr he hu hy ja ka kk ko lt lv nl pl pt ro ru sk sr sv tr uk vi zh"
+)
+_AS_SUFFIX = f"{_AS_FOLDER} az be bn ca cs el et fa hi hr id it ky nb no sl th ur uz"
+_TAG = re.compile(r"([a-z]{2,3})(?:[-_](?:[a-z]{2}|han[st]|latn|cyrl))?")
+
+
+class Version(NamedTuple):
+    """`original` is the folded path without the language. All versions of a page share it."""
+
+    language: str
+    original: str
+
+
+def version_of(path: str, declared: Collection[str] = ()) -> Version | None:
+    """None for a path that names no language."""
+    stem, ending = posixpath.splitext(fold(path))
+    rest, last = posixpath.splitext(stem)
+    if language := _language(last[1:], _AS_SUFFIX, declared):
+        return Version(language, rest + ending)
+    *folders, name = fold(path).split("/")
+    for at, folder in enumerate(folders):
+        if language := _language(folder, _AS_FOLDER, declared):
+            return Version(language, "/".join([*folders[:at], *folders[at + 1 :], name]))
+    return None
+
+
+def language_tag(code: str) -> str:
+    """As HTML spells it: `pt-BR` for `pt_br`."""
+    language, _, part = code.lower().replace("_", "-").partition("-")
+    return f"{language}-{part.upper() if len(part) == 2 else part.title()}" if part else language
+
+
+def _language(word: str, known: str, declared: Collection[str]) -> str | None:
+    tag = _TAG.fullmatch(word)
+    is_known = tag and (tag[1] in known.split() or language_tag(word) in declared)
+    return language_tag(word) if is_known else None
