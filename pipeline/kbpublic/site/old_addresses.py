@@ -1,0 +1,96 @@
+"""Reads the other addresses that pages ask for or once had. Each is untrusted text."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from kbpublic.base.errors import UnreadableError
+from kbpublic.base.findings import Finding, warning
+from kbpublic.base.paths import KNOWLEDGE, is_markdown, nfc
+from kbpublic.markdown.front_matter import FrontMatter, key_line, read_front_matter
+from kbpublic.site.addresses import INDEX_FILE, page_place
+from kbpublic.slice.model import PublicFile
+
+_PERMALINK, _ALIASES = "permalink", "aliases"
+_KEYS = (_PERMALINK, _ALIASES, "redirect_from")
+_MAY_ASK = re.compile("|".join(_KEYS), re.IGNORECASE)
+_SAYS_NOTHING = ("", "~", "null", "false", "no", "true")
+_MOST_PER_KEY = 100
+_LONGEST_BYTES = 200
+# A scheme or host, a way up, a hidden name, or what Windows takes for no file name.
+_UNSAFE = re.compile(
+    r"""[\\<>:"|?*#\x00-\x1f\x7f\ud800-\udfff]|//|(?:^|/)(?:\.|(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$))""",
+    re.IGNORECASE,
+)
+_THE_SITES_OWN = re.compile(
+    r"(?:assets|search|tags|decisions|404\.html|cname|[^/]*\.(?:xml|gz|txt))(?:/|$)", re.IGNORECASE
+)
+
+
+@dataclass
+class Wishes:
+    """`permalinks` has a place by page. `others` are the places that should lead to a page."""
+
+    permalinks: dict[str, str] = field(default_factory=dict)
+    others: list[tuple[str, str]] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+
+def read_wishes(files: Mapping[str, PublicFile]) -> Wishes:
+    wishes = Wishes()
+    pages = {path: file for path, file in sorted(files.items()) if is_markdown(path)}
+    for path, file in pages.items():
+        wishes.others += ((place, path) for old in file.formerly if (place := old_place(old)))
+    for path, file in pages.items():
+        for key, typed in _values(file):
+            places = [place for each in _readings(path, key, typed) if (place := _asked(each))]
+            wishes.others += ((place, path) for place in places)
+            if key == _PERMALINK and places and places[0].endswith("/"):
+                wishes.permalinks.setdefault(path, places[0])
+            # An alias may be just a name, as in Obsidian.
+            if not places and typed != "/" and (key != _ALIASES or typed.startswith("/")):
+                message = f"A value of `{key}` has no effect. Write a free path, such as /old/page/."
+                root, line = next(iter(file.roots), None), key_line(file.text, key)
+                wishes.findings.append(warning("address", root, path, message, line))
+    return wishes
+
+
+def old_place(path: str) -> str | None:
+    """The place of a page's path, or of an address. None unless it is safe to write there."""
+    path = posixpath.join(*(name for name in ("", *path.split("/")) if name != "."))
+    if _UNSAFE.search(path) or len(path.encode()) > _LONGEST_BYTES:
+        return None
+    folder, name = posixpath.split(path.rstrip("/"))
+    if name.lower() == INDEX_FILE:
+        return page_place(f"{folder}/index.md")
+    if name.lower().endswith((".html", ".htm")):
+        return page_place(f"{folder}/index.md") + name
+    return page_place(path if is_markdown(path) else f"{path}/index.md")
+
+
+def _asked(path: str) -> str | None:
+    place = None if path.startswith("/") else old_place(path)
+    return None if not place or _THE_SITES_OWN.match(place) else place
+
+
+def _readings(page: str, key: str, typed: str) -> list[str]:
+    """Jekyll reads a relative address from the site's top, and Hugo from the page's folder."""
+    path = nfc(unquote(typed))
+    if path.startswith("/") or key == _PERMALINK:
+        return [path.removeprefix("/")]
+    beside = posixpath.normpath(posixpath.join(posixpath.dirname(page), path))
+    return [path] if path.startswith(KNOWLEDGE) else [beside, path]
+
+
+def _values(file: PublicFile) -> Iterator[tuple[str, str]]:
+    try:
+        front = read_front_matter(file.text) if _MAY_ASK.search(file.text) else FrontMatter()
+    except UnreadableError:
+        return
+    for key in _KEYS:
+        value = front.get(key)
+        for each in value[:_MOST_PER_KEY] if isinstance(value, list) else [value]:
+            if isinstance(each, str) and each.strip().lower() not in _SAYS_NOTHING:
+                yield key, each.strip()
