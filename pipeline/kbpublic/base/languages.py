@@ -9,10 +9,8 @@ from kbpublic.base.paths import fold
 
 # ISO 639-1 codes. Those that mostly mean something else are left out: `ts`, `sh` and `ml` as a
 # suffix, and `it`, `hr` or `cs` as a folder. A site that declares such a language gets it too.
-_AS_FOLDER = (
-    "ar bg da de en es fi fr he hu hy ja ka kk ko lt lv nl pl pt ro ru sk sr sv tr uk vi zh"
-)
-_AS_SUFFIX = f"{_AS_FOLDER} az be bn ca cs el et fa hi hr id it ky nb no sl th ur uz"
+_AS_FOLDER = "ar bg da de en es fi fr he hu hy ja ka kk ko lt lv nl pl pt ro ru sk sr sv tr uk zh"
+_AS_SUFFIX = f"{_AS_FOLDER} az be bn ca cs el et fa hi hr id it ky nb no sl th ur uz vi"
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_](?:[a-z]{2}|han[st]|latn|cyrl))?")
 
 
@@ -34,6 +32,10 @@ def version_of(path: str, declared: Collection[str] = ()) -> Version | None:
         if language := _language(folder, _AS_FOLDER, declared):
             return Version(language, "/".join([*folders[:at], *folders[at + 1 :], name]))
     return None
+
+
+def is_tag(code: str) -> bool:
+    return bool(_TAG.fullmatch(code.lower()))
 
 
 def language_tag(code: str) -> str:

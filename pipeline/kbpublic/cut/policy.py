@@ -94,7 +94,9 @@ class Policy:
     @property
     def languages(self) -> tuple[str, ...]:
         """Those that the site declares, its own first."""
-        return tuple(filter(None, [self.settings.site.language]))
+        project = self.settings.project
+        declared = project.design.language_names if project else {}
+        return tuple(declared or filter(None, [self.settings.site.language]))
 
     def ignoring(self, path: str) -> tuple[str, Pattern] | None:
         """The root whose ignore file withholds the path, and the line."""

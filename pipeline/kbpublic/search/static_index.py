@@ -29,10 +29,18 @@ class IndexedPage:
     roots: tuple[str, ...]
     status: str | None
     index: PageIndex
+    language: str = ""
 
 
-def index_files(pages: Sequence[IndexedPage], strings: Mapping[str, str]) -> dict[str, bytes]:
-    """Makes the index's files, by their path in the site. `strings`: the search box's words."""
+def index_files(
+    pages: Sequence[IndexedPage],
+    strings: Mapping[str, str],
+    languages: Mapping[str, Mapping[str, str]] | None = None,
+) -> dict[str, bytes]:
+    """Makes the index's files, by their path in the site.
+
+    `strings` are the search box's words, and `languages` has them for each page's language.
+    """
     width = 1
     while len(DIGITS) ** width < len(pages):
         width += 1
@@ -59,6 +67,10 @@ def index_files(pages: Sequence[IndexedPage], strings: Mapping[str, str]) -> dic
         "page_labels": [labels[page.roots] for page in pages],
         "strings": strings,
     }
+    if languages and len(languages) > 1:
+        numbers = {language: number for number, language in enumerate(languages)}
+        index["languages"] = list(languages.items())
+        index["page_languages"] = [numbers[page.language] for page in pages]
     return files | {f"{FOLDER}index.json": compact_json(index).encode()}
 
 

@@ -41,7 +41,7 @@ def assign_addresses(
     plan.folders = {folder: _directory(folder) for folder in folders.values()}
     folder_at = {fold(place): folder for folder, place in plan.folders.items()}
 
-    preferred = {path: _page_place(path) for path in pages}
+    preferred = {path: page_place(path) for path in pages}
     # A file that keeps its name goes before one that was renamed to it.
     for path, name in sorted(served_as.items(), key=lambda item: (item[0] != item[1], item[0])):
         preferred[path] = _directory(posixpath.dirname(name)) + posixpath.basename(name)
@@ -81,6 +81,30 @@ def assign_addresses(
     return plan
 
 
+def grant_permalinks(
+    plan: Addresses, permalinks: Mapping[str, str], files: Mapping[str, PublicFile]
+) -> list[tuple[str, str]]:
+    """Moves each page to the place it asks for, if that is free. Returns the places they left.
+
+    A folder's page stays with its listing.
+    """
+    taken = {fold(place).rstrip("/") for place in (*plan.files.values(), *plan.folders.values())}
+    plain = {fold(place) for place in plan.files.values() if not place.endswith("/")}
+    left = []
+    for path, place in permalinks.items():
+        if fold(place) == fold(plan.files[path]) or path in plan.folder_texts.values():
+            continue
+        if fold(place).rstrip("/") in taken or not plain.isdisjoint(parents(fold(place))):
+            message = f"keeps its URL, since its `permalink` {place} is taken; choose another"
+            root = next(iter(files[path].roots), None)
+            plan.findings.append(warning("url-clash", root, path, message))
+        else:
+            left.append((plan.files[path], path))
+            plan.files[path] = place
+            taken.add(fold(place).rstrip("/"))
+    return left
+
+
 def _stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
 
@@ -89,7 +113,7 @@ def _claim_rank(path: str) -> int:
     return {"readme": 0, "index": 1}.get(_stem(path).lower(), 2)
 
 
-def _page_place(path: str) -> str:
+def page_place(path: str) -> str:
     speaks_for_folder = _claim_rank(path) < 2
     return _directory(posixpath.dirname(path) if speaks_for_folder else posixpath.splitext(path)[0])
 

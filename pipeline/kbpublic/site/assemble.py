@@ -1,12 +1,13 @@
 """Turns a slice into a site, short of its templates: parses every page, then connects them."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import replace
 
 from kbpublic.adr.log import DecisionLog
 from kbpublic.base.cache import cached_map
 from kbpublic.base.paths import KNOWLEDGE, is_markdown
-from kbpublic.site.addresses import INDEX_FILE, assign_addresses
+from kbpublic.site.addresses import INDEX_FILE, assign_addresses, grant_permalinks, page_place
 from kbpublic.site.attachments import make_inert
 from kbpublic.site.backlinks import Backlinks
 from kbpublic.site.decisions.log_page import log_page
@@ -15,9 +16,11 @@ from kbpublic.site.decisions.view import INDEX_NAME, DecisionView
 from kbpublic.site.document import Document
 from kbpublic.site.embeds import with_embeds
 from kbpublic.site.for_programs import files_for_programs, markdown_places
+from kbpublic.site.languages import Languages
 from kbpublic.site.links import Linker
 from kbpublic.site.navigation import Navigation
-from kbpublic.site.redirects import Redirect, moved_pages, redirect_files
+from kbpublic.site.old_addresses import read_wishes
+from kbpublic.site.redirects import Redirect, mapped_redirects, moved_pages, redirect_files
 from kbpublic.site.render import render_page
 from kbpublic.site.settings import complete_settings
 from kbpublic.site.snippets import with_snippets
@@ -51,9 +54,17 @@ class Site:
             {path: attachment.served_as for path, attachment in attachments.items()},
             public.at_top,
         )
+        wishes = read_wishes(public)
+        left = grant_permalinks(addresses, wishes.permalinks, public.files)
         self.places = addresses.files
-        self.findings = findings + addresses.findings
+        self.findings = findings + addresses.findings + wishes.findings
         self.tree = tree = build_tree(public.files, documents, addresses)
+
+        declared = public.design.language_names
+        own = next(iter(declared), self.settings.language)
+        self.languages = languages = Languages(tree, public.files, own, declared)
+        self._strings = {each: strings_for(each) for each in (own, *languages.names)}
+        self._editions: dict[str, Site] = {}
 
         self.decisions = DecisionLog([doc.declared for doc in documents.values() if doc.declared])
         records = self.decisions.records
@@ -70,9 +81,11 @@ class Site:
         )
         self.tags = TagPages(tree, strings["tags"])
         self.views = [log, *self.tags.nodes()]
-        self.linker = Linker(tree, self.places, self.decisions, self.tags, strings)
-        in_sidebar = ([log] if records else []) + self.tags.nodes()[:1]
-        self.navigation = Navigation(tree, in_sidebar, strings)
+        self.linker = Linker(
+            tree, self.places, self.decisions, self.tags, strings, self._strings_of
+        )
+        self._in_sidebar = ([log] if records else []) + self.tags.nodes()[:1]
+        self.navigation = self._navigation(own)
         self.backlinks = Backlinks(tree, self.linker, strings)
 
         served = {self.places[path]: file.content for path, file in attachments.items()}
@@ -80,11 +93,18 @@ class Site:
         taken = [*served, *(node.place for node in self.nodes())]
         self.markdown_places = markdown_places(tree.pages, taken)
         self.plain_files = served | files_for_programs(
-            public, self.settings, strings, tree, records, self.markdown_places
+            public, self.settings, strings, tree, records, self.markdown_places, languages
         )
         old = assign_addresses(with_stubs, {}).files if moved else {}
+        redirects = [
+            *(Redirect(place, tree.pages[path]) for place, path in left),
+            *(Redirect(old[path], tree.pages[to.path], to.fragment) for path, to in moved.items()),
+            *mapped_redirects(public.design.redirects, tree),
+            *(Redirect(place, tree.pages[path]) for place, path in wishes.others),
+            *(Redirect(page_place(path), to) for path, to in languages.plugin_paths(declared)),
+        ]
         self.plain_files |= redirect_files(
-            (Redirect(old[path], tree.pages[to.path], to.fragment) for path, to in moved.items()),
+            redirects,
             [*self.plain_files, *(node.place + INDEX_FILE for node in self.nodes())],
             self.settings.language,
         )
@@ -92,11 +112,34 @@ class Site:
     def nodes(self) -> list[Node]:
         return [*self.tree.nodes(), *self.views]
 
+    def edition(self, page: Node) -> "Site":
+        """The site as a page's templates see it: with the words and the menu of its language."""
+        language = self.languages.of(page)
+        if language not in self._editions:
+            site = self._editions[language] = copy(self)
+            site.strings = self._strings[language]
+            site.settings = replace(self.settings, language=language)
+            site.decision_view = replace(self.decision_view, strings=site.strings)
+            site.navigation = self._navigation(language)
+            if site.strings != self.strings:
+                site.backlinks = Backlinks(self.tree, self.linker, site.strings)
+        return self._editions[language]
+
+    def _strings_of(self, page: Node) -> Mapping[str, str]:
+        return self._strings[self.languages.of(page)]
+
+    def _navigation(self, language: str) -> Navigation:
+        languages, strings = self.languages, self._strings[language]
+        hidden, start = languages.replaced_in(language), languages.home(language)
+        return Navigation(self.tree, self._in_sidebar, strings, hidden, start)
+
     def body(self, page: Node) -> str:
         if page.view == "decisions":
             return log_page(self.decision_view)
         if page.source and page.source in self.decisions.records:
-            return self.linker.body(page, record_panel(self.decision_view, page.source))
+            return self.linker.body(
+                page, record_panel(self.edition(page).decision_view, page.source)
+            )
         return self.linker.body(page)
 
 

@@ -3,11 +3,15 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from urllib.parse import quote
 
 from kbpublic.adr.model import Record
 from kbpublic.base.paths import fold, parents
+from kbpublic.search.page_index import PageIndex
 from kbpublic.search.static_index import FOLDER, IndexedPage, index_files
+from kbpublic.site.languages import Languages
+from kbpublic.site.strings import strings_for
 from kbpublic.site.tree import Node, Tree
 from kbpublic.slice.model import SiteSettings, Slice
 
@@ -25,6 +29,7 @@ def files_for_programs(
     tree: Tree,
     records: Mapping[str, Record],
     markdown: Mapping[str, str],
+    languages: Languages | None = None,
 ) -> dict[str, bytes]:
     """Makes the files, by their place in the site. `markdown`: that of each page's Markdown."""
     pages = dict(sorted(tree.pages.items()))
@@ -34,7 +39,9 @@ def files_for_programs(
         status = records[path].status if path in records else None
         text = node.document.markdown
         files[markdown[path]] = public.files[path].content if text is None else text.encode()
-        indexed.append(IndexedPage(node.url, node.title, node.roots, status, node.document.index))
+        language = languages.of(node) if languages else settings.language
+        index = _in_language(node.document.index, language)
+        indexed.append(IndexedPage(node.url, node.title, node.roots, status, index, language))
         listed.append(
             {
                 "path": path,
@@ -50,8 +57,18 @@ def files_for_programs(
     documents = json.dumps({"format": DOCUMENTS_FORMAT, "documents": listed}, ensure_ascii=False)
     files[f"{FOLDER}documents.json"] = documents.encode()
     files[LLMS_FILE] = _llms_text(settings, strings, pages, markdown).encode()
-    words = {key: text for key, text in strings.items() if _SEARCH_STRINGS.match(key)}
-    return files | index_files(indexed, words)
+    words = {page.language: _search_words(strings_for(page.language)) for page in indexed}
+    return files | index_files(indexed, _search_words(strings), words)
+
+
+def _search_words(strings: Mapping[str, str]) -> dict[str, str]:
+    return {key: text for key, text in strings.items() if _SEARCH_STRINGS.match(key)}
+
+
+def _in_language(index: PageIndex, language: str) -> PageIndex:
+    """Results quote a page as it reads."""
+    english, own = (strings_for(each)["not_published"] for each in ("en", language))
+    return replace(index, parts=tuple(part.replace(english, own) for part in index.parts))
 
 
 def markdown_places(pages: Mapping[str, Node], places: Iterable[str]) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from urllib.parse import quote
@@ -26,6 +26,7 @@ from kbpublic.site.document import (
 from kbpublic.site.media import PLAYER_ATTRIBUTES, PLAYERS
 from kbpublic.site.named_paths import NamedPaths
 from kbpublic.site.raw_html import escape
+from kbpublic.site.strings import with_own_words
 from kbpublic.site.tag_pages import TagPages
 from kbpublic.site.tree import Node, Tree
 
@@ -60,6 +61,7 @@ class Linker:
         decisions: DecisionLog,
         tags: TagPages,
         strings: Mapping[str, str],
+        strings_of: Callable[[Node], Mapping[str, str]] | None = None,
     ) -> None:
         """`places`: where each file of the slice is served."""
         self._tree = tree
@@ -68,7 +70,7 @@ class Linker:
         self._named_paths = NamedPaths(tree)
         self._decisions = decisions
         self._tags = tags
-        self._strings = strings
+        self._strings = strings_of or (lambda page: strings)
         self._folded_anchors: dict[Node, dict[str, str]] = {}
         self.filled = cache(self._fill)
 
@@ -86,7 +88,7 @@ class Linker:
         in_label = in_link = False
         for piece in page.document.pieces:
             if isinstance(piece, str):
-                html.append(piece)
+                html.append(with_own_words(piece, self._strings(page)))
             elif isinstance(piece, CodeSpan | RecordMention | TagMention):
                 label = (
                     f"<code>{escape(piece.text)}</code>"
@@ -115,7 +117,7 @@ class Linker:
             elif isinstance(piece, Pdf):
                 html.append(self._pdf(page, piece))
             elif isinstance(piece, Phrase):
-                html.append(self._strings[piece.key])
+                html.append(self._strings(page)[piece.key])
             elif page.document.shows_title:
                 title_end = len(html)
         html.append("</a>" if in_link else "")
@@ -150,7 +152,7 @@ class Linker:
         if to is None:
             return escape(image.alt)
         # Showing a remote image would tell its host about every reader.
-        words = escape(image.alt or self._strings["image"])
+        words = escape(image.alt or self._strings(page)["image"])
         label = f'<span class="{f"kb-image {only}".strip()}">{words}</span>'
         return label if in_link else f"{_open_link(to)}{label}</a>"
 

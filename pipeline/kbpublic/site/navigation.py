@@ -1,6 +1,6 @@
 """Draws the sidebar: the way down to a page and its neighbours, whatever the site's size."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
 from kbpublic.base.paths import KNOWLEDGE
@@ -17,8 +17,19 @@ def short(title: str, limit: int = _MAX_LABEL) -> str:
 
 
 class Navigation:
-    def __init__(self, tree: Tree, views: Sequence[Node], strings: Mapping[str, str]) -> None:
-        """`views`: made pages that stand beside the home page."""
+    def __init__(
+        self,
+        tree: Tree,
+        views: Sequence[Node],
+        strings: Mapping[str, str],
+        hidden: Collection[Node] = (),
+        start: Node | None = None,
+    ) -> None:
+        """`views`: made pages that stand beside the home page.
+
+        `hidden` are other languages' versions of pages, and `start` is this one's home page.
+        """
+        self._hidden, self._start = hidden, start or tree.home
         self._views = views
         self._home = tree.home
         self._knowledge = tree.folders.get(KNOWLEDGE.rstrip("/"))
@@ -26,7 +37,7 @@ class Navigation:
         self._links: dict[Node, str] = {}
 
     def sidebar(self, page: Node) -> str:
-        top = "".join(self._item(page, node) for node in (self._home, *self._views))
+        top = "".join(self._item(page, node) for node in (self._start, *self._views))
         trail = [self._home] if page.view else [*page.ancestors(), page]
         if self._knowledge and self._knowledge not in trail:
             trail = [self._home, self._knowledge]
@@ -38,25 +49,32 @@ class Navigation:
         return f'<ul class="kb-views">{top}</ul>{html}'
 
     def _list(self, page: Node, folder: Node, branch: Node | None, inner: str) -> str:
+        children = self._listed(folder.children)
         position = branch.position if branch else 0
+        if self._hidden:
+            position = children.index(branch) if branch in children else 0
         holds_page = folder is page or (branch is page and not inner)
         if holds_page or folder is self._home:
-            shown = _window(folder.children, position, _MAX_NEIGHBOURS)
+            shown = _window(children, position, _MAX_NEIGHBOURS)
         elif folder is self._knowledge:
-            shown = _window(folder.subfolders or folder.children, position, _MAX_SECTIONS)
+            shown = _window(self._listed(folder.subfolders) or children, position, _MAX_SECTIONS)
         else:
             shown = [branch] if branch else []
         items = [self._item(page, node, inner if node is branch else "") for node in shown]
-        if len(shown) < len(folder.children):
+        if len(shown) < len(children):
             name = escape(short(folder.title)) if folder.parent else self._strings["home"]
             label = self._strings["show_all"].format(count=len(folder.children), folder=name)
             href = f"{page.to_top}{folder.url}#__listing"
             items.append(f'<li class="kb-more"><a href="{href}">{label}</a></li>')
         return f"<ul>{''.join(items)}</ul>"
 
+    def _listed(self, nodes: list[Node]) -> list[Node]:
+        return [node for node in nodes if node not in self._hidden] if self._hidden else nodes
+
     def _item(self, page: Node, node: Node, inner: str = "") -> str:
         if node not in self._links:
-            label = self._strings["home"] if node is self._home else short(node.title)
+            label = self._strings["home"] if node is self._start else short(node.title)
+            label = self._strings.get(node.view, label)
             self._links[node] = f'{node.url}">{escape(label)}</a>'
         kind = ' class="kb-open"' if inner else ' class="kb-folder"' if node.children else ""
         current = ' aria-current="page"' if node is page else ""

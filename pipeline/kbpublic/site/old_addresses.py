@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -11,17 +11,19 @@ from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import KNOWLEDGE, is_markdown, nfc
 from kbpublic.markdown.front_matter import FrontMatter, key_line, read_front_matter
 from kbpublic.site.addresses import INDEX_FILE, page_place
-from kbpublic.slice.model import PublicFile
+from kbpublic.slice.design import site_path
+from kbpublic.slice.model import PublicFile, Slice
 
 _PERMALINK, _ALIASES = "permalink", "aliases"
 _KEYS = (_PERMALINK, _ALIASES, "redirect_from")
 _MAY_ASK = re.compile("|".join(_KEYS), re.IGNORECASE)
 _SAYS_NOTHING = ("", "~", "null", "false", "no", "true")
 _MOST_PER_KEY = 100
-_LONGEST_BYTES = 200
+_LONGEST_NAME, _LONGEST_PATH = 240, 600
 # A scheme or host, a way up, a hidden name, or what Windows takes for no file name.
 _UNSAFE = re.compile(
-    r"""[\\<>:"|?*#\x00-\x1f\x7f\ud800-\udfff]|//|(?:^|/)(?:\.|(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$))""",
+    r"""[\\<>:"|?*#\x00-\x1f\x7f\ud800-\udfff]"""
+    r"""|(?:^|/)(?:/|\.|(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$))""",
     re.IGNORECASE,
 )
 _THE_SITES_OWN = re.compile(
@@ -38,11 +40,12 @@ class Wishes:
     findings: list[Finding] = field(default_factory=list)
 
 
-def read_wishes(files: Mapping[str, PublicFile]) -> Wishes:
-    wishes = Wishes()
+def read_wishes(public: Slice) -> Wishes:
+    wishes, files = Wishes(), public.files
     pages = {path: file for path, file in sorted(files.items()) if is_markdown(path)}
     for path, file in pages.items():
-        wishes.others += ((place, path) for old in file.formerly if (place := old_place(old)))
+        former = (site_path(old, public.at_top, public.design.has_top) for old in file.formerly)
+        wishes.others += ((place, path) for place in map(old_place, former) if place)
     for path, file in pages.items():
         for key, typed in _values(file):
             places = [place for each in _readings(path, key, typed) if (place := _asked(each))]
@@ -51,7 +54,7 @@ def read_wishes(files: Mapping[str, PublicFile]) -> Wishes:
                 wishes.permalinks.setdefault(path, places[0])
             # An alias may be just a name, as in Obsidian.
             if not places and typed != "/" and (key != _ALIASES or typed.startswith("/")):
-                message = f"A value of `{key}` has no effect. Write a free path, such as /old/page/."
+                message = f"A `{key}` value has no effect. Write a free path, as in /old/page/."
                 root, line = next(iter(file.roots), None), key_line(file.text, key)
                 wishes.findings.append(warning("address", root, path, message, line))
     return wishes
@@ -59,8 +62,8 @@ def read_wishes(files: Mapping[str, PublicFile]) -> Wishes:
 
 def old_place(path: str) -> str | None:
     """The place of a page's path, or of an address. None unless it is safe to write there."""
-    path = posixpath.join(*(name for name in ("", *path.split("/")) if name != "."))
-    if _UNSAFE.search(path) or len(path.encode()) > _LONGEST_BYTES:
+    path = path.removeprefix("./")
+    if _UNSAFE.search(path) or _is_too_long(path):
         return None
     folder, name = posixpath.split(path.rstrip("/"))
     if name.lower() == INDEX_FILE:
@@ -70,8 +73,13 @@ def old_place(path: str) -> str | None:
     return page_place(path if is_markdown(path) else f"{path}/index.md")
 
 
+def _is_too_long(path: str) -> bool:
+    sizes = [len(name.encode()) for name in path.split("/")]
+    return max(sizes) > _LONGEST_NAME or sum(sizes) + len(sizes) > _LONGEST_PATH
+
+
 def _asked(path: str) -> str | None:
-    place = None if path.startswith("/") else old_place(path)
+    place = old_place(path)
     return None if not place or _THE_SITES_OWN.match(place) else place
 
 
@@ -80,6 +88,8 @@ def _readings(page: str, key: str, typed: str) -> list[str]:
     path = nfc(unquote(typed))
     if path.startswith("/") or key == _PERMALINK:
         return [path.removeprefix("/")]
+    if _UNSAFE.search(re.sub(r"^(?:\.\.?/)+", "", path)):
+        return []
     beside = posixpath.normpath(posixpath.join(posixpath.dirname(page), path))
     return [path] if path.startswith(KNOWLEDGE) else [beside, path]
 

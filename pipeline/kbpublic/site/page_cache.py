@@ -50,7 +50,15 @@ def _shape(site: Site) -> object:
         (node.place, node.name, node.title, node.source, node.document and node.document.tags)
         for node in site.nodes()
     ]
-    return site.settings, nodes, site.places, site.markdown_places, list(site.decisions.records)
+    languages = site.languages.names, [site.languages.of(node) for node in site.nodes()]
+    return (
+        languages,
+        site.settings,
+        nodes,
+        site.places,
+        site.markdown_places,
+        list(site.decisions.records),
+    )
 
 
 def _own_parts(site: Site, node: Node) -> list[str]:

@@ -1,6 +1,7 @@
 """The `kbpublic` MkDocs plugin: builds the slice in `docs_dir` from its manifest."""
 
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from jinja2 import Environment
@@ -92,6 +93,10 @@ class SitePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         env.autoescape = env.trim_blocks = env.lstrip_blocks = True
         env.filters["short"] = short
         env.globals.update(site=self.site, site_path=urlsplit(config.site_url or "").path)
+
+    def on_page_context(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        if self.site and isinstance(page, SitePage):
+            context["site"] = self.site.edition(page.node)
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         # Not as MkDocs files: those are keyed by source, which a page shares with its Markdown.

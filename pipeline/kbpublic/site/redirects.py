@@ -1,6 +1,6 @@
 """Sends the reader of an old address on to a page. A redirect is a plain file, in no list."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -8,8 +8,10 @@ from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, parents
 from kbpublic.markdown.pointers import Pointer, moved_to
 from kbpublic.markdown.targets import PathSet, Target
 from kbpublic.site.addresses import INDEX_FILE
+from kbpublic.site.old_addresses import old_place
 from kbpublic.site.raw_html import escape
-from kbpublic.site.tree import Node
+from kbpublic.site.tree import Node, Tree
+from kbpublic.slice.design import is_link
 from kbpublic.slice.model import Slice
 
 # The script keeps the reader's own #fragment, which a refresh loses.
@@ -32,8 +34,10 @@ location.replace(to);
 
 @dataclass(frozen=True)
 class Redirect:
+    """`place` is a folder, or an `.html` file. `to` is a page, or an address on another site."""
+
     place: str
-    to: Node
+    to: Node | str
     fragment: str = ""
 
 
@@ -42,16 +46,30 @@ def redirect_files(
 ) -> dict[str, bytes]:
     """Makes the files, by their place. `taken` has the site's other files, which go first."""
     used, files = set(map(fold, taken)), {}
+    folders = {folder for place in used for folder in parents(place)}
     for each in redirects:
-        place = each.place + INDEX_FILE
-        if used.isdisjoint(map(fold, (place, *parents(place)))):
-            href = "../" * each.place.count("/") + each.to.url
+        place = each.place + (INDEX_FILE if each.place.endswith("/") or not each.place else "")
+        above = [*parents(fold(place))]
+        if used.isdisjoint((fold(place), *above)) and fold(place) not in folders:
+            used.add(fold(place))
+            folders.update(above)
+            href = title = each.to if isinstance(each.to, str) else ""
+            if isinstance(each.to, Node):
+                href = ("../" * len(above) or "./") + each.to.url
+                title = each.to.title or href
             href += f"#{quote(each.fragment)}" if each.fragment else ""
-            page = _PAGE.format(
-                language=language or "en", title=escape(each.to.title), href=escape(href)
-            )
+            page = _PAGE.format(language=language or "en", title=escape(title), href=escape(href))
             files[place] = page.encode()
     return files
+
+
+def mapped_redirects(pairs: Iterable[tuple[str, str]], tree: Tree) -> Iterator[Redirect]:
+    """Those of `mkdocs.yml`."""
+    for old, new in pairs:
+        path, _, fragment = (new, "", "") if new in tree.pages else new.partition("#")
+        page = tree.pages.get(path) or tree.folders.get(fold(path))
+        if (place := old_place(old)) and (page or is_link(new)):
+            yield Redirect(place, page, fragment) if page else Redirect(place, new)
 
 
 def moved_pages(public: Slice) -> Mapping[str, Target]:

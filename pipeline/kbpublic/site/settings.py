@@ -1,11 +1,13 @@
 """Checks the slice's site settings, and fills in defaults for those left empty."""
 
 import string
+from collections.abc import Sequence
 from dataclasses import replace
 
 from kbpublic.base.findings import Finding, warning
+from kbpublic.base.languages import version_of
 from kbpublic.base.paths import is_markdown
-from kbpublic.slice.model import DEFAULT_MERMAID_URL, SiteSettings, Slice
+from kbpublic.slice.model import DEFAULT_MERMAID_URL, PublicFile, SiteSettings, Slice
 
 _SETTINGS_FILE = "knowledge/public-kb.toml"
 _LATIN_LETTERS = string.ascii_letters.encode()
@@ -21,18 +23,21 @@ def complete_settings(public: Slice) -> tuple[SiteSettings, list[Finding]]:
     site = replace(
         site,
         url=site.url and site.url.rstrip("/") + "/",
-        language=site.language or _dominant_language(public),
+        language=site.language or _own_language(public),
         mermaid_url=site.mermaid_url or DEFAULT_MERMAID_URL,
     )
     return site, findings
 
 
-def _dominant_language(public: Slice) -> str:
-    cyrillic = latin = 0
-    for path, file in public.files.items():
-        if is_markdown(path):
-            cyrillic += _count(file.content, _CYRILLIC_LEAD_BYTES)
-            latin += _count(file.content, _LATIN_LETTERS)
+def _own_language(public: Slice) -> str:
+    """Translations have no say in it."""
+    pages = [file for path, file in public.files.items() if is_markdown(path)]
+    return dominant_language([file for file in pages if not version_of(file.path)] or pages)
+
+
+def dominant_language(pages: Sequence[PublicFile]) -> str:
+    cyrillic = sum(_count(file.content, _CYRILLIC_LEAD_BYTES) for file in pages)
+    latin = sum(_count(file.content, _LATIN_LETTERS) for file in pages)
     # Paths, code and terms are Latin in a Russian page too, so Latin letters count for half.
     return "ru" if 2 * cyrillic > latin else "en"
 

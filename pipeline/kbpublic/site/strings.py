@@ -1,5 +1,9 @@
 """Every word of the site's interface."""
 
+import re
+from collections.abc import Mapping
+from functools import cache
+
 LANGUAGES = ("en", "ru")
 
 _TABLE = {
@@ -23,6 +27,8 @@ _TABLE = {
     "copy": ("Copy", "Копировать"),
     "copied": ("Copied", "Скопировано"),
     "image": ("image", "изображение"),
+    "language": ("Language", "Язык"),
+    "not_published": ("[not published]", "[не опубликовано]"),
     "not_found": ("Page not found", "Страница не найдена"),
     "not_found_why": (
         "It may have moved, or it is no longer published.",
@@ -108,7 +114,18 @@ _TABLE = {
     "status_unknown": ("No status", "Без статуса"),
 }
 
+# What the cut leaves of a link, outside code and tags.
+_NOT_PUBLISHED = re.compile(r"(<(pre|code)\b.*?</\2>|<[^>]*>)|\[not published\]", re.DOTALL)
 
+
+def with_own_words(html: str, strings: Mapping[str, str]) -> str:
+    """Puts the cut's English words into a page's language."""
+    if _TABLE["not_published"][0] not in html:
+        return html
+    return _NOT_PUBLISHED.sub(lambda found: found[1] or strings["not_published"], html)
+
+
+@cache
 def strings_for(language: str) -> dict[str, str]:
     """Returns the words of a language, or English ones if the table lacks it."""
     code = language.lower().partition("-")[0]

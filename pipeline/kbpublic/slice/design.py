@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, get_args, get_origin, get_type_hints
 
+from kbpublic.base.languages import is_tag, language_tag
 from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER
 
 _LINK = re.compile(r"""(?:https?://[^\s/@\\"'<>]+(?:[/?#]|$)|mailto:|tel:)[^\s"<>\\]*""", re.I)
@@ -79,6 +80,12 @@ class Design:
     redirects: tuple[tuple[str, str], ...] = ()
     languages: tuple[Language, ...] = ()
     structure: str = ""
+
+    @property
+    def language_names(self) -> dict[str, str]:
+        """By tag, the default language first."""
+        languages = sorted(self.languages, key=lambda language: not language.default)
+        return {language_tag(each.locale): each.name for each in languages if is_tag(each.locale)}
 
 
 def site_path(path: str, at_top: bool, has_top: bool) -> str:

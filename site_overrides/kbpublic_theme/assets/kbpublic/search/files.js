@@ -12,6 +12,7 @@ async function download(url, options) {
 export async function openIndex(home) {
   const about = await download(new URL("search/index.json", home), { cache: "no-cache" });
   const { starts, width } = about;
+  const own = about.languages?.findIndex(([language]) => language === document.documentElement.lang) ?? -1;
   const loaded = new Map();
 
   function file(name, read) {
@@ -32,7 +33,8 @@ export async function openIndex(home) {
   };
 
   return {
-    strings: about.strings,
+    strings: about.languages?.[own]?.[1] ?? about.strings,
+    isForeign: (page) => own >= 0 && about.page_languages[page] !== own,
     roots: [...new Set(about.labels.flat())],
     pageCount: about.page_labels.length,
     rootsOf: (page) => about.labels[about.page_labels[page]],

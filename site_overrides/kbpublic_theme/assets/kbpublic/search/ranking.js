@@ -8,6 +8,8 @@ const SHORTEST_STEM_TO_COMPLETE = 5;
 const SHORTEST_LAST_WORD = 2;
 const MOST_TYPOS = 6;
 const PARTS_WORTH = 0.6;
+// The site alone has this: a page in another language than the one that the reader is on.
+const FOREIGN_WORTH = 0.3;
 
 export async function rank(index, words) {
   const rarityOf = (count) => Math.log(1 + (index.pageCount - count + 0.5) / (count + 0.5));
@@ -78,6 +80,7 @@ export async function rank(index, words) {
     }
   }
   const hits = [...totals].map(([page, [score, rarity]]) => ({ page, relevance: score * rarity }));
+  for (const hit of hits) if (index.isForeign?.(hit.page)) hit.relevance *= FOREIGN_WORTH;
   hits.sort((a, b) => b.relevance - a.relevance || a.page - b.page);
   return { pages: hits.map((hit) => hit.page), meanings: matches.flatMap((found) => found.meanings) };
 }
