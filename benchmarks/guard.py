@@ -4,7 +4,7 @@ The personal canon is the real corpus. The organisation's is a copy of it plus t
 records under `knowledge/work/projects/`. The samples of one kind share one staged change, and each
 is judged by the errors that `kbpublic check --staged` reports in its own files.
 
-Then `benchmarks.simulation` runs.
+Then `benchmarks.simulation` runs. `--closer` measures the closer matching and `org-term` instead.
 """
 
 import argparse
@@ -13,9 +13,11 @@ import random
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks import guard_edits
 from benchmarks import guard_samples as samples
 from benchmarks.canons import clean_environment, read_tree, write_tree
 from benchmarks.corpora import shared
@@ -24,6 +26,7 @@ from benchmarks.simulation import Simulation
 
 COPIES_TARGET = 0.99
 PARAGRAPHS_TARGET = 0.95
+TERMS_TARGET = 0.02
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Score:
 class SetUp:
     """The two canons, with a cache of their own and none of the user's settings."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, seeded: bool = True) -> None:
         self._folder = folder
         self._mine, self._team = folder / "mine", folder / "team"
         self._env = clean_environment()
@@ -58,7 +61,7 @@ class SetUp:
         corpus = read_tree(shared("corpora/kb-public"))
         records = read_tree(shared("corpora/adr/cascade-ide"), PROJECT)
         write_tree(self._mine, corpus)
-        write_tree(self._team, corpus | records)
+        write_tree(self._team, corpus | records if seeded else records)
         self.own_pages, self.their_pages = _pages(corpus), _pages(records)
         self._git("init", "-q")
         self._git("add", "-A")
@@ -86,7 +89,14 @@ class SetUp:
             blocked += [f"{path}, which no sample touched" for path in paths - touched]
         return Score(kind, drawn.population, blocked, passed, target)
 
+    def findings_if_all_were_new(self) -> list[dict[str, str]]:
+        self._git("update-ref", "-d", "HEAD")
+        return self._findings("check", "--staged")
+
     def _errors(self, *command: str) -> list[dict[str, str]]:
+        return [finding for finding in self._findings(*command) if finding["severity"] == "error"]
+
+    def _findings(self, *command: str) -> list[dict[str, str]]:
         options = ("--json", "--root", f"org={self._team}")
         done = subprocess.run(
             [sys.executable, "-m", "kbpublic", *command, *options],
@@ -96,7 +106,7 @@ class SetUp:
         )
         if done.returncode not in (0, 1) or not done.stdout:
             raise SystemExit(done.stderr.decode("utf-8", "replace"))
-        return [f for f in json.loads(done.stdout)["findings"] if f["severity"] == "error"]
+        return list(json.loads(done.stdout)["findings"])
 
     def _git(self, *args: str) -> None:
         subprocess.run(["git", *args], cwd=self._mine, env=self._env, check=True)
@@ -120,19 +130,58 @@ def measure(set_up: SetUp, size: int, seed: int) -> list[Score]:
     return scores
 
 
+def measure_closer(folder: Path, size: int, seed: int) -> int:
+    """On the half of the records that no threshold was chosen on."""
+    set_up = SetUp(folder / "seeded")
+    own, theirs = set_up.own_pages, guard_edits.half(set_up.their_pages, 1)
+    chance = random.Random(seed)
+    draws = {
+        kind: (guard_edits.edited(change, theirs, own, size, chance), target)
+        for kind, (change, target) in guard_edits.CHANGES.items()
+    }
+    draws["code blocks"] = guard_edits.code_blocks(theirs, own, size, chance), 0
+    scores = [set_up.score(kind, drawn, target) for kind, (drawn, target) in draws.items()]
+    _print(scores)
+    findings = SetUp(folder / "unrelated", seeded=False).findings_if_all_were_new()
+    places = Counter(rule for rule, *_ in {(f["rule"], f["path"], f["line"]) for f in findings})
+    paragraphs = len(list(guard_edits.paragraphs(own)))
+    print(f"\nThe corpus as one new change beside the records alone, {paragraphs} paragraphs:")
+    print(f"org-copy: {places['org-copy']} lines. Target: none.")
+    print(
+        f"org-term: {places['org-term']} lines. Target: at most {int(TERMS_TARGET * paragraphs)}."
+    )
+    is_noisy = places["org-copy"] or places["org-term"] > TERMS_TARGET * paragraphs
+    return int(is_noisy or not all(score.is_met for score in scores))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, epilog=samples.__doc__)
     parser.add_argument("--samples", type=int, default=500, help="at most this many of each kind")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--commits", type=int, default=500, help="of the simulation")
+    parser.add_argument("--closer", action="store_true", help="only the closer matching")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        if arguments.closer:
+            return measure_closer(Path(folder), arguments.samples, arguments.seed)
         set_up = SetUp(Path(folder))
         errors = set_up.errors_in_a_cut()
         scores = measure(set_up, arguments.samples, arguments.seed)
         (Path(folder) / "simulation").mkdir()
         tally = Simulation(Path(folder) / "simulation", arguments.seed).run(arguments.commits)
     print(f"Blocking findings in a cut of the untouched set-up: {len(errors)}\n")
+    _print(scores)
+    print(f"\nSimulation: {', '.join(f'{n} {step}' for step, n in tally.steps.most_common())}")
+    print(f"Published: {tally.published}. Rightly blocked first: {tally.rightly_blocked}.")
+    print(f"The owner's own text blocked: {tally.wrongly_blocked}. Target: none.")
+    print(f"Organisation paragraphs in the mirror: {len(tally.leaked)}. Target: none.")
+    return int(
+        bool(errors or tally.wrongly_blocked or tally.leaked)
+        or not all(score.is_met for score in scores)
+    )
+
+
+def _print(scores: list[Score]) -> None:
     print(f"{'Kind':<24}{'Drawn from':>11}{'Samples':>9}{'Blocked':>9}{'':>8}  Target")
     for score in scores:
         share = len(score.blocked) / max(score.size, 1)
@@ -145,14 +194,6 @@ def main() -> int:
         for name in score.blocked if score.target is None else score.passed:
             verdict = "blocked" if score.target is None else "got through"
             print(f"{score.kind}: {verdict}: {name!a}", file=sys.stderr)
-    print(f"\nSimulation: {', '.join(f'{n} {step}' for step, n in tally.steps.most_common())}")
-    print(f"Published: {tally.published}. Rightly blocked first: {tally.rightly_blocked}.")
-    print(f"The owner's own text blocked: {tally.wrongly_blocked}. Target: none.")
-    print(f"Organisation paragraphs in the mirror: {len(tally.leaked)}. Target: none.")
-    return int(
-        bool(errors or tally.wrongly_blocked or tally.leaked)
-        or not all(score.is_met for score in scores)
-    )
 
 
 def _pages(files: dict[str, bytes]) -> Pages:

@@ -43,7 +43,7 @@ class WorkTree(Source):
                 # The only folders that come are those that cannot be read.
                 if is_listed(path := self.layout.path(name)) or stat.S_ISDIR(status.st_mode):
                     kind = "symlink" if name in self._committed_symlinks else kind
-                    found.append(Entry(path, name, kind, status.st_size, _stamp(status)))
+                    found.append(Entry(path, name, kind, status.st_size, stamp_of(status)))
                     self._check_count(len(found))
         except OSError as problem:
             raise KbError(f"Cannot read {self.folder}: {problem.strerror}.") from None
@@ -142,7 +142,7 @@ class WorkTree(Source):
         return {name.removeprefix(prefix) for name in found}
 
 
-def _stamp(status: os.stat_result) -> str:
+def stamp_of(status: os.stat_result) -> str:
     """A file written just now can change again within one tick of a coarse clock."""
     now = time.time_ns()
     racy = f":{now}" if abs(now - status.st_mtime_ns) < _CLOCK_TICK_NS else ""

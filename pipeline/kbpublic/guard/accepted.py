@@ -58,12 +58,17 @@ class Accepted:
         """By their words, not by a finding: the hook and a build can see a copy end differently."""
         own = Exempt()
         for entry in self.entries.get((fold(file.path), rule), ()):
+            literals = file.find_literals(entry.hash)
             if place := file.find_passage(entry.hash):
-                self.used.add(entry)
                 start, end = place
+                literals = file.literals_among(start, end)
+                own.shingles.update(file.fingerprint.pairs[start : end - 1])
                 own.shingles.update(file.fingerprint.shingles[start : end - SHINGLE + 1])
                 if end - start == len(file.words):
                     own.digests.add(file.fingerprint.digest)
+            if literals is not None:
+                self.used.add(entry)
+                own.shingles.update(file.fingerprint.literals[at] for at in literals)
         return own
 
     def unused(self) -> list[Entry]:

@@ -27,6 +27,9 @@ from kbpublic.guard.design import design_as_files
 from kbpublic.guard.detectors.secrets import without_secrets
 from kbpublic.guard.rules import check_public, check_repository
 
+# Warnings that hold only if no other page had the text before.
+_IF_NEW = (BLOCKS_BUILD, "org-term", "private-copy")
+
 
 @dataclass(frozen=True)
 class ChangeReport:
@@ -70,7 +73,7 @@ class _ChangeCheck:
         steering = {SETTINGS_FILE, IGNORE_FILE, IMPORTS_FILE, *for_doubts} & set(map(fold, paths))
         steering |= {path for path in paths if path.startswith(MKDOCS_FILE)}
         after, findings = self._in_new_text(None if steering else paths)
-        if not steering and (blocks(findings) or any(f.rule == BLOCKS_BUILD for f in findings)):
+        if not steering and (blocks(findings) or any(f.rule in _IF_NEW for f in findings)):
             # The text may have shipped before from a file that the quick cut left out.
             _, findings = self._in_new_text(None)
         added = self.context.accepted.unaccepted(self._in_added_text(after))

@@ -1,7 +1,7 @@
 """A file as the guard reads it, and the names by which its passages are accepted."""
 
 import hashlib
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -14,7 +14,8 @@ from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.model import Shipped
 from kbpublic.cut.text import Text
 from kbpublic.guard.copies.fingerprints import Fingerprint, binary_fingerprint, fingerprint
-from kbpublic.guard.copies.words import SHINGLE, words_of
+from kbpublic.guard.copies.literals import literals_of
+from kbpublic.guard.copies.words import SHINGLE, parts_of, spaced_words, words_of
 
 
 def passage_hash(passage: str) -> str:
@@ -74,7 +75,50 @@ class CheckedFile:
         words = self.words[start:end]
         return f"{len(words)}-{_opening(words)}-{passage_hash(' '.join(words))}"
 
+    @cached_property
+    def literal_lines(self) -> list[int]:
+        """The index of the line of each of the fingerprint's literals."""
+        return [index for index, _ in literals_of(self.text)]
+
+    def line_of_literal(self, at: int) -> int | None:
+        content = self.content
+        return (
+            content.source_line(self.literal_lines[at] + 1) if isinstance(content, Text) else None
+        )
+
+    def literals_among(self, start: int, end: int) -> range:
+        """The places of the literals on the lines of these words."""
+        if end - start == len(self.words):
+            return range(len(self.literal_lines))
+        first, last = (bisect_right(self._words_up_to_line, word) for word in (start, end - 1))
+        return range(bisect_left(self.literal_lines, first), bisect_right(self.literal_lines, last))
+
+    def name_literals(self, start: int, end: int) -> str:
+        numbers = " ".join(map(str, self.fingerprint.literals[start:end]))
+        return f"lines-{end - start}-{passage_hash(numbers)}"
+
+    def find_literals(self, name: str) -> range | None:
+        kind, _, rest = name.partition("-")
+        if kind == "lines" and (length := rest.partition("-")[0]).isdecimal():
+            for start in range(len(self.literal_lines) - int(length) + 1):
+                if self.name_literals(start, start + int(length)) == name:
+                    return range(start, start + int(length))
+        return None
+
     def find_passage(self, name: str) -> tuple[int, int] | None:
+        if place := self._named(name):
+            return place
+        spaced = self._spaced
+        if spaced.words == self.words or not (place := spaced._named(name)):
+            return None
+        start, end = (sum(len(parts_of(word)) for word in spaced.words[:at]) for at in place)
+        return start, end
+
+    @cached_property
+    def _spaced(self) -> "CheckedFile":
+        return _Spaced(self.root, self.path, self.content)
+
+    def _named(self, name: str) -> tuple[int, int] | None:
         if name == f"file-{self.fingerprint.digest}":
             return 0, len(self.words)
         length, _, rest = name.partition("-")
@@ -98,6 +142,14 @@ class CheckedFile:
     @cached_property
     def _words_up_to_line(self) -> list[int]:
         return list(accumulate(len(words_of(line)) for line in self.text.split("\n")))
+
+
+class _Spaced(CheckedFile):
+    """A file as older accepted entries name it, with Chinese and Japanese not parted into words."""
+
+    @cached_property
+    def words(self) -> list[str]:
+        return spaced_words(self.text)
 
 
 def read_file(root: Root, entry: Entry | None) -> CheckedFile | None:

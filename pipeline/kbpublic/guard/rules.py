@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kbpublic.base.findings import Finding
 from kbpublic.guard.context import Rule, Scope
-from kbpublic.guard.copies import org, outbound, private
+from kbpublic.guard.copies import org, outbound, private, terms
 from kbpublic.guard.copies.withheld import withheld_imports
 from kbpublic.guard.detectors import detection as detect
 from kbpublic.guard.hidden import hidden_content
@@ -15,6 +15,7 @@ from kbpublic.guard.zones import misplaced_files
 RULES = (
     Rule("org-zone", "warning", "error", misplaced_files, misplaced_files, acceptable=False),
     Rule("org-copy", "error", "error", org.copies_in_public_text, org.copies_in_added_text),
+    Rule("org-term", "warning", "warning", terms.organisations_names),
     Rule("withheld-import", "error", "error", withheld_imports),
     Rule(
         "private-copy",

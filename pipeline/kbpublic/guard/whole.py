@@ -67,11 +67,8 @@ def _beside_the_canon(canons: Canons, entries: list[Entry]) -> Iterator[Root]:
 
 def _still_holds(context: Context, file: CheckedFile, entry: Entry) -> bool:
     """The hook also judges text that does not ship, which a build never looks at."""
-    if (
-        file.problem
-        or entry.rule == DOUBT
-        or (entry.rule in COPY_RULES and file.find_passage(entry.hash))
-    ):
+    finders = (file.find_passage, file.find_literals) if entry.rule in COPY_RULES else ()
+    if file.problem or entry.rule == DOUBT or any(find(entry.hash) for find in finders):
         return True
     find = {"secret": find_secrets, "machine-path": context.machine_paths.find}.get(entry.rule)
     return any(passage_hash(hit.passage) == entry.hash for hit in (find(file.text) if find else ()))

@@ -12,15 +12,20 @@ def accept_hint(path: str, rule: str) -> str:
 
 def copy_finding(rule: str, severity: Severity, root: str, copy: Copy, ways_out: str) -> Finding:
     file = copy.file
-    first, last = file.line_of(copy.start), file.line_of(max(copy.end - 1, 0))
+    line_of, name, units = (
+        (file.line_of_literal, file.name_literals, "addresses or code lines")
+        if copy.of_literals
+        else (file.line_of, file.name_passage, "words")
+    )
+    first, last = line_of(copy.start), line_of(max(copy.end - 1, 0))
     source = f"{root}:{copy.source}"
     if copy.whole_file:
         found = f"The whole file equals {source}."
     elif first is None:
-        found = f"{copy.matched} words of its text match {source}."
+        found = f"{copy.matched} {units} of its text match {source}."
     else:
         lines = f"line {first}" if first == last else f"lines {first}-{last}"
-        found = f"{copy.matched} words on {lines} match {source}."
+        found = f"{copy.matched} {units} on {lines} match {source}."
     if copy.boilerplate:
         severity = "warning"
         ways_out = (
@@ -34,7 +39,7 @@ def copy_finding(rule: str, severity: Severity, root: str, copy: Copy, ways_out:
         first,
         f"{found} {ways_out} {accept_hint(file.path, rule)}",
         end_line=last,
-        passage=file.name_passage(copy.start, copy.end),
+        passage=name(copy.start, copy.end),
         match=Match(root, copy.source, copy.matched),
     )
 

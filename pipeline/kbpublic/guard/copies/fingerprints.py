@@ -5,18 +5,20 @@ import pickle
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from kbpublic.base import cache
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.reading import Extracted, extract_text, readings
 from kbpublic.canon.resolver import Root
 from kbpublic.canon.source import Entry
-from kbpublic.guard.copies.words import SHINGLE, shingles_of, words_of
+from kbpublic.guard.copies.literals import literals_of, names_of, numbered
+from kbpublic.guard.copies.words import SHINGLE, pairs_of, shingles_of, words_of
 
 # Below this, equal files are equal by chance: an empty file, a bare title.
 _SHORTEST_COMPARED = 30
 
-# A shingle, or the digest of a whole file.
+# A shingle, a word pair, a literal or a name, or the digest of a whole file.
 Token = int | str
 
 
@@ -29,10 +31,17 @@ class Fingerprint:
     problem: str | None = None
     # How many readings of the file the shingles run through.
     readings: int = 1
+    pairs: Sequence[int] = ()
+    literals: Sequence[int] = ()
+    names: Sequence[int] = ()
+
+    @property
+    def numbers(self) -> tuple[Sequence[int], ...]:
+        return self.shingles, self.pairs, self.literals, self.names
 
     @property
     def tokens(self) -> set[Token]:
-        return {*self.shingles, *filter(None, [self.digest])}
+        return set[Token](filter(None, [self.digest])).union(*self.numbers)
 
 
 Extract = Callable[[Entry, str | bytes], Fingerprint]
@@ -47,16 +56,20 @@ def file_fingerprint(path: str, content: str | bytes) -> Fingerprint:
 def binary_fingerprint(data: bytes, inside: Extracted) -> Fingerprint:
     """Hashes the bytes: a scan has no text, and another machine may lack the readers."""
     digest = _digest(data) if len(data) >= SHINGLE else None
-    return Fingerprint(digest, shingles_of(words_of(inside.text)), inside.problem)
+    return replace(fingerprint(inside.text), digest=digest, problem=inside.problem)
 
 
 def fingerprint(content: str, words: list[str] | None = None) -> Fingerprint:
     words = words_of(content) if words is None else words
-    if len(words) >= SHINGLE:
-        return Fingerprint(_digest(" ".join(words).encode("utf-8", "replace")), shingles_of(words))
-    squeezed = "".join(content.split())
-    digest = _digest(squeezed.encode("utf-8", "replace"))
-    return Fingerprint(digest if len(squeezed) >= _SHORTEST_COMPARED else None, array("q"))
+    whole = " ".join(words) if len(words) >= SHINGLE else "".join(content.split())
+    is_trivial = len(words) < SHINGLE and len(whole) < _SHORTEST_COMPARED
+    return Fingerprint(
+        None if is_trivial else _digest(whole.encode("utf-8", "replace")),
+        shingles_of(words),
+        pairs=pairs_of(words),
+        literals=numbered(literal for _, literal in literals_of(content)),
+        names=numbered(sorted(names_of(content))),
+    )
 
 
 def root_fingerprints(root: Root) -> dict[str, Fingerprint]:
@@ -96,8 +109,11 @@ def _of_all_readings(root: Root, entry: Entry, extract: Extract) -> Fingerprint:
     data = root.source.read(entry)
     contents: Sequence[str | bytes] = readings(entry.path, data, root.encoding) or [data]
     first, *others = (extract(entry, content) for content in contents)
-    shingles = sum((other.shingles for other in others), first.shingles)
-    return replace(first, shingles=shingles, readings=len(contents))
+    if not others:
+        return first
+    kinds = zip(*(found.numbers for found in (first, *others)), strict=True)
+    shingles, *rest = (array("q", chain(*kind)) for kind in kinds)
+    return Fingerprint(first.digest, shingles, first.problem, len(contents), *rest)
 
 
 def _digest(data: bytes) -> str:

@@ -1,12 +1,13 @@
 """Finding the passages of our files in a root's files."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 
 from kbpublic.base.documents import is_document
 from kbpublic.guard.checked import CheckedFile
+from kbpublic.guard.copies.alignment import Anchor, alignments
 from kbpublic.guard.copies.fingerprints import Fingerprint, Token
 from kbpublic.guard.copies.words import SHINGLE
 
@@ -15,17 +16,27 @@ MATCHED_IN_RUN = 20
 GAP_WORDS = 8
 HALF_FILE_WORDS = 15
 BOILERPLATE_FILES = 3
+# An edited passage: its length in the source, and its matching words.
+EDITED_WORDS = 28
+MATCHED_IN_EDITED = 18
+# A pair or a literal tells if it is not exempt, and no more than this many files have it.
+RARE_FILES = 6
+TELLING_PAIRS = 5
+TELLING_LITERALS = 4
+_PAIRS_WITHIN = 80
+_LINES_APART = 3
+_REPEATS = 8
 
 
 @dataclass
 class Exempt:
-    """The text that is no copy in one file."""
+    """The text that is no copy in one file. `shingles` has a fingerprint's numbers of any kind."""
 
     shingles: set[int] = field(default_factory=set)
     digests: set[str | None] = field(default_factory=set)
 
     def add(self, found: Fingerprint) -> None:
-        self.shingles.update(found.shingles)
+        self.shingles.update(*found.numbers)
         self.digests.add(found.digest)
 
     def update(self, tokens: Collection[Token]) -> None:
@@ -35,7 +46,11 @@ class Exempt:
 
 @dataclass(frozen=True)
 class Copy:
-    """Words `start` to `end` of the file, of which `matched` are in the file `source`."""
+    """Words `start` to `end` of the file, of which `matched` are in the file `source`.
+
+    With `of_literals`, these count literals. Where the match is not by shingles, `evidence` has the
+    pairs or literals that tell.
+    """
 
     file: CheckedFile
     source: str
@@ -44,6 +59,8 @@ class Copy:
     matched: int
     whole_file: bool = False
     boilerplate: bool = False
+    of_literals: bool = False
+    evidence: frozenset[int] = frozenset()
 
 
 def find_copies(
@@ -51,13 +68,28 @@ def find_copies(
     sources: Mapping[str, Fingerprint],
     is_old_version: Callable[[str], bool],
     exempt: Callable[[], Iterable[Fingerprint]],
+    closely: bool = False,
 ) -> list[Copy]:
-    """`exempt` gives text that is never a copy. It is costly, so it is asked only on a match."""
+    """`exempt` gives text that is never a copy. It is costly, so it is asked only on a match.
+
+    `closely` also looks for edited passages, addresses and code in what the shingles leave.
+    """
     index = _Index(files, sources, is_old_version)
-    matching = [file for file, own in files.items() if index.copies(file, own)]
+    close = _CloseIndex(files, sources if closely else {}, is_old_version)
+    matching = [
+        file
+        for file, own in files.items()
+        if index.copies(file, own) or close.copies(file, own, [])
+    ]
     for found in exempt() if matching else ():
         index.forget(found)
-    return [copy for file in matching for copy in index.copies(file, files[file])]
+        close.forget(found)
+    exact = {file: index.copies(file, files[file]) for file in matching}
+    return [
+        copy
+        for file, found in exact.items()
+        for copy in (*found, *close.copies(file, files[file], found))
+    ]
 
 
 def _worth_finding(
@@ -154,6 +186,126 @@ class _Index:
             own_words = _covered([at for at in run if ours[at] not in self._common])
             boilerplate = own_words < min(RUN_WORDS, _covered(run) / 2)
             yield _copy(file, path, run, boilerplate)
+
+
+class _CloseIndex:
+    """Finds passages by their rare word pairs, and lists by their rare literals."""
+
+    def __init__(
+        self,
+        files: Mapping[CheckedFile, Exempt],
+        sources: Mapping[str, Fingerprint],
+        is_old_version: Callable[[str], bool],
+    ) -> None:
+        self._sources = sources
+        self._exempt: set[int] = set()
+        self._places: dict[str, dict[int, list[int]]] = {}
+        wanted: set[int] = set()
+        for file, own in files.items() if sources else ():
+            wanted |= {*file.fingerprint.pairs, *file.fingerprint.literals} - own.shingles
+        held = {
+            path: shared
+            for path, found in (sorted(sources.items()) if wanted else ())
+            if (shared := wanted.intersection(chain(found.pairs, found.literals)))
+        }
+        current = (path for path in held if not (is_document(path) or is_old_version(path)))
+        self._counting = set({sources[path].digest: path for path in current}.values())
+        counts = Counter(chain.from_iterable(held[path] for path in self._counting))
+        common = {number for number, count in counts.items() if count > RARE_FILES}
+        self._holders: dict[int, list[str]] = defaultdict(list)
+        for path, shared in held.items():
+            for number in shared - common:
+                self._holders[number].append(path)
+
+    def forget(self, exempt: Fingerprint) -> None:
+        if self._holders:
+            self._exempt.update(*exempt.numbers)
+
+    def copies(self, file: CheckedFile, own: Exempt, exact: list[Copy]) -> list[Copy]:
+        """Those beside the `exact` ones."""
+        if not self._holders or any(copy.whole_file for copy in exact):
+            return []
+        claimed = {at for copy in exact for at in range(copy.start, copy.end)}
+        edited = _without_overlaps(list(self._edited(file, own, claimed)))
+        listed = _without_overlaps(list(self._listed(file, own, [*exact, *edited])))
+        return [*edited, *listed]
+
+    def _telling(
+        self, numbers: Sequence[int], own: Exempt, claimed: set[int]
+    ) -> dict[str, list[int]]:
+        """For each source, the places of those of our numbers that point to it."""
+        telling = (self._holders.keys() & numbers) - own.shingles - self._exempt
+        places: dict[str, list[int]] = defaultdict(list)
+        for at, number in enumerate(numbers if telling else ()):
+            if number in telling and at not in claimed:
+                for path in self._holders[number]:
+                    places[path].append(at)
+        return places
+
+    def _edited(self, file: CheckedFile, own: Exempt, claimed: set[int]) -> Iterator[Copy]:
+        pairs = file.fingerprint.pairs
+        for path, places in self._telling(pairs, own, claimed).items():
+            near: set[int] = set()
+            for first, last in zip(places, places[TELLING_PAIRS - 1 :], strict=False):
+                if last - first <= _PAIRS_WITHIN:
+                    near.update(range(max(0, first - RUN_WORDS), min(len(pairs), last + RUN_WORDS)))
+            if not near:
+                continue
+            telling = set(places)
+            for run in alignments(self._anchors(file, own, path, sorted(near - claimed))):
+                (start, their_start), (last, their_last) = run[0], run[-1]
+                evidence = frozenset(pairs[at] for at, _ in run if at in telling)
+                matched = len({at + step for at, _ in run for step in (0, 1)})
+                if (
+                    their_last + 2 - their_start >= EDITED_WORDS
+                    and matched >= MATCHED_IN_EDITED
+                    and len(evidence) >= TELLING_PAIRS
+                ):
+                    yield self._copy(file, path, range(start, last + 2), matched, evidence)
+
+    def _anchors(self, file: CheckedFile, own: Exempt, path: str, near: list[int]) -> list[Anchor]:
+        """The pairs that both have, but for those inside exempt text on either side."""
+        ours, theirs = file.fingerprint, self._sources[path]
+        if path not in self._places:
+            self._places[path] = defaultdict(list)
+            for at, pair in enumerate(theirs.pairs):
+                self._places[path][pair].append(at)
+
+        def is_free(text: Fingerprint, at: int) -> bool:
+            around = text.shingles[max(0, at + 2 - SHINGLE) : at + 1]
+            return own.shingles.isdisjoint(around) and self._exempt.isdisjoint(around)
+
+        places = self._places[path]
+        return [
+            (at, their_at)
+            for at in near
+            if ours.pairs[at] in places and is_free(ours, at)
+            for their_at in places[ours.pairs[at]][:_REPEATS]
+            if is_free(theirs, their_at)
+        ]
+
+    def _listed(self, file: CheckedFile, own: Exempt, found: list[Copy]) -> Iterator[Copy]:
+        """Literals on neighbouring lines, in any order."""
+        literals = file.fingerprint.literals
+        claimed = {at for copy in found for at in file.literals_among(copy.start, copy.end)}
+        for path, places in self._telling(literals, own, claimed).items():
+            runs = [places[:1]]
+            for before, at in pairwise(places) if len(places) >= TELLING_LITERALS else ():
+                if file.literal_lines[at] - file.literal_lines[before] > _LINES_APART:
+                    runs.append([])
+                runs[-1].append(at)
+            for run in runs:
+                if len(evidence := frozenset(literals[at] for at in run)) >= TELLING_LITERALS:
+                    copy = self._copy(file, path, range(run[0], run[-1] + 1), len(run), evidence)
+                    yield replace(copy, of_literals=True)
+
+    def _copy(
+        self, file: CheckedFile, path: str, span: range, matched: int, evidence: frozenset[int]
+    ) -> Copy:
+        held = Counter(chain.from_iterable(self._holders[number] for number in evidence))
+        files = sum(2 * held[other] > len(evidence) for other in held.keys() & self._counting)
+        common = files >= BOILERPLATE_FILES
+        return Copy(file, path, span.start, span.stop, matched, False, common, evidence=evidence)
 
 
 def _copy(file: CheckedFile, path: str, run: list[int], boilerplate: bool) -> Copy:

@@ -1,15 +1,17 @@
 """All that the guard asks of an organisation's canon."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Protocol
 
-from kbpublic.base.findings import Finding
+from kbpublic.base.findings import Finding, warning
 from kbpublic.base.git import Repo
 from kbpublic.base.paths import is_markdown
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.cut.queries import RootAlone, is_old_version
 from kbpublic.guard.checked import CheckedFile
+from kbpublic.guard.copies.beside import Beside
 from kbpublic.guard.copies.fingerprints import (
     Fingerprint,
     Token,
@@ -54,10 +56,12 @@ class Clone:
 
     def __init__(self, canons: Canons, root: Root) -> None:
         self.id, self._canons, self._root = root.id, canons, root
+        self._beside = Beside(root.path)
 
     @cached_property
     def files(self) -> dict[str, Fingerprint]:
-        found = root_fingerprints(self._root) | self._unmerged
+        beside = replace(self._root, source=self._beside)
+        found = root_fingerprints(beside) | root_fingerprints(self._root) | self._unmerged
         return {path: file for path, file in found.items() if not _is_control_file(path)}
 
     @property
@@ -92,7 +96,9 @@ class Clone:
         return first
 
     def warnings(self) -> Iterable[Finding]:
-        return ()
+        if count := self._beside.left_out:
+            message = f"Outside knowledge/, {count} of its text files are over the size limits."
+            yield warning("not-compared", self.id, None, message)
 
     @cached_property
     def _unmerged(self) -> dict[str, Fingerprint]:

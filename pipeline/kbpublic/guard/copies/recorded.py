@@ -1,7 +1,7 @@
 """An organisation's answers to the guard, recorded in a fingerprint file.
 
-The content is JSON. `tokens` has each shingle and digest once, and a text's shingles are places in
-that list, each as the step from the one before.
+The content is JSON. `tokens` has each number and digest once, and a text's numbers of each kind
+are places in that list, each as the step from the one before.
 """
 
 import hashlib
@@ -29,7 +29,7 @@ _WRITE_AGAIN = "Pull the organisation's canon, and run `kbpublic fingerprints` a
 # Shingles use Python's hash of a tuple, and words our own rules. A change in either shows here.
 _PROBE = (
     "# Ёлка, Straße &amp; 東京\n\nOne **two** [three](a/b.md) four_five 6.7 <b>eight</b> nine-ten "
-    "https://example.com/x c/d.txt ﬁ\\u0430 за\u0301мок so\u00adft it's the end."
+    "https://example.com/x c/d.txt ﬁ\\u0430 за\u0301мок so\u00adft it's the end. OPS-12"
 )
 
 _Value = TypeVar("_Value")
@@ -39,11 +39,14 @@ def record(org: Organisation, shipping: Collection[CheckedFile]) -> bytes:
     """`shipping` is the organisation's own cut, which has every file that can be a twin."""
     places: dict[Token, int] = {}
 
+    def steps_to(numbers: Iterable[int]) -> list[int]:
+        at = [places.setdefault(number, len(places)) for number in numbers]
+        return [b - a for a, b in pairwise([0, *at])]
+
     def packed(found: Fingerprint) -> list[object]:
-        at = [places.setdefault(shingle, len(places)) for shingle in found.shingles]
+        steps = list(map(steps_to, found.numbers))
         if found.digest:
             places.setdefault(found.digest, len(places))
-        steps = [b - a for a, b in pairwise([0, *at])]
         return [found.digest, steps, found.problem, found.readings]
 
     files = {path: packed(found) for path, found in org.files.items()}
@@ -121,13 +124,14 @@ class Recorded:
 
     def _unpacked(self, packed: list[Any]) -> Fingerprint:
         digest, steps, problem, readings = packed
-        shingles = array("q", map(self._content["tokens"].__getitem__, accumulate(steps)))
-        return Fingerprint(digest, shingles, problem, readings)
+        token = self._content["tokens"].__getitem__
+        shingles, *rest = (array("q", map(token, accumulate(kind))) for kind in steps)
+        return Fingerprint(digest, shingles, problem, readings, *rest)
 
 
 def _probe() -> list[object]:
     found = fingerprint(_PROBE)
-    return [found.digest, *found.shingles]
+    return [found.digest, *map(list, found.numbers)]
 
 
 def _source_digest(file: CheckedFile) -> str | None:

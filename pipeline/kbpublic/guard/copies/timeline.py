@@ -16,6 +16,7 @@ from kbpublic.canon.resolver import Root
 from kbpublic.canon.snapshot import Snapshot
 from kbpublic.canon.source import canon_path
 from kbpublic.canon.worktree import is_listed
+from kbpublic.guard.copies.beside import is_beside
 from kbpublic.guard.copies.fingerprints import Fingerprint, file_fingerprint
 
 _VERSIONS_AT_ONCE = 1000
@@ -117,7 +118,8 @@ class Timeline:
     def _changes(self) -> dict[str, list[Delta]]:
         changes = defaultdict(list)
         for delta in self._repo.changes_within(self._prefix, self._tips):
-            if is_listed(self._path(delta)):
+            path = self._path(delta)
+            if is_listed(path) or (not self._root.is_primary and is_beside(path)):
                 changes[delta.heading].append(delta)
         return changes
 

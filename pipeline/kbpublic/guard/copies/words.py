@@ -7,12 +7,13 @@ import unicodedata
 import zlib
 from array import array
 from functools import cache
-from itertools import islice
+from itertools import islice, pairwise
 
 from kbpublic.base.paths import nfc
 
 SHINGLE = 5
 
+_LOW_BITS = 2**32 - 1
 _PIECE = 500_000
 _INVISIBLE = re.compile(
     "[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]"
@@ -31,9 +32,24 @@ _WORD_OR_NOISE = re.compile(
     r"|[\w.-]+\.(?:md|json|toml|ya?ml|txt|png|pdf)\b)"
     r"|([^\W_]++)"
 )
+_HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_UNSPACED = re.compile(f"[\u3041-\u30ff{_HAN}]")
+_UNSPACED_WORD = re.compile(f"[{_HAN}]|[\u3041-\u309f]+|[\u30a0-\u30ff]+|[^\u3041-\u30ff{_HAN}]+")
 
 
 def words_of(text: str) -> list[str]:
+    words = spaced_words(text)
+    if _UNSPACED.search(text) or "\\u" in text:
+        return [part for word in words for part in parts_of(word)]
+    return words
+
+
+def parts_of(word: str) -> list[str]:
+    """A Chinese character or a run of kana is a word. Thai and its kin part at their marks."""
+    return _UNSPACED_WORD.findall(word)
+
+
+def spaced_words(text: str) -> list[str]:
     if len(text) <= _PIECE:
         return _words(text)
     # A large table is millions of words, and most of them are repeats that can share one string.
@@ -68,6 +84,12 @@ def shingles_of(words: list[str]) -> "array[int]":
     numbers = list(map(_number, words))
     shifted = (islice(numbers, n, None) for n in range(SHINGLE))
     return array("q", map(hash, zip(*shifted, strict=False)))
+
+
+def pairs_of(words: list[str]) -> "array[int]":
+    """A number for each two neighbours. It is short, to keep a fingerprint file small."""
+    numbers = list(map(_number, words))
+    return array("I", map(_LOW_BITS.__and__, map(hash, pairwise(numbers))))
 
 
 @cache
