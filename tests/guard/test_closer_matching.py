@@ -63,7 +63,7 @@ def test_closer_copies_block_and_can_be_accepted(canon, org, sealed):
         "code.md": f"```sh\n{CODE}\n```\n",
     }
     innocent = {
-        "quote.md": " ".join(TEXT["replaced"].split()[:22]),
+        "quote.md": " ".join([prose(3, 40), *TEXT["replaced"].split()[:19]]),
         "shuffled.md": " ".join(sorted(TEXT["dropped"].split())),
         "links.md": "\n".join(URLS[:2]),
     }
@@ -78,11 +78,9 @@ def test_closer_copies_block_and_can_be_accepted(canon, org, sealed):
     assert found(canon, org.path, "org-copy") == {"urls.md": "error"}
 
 
-def test_history_tells_whose_edited_text_it_is(canon, org, monkeypatch):
+def test_history_tells_whose_edited_text_it_is(canon, org):
     def commit(repository, day, files):
-        for who in ("AUTHOR", "COMMITTER"):
-            monkeypatch.setenv(f"GIT_{who}_DATE", f"2030-01-0{day}T12:00:00Z")
-        repository.write(files).commit()
+        repository.write(files).commit(date=f"2026-04-0{day}T12:00:00Z")
 
     mine, theirs = prose("mine", 60), prose("theirs", 60)
     commit(canon, 1, {"start.md": "Start."})

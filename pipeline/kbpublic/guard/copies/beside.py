@@ -4,12 +4,13 @@ import contextlib
 import re
 import stat
 from functools import cached_property
+from pathlib import Path
 
 from identify.identify import tags_from_filename
 
 from kbpublic.base.files import walk
 from kbpublic.base.paths import is_markdown, on_disk
-from kbpublic.canon.source import Entry, canon_path
+from kbpublic.canon.source import Entry, Source, canon_path
 from kbpublic.canon.worktree import WorkTree, is_listed, stamp_of
 
 FILE_BYTES = 500_000
@@ -29,12 +30,16 @@ def is_beside(path: str) -> bool:
 class Beside(WorkTree):
     """The tracked files, or all of them outside git. Markdown comes first, then the smallest."""
 
-    left_out = 0
+    def __init__(self, folder: Path, canon: Source) -> None:
+        super().__init__(folder)
+        self._canon = canon
+        self.left_out = 0
 
     @cached_property
     def entries(self) -> list[Entry]:
         found = []
-        for name in filter(lambda name: is_beside(canon_path(name)), self._names()):
+        names = self._names() - {entry.name for entry in self._canon.entries}
+        for name in sorted(name for name in names if is_beside(canon_path(name))):
             with contextlib.suppress(OSError):  # Tracked, but deleted.
                 if stat.S_ISREG((status := on_disk(self.folder, name).lstat()).st_mode):
                     found.append(

@@ -64,7 +64,9 @@ class Comparison:
     def _matches(self) -> list[Copy]:
         if not self.files:
             return []
-        found = find_copies(self.files, self._org.files, self._org.is_old_version, self._others, closely=True)
+        found = find_copies(
+            self.files, self._org.files, self._org.is_old_version, self._others, closely=True
+        )
         rest = {f: own for f, own in self.files.items() if all(c.file is not f for c in found)}
         return [*found, *self._reviewed.later_text(self._org, rest, self._others)]
 

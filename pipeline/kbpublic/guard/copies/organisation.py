@@ -56,7 +56,7 @@ class Clone:
 
     def __init__(self, canons: Canons, root: Root) -> None:
         self.id, self._canons, self._root = root.id, canons, root
-        self._beside = Beside(root.path)
+        self._beside = Beside(root.path, root.source)
 
     @cached_property
     def files(self) -> dict[str, Fingerprint]:

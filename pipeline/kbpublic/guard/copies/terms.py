@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from kbpublic.base.findings import Finding
 from kbpublic.guard.checked import CheckedFile, passage_hash
 from kbpublic.guard.context import Rule, Scope
-from kbpublic.guard.copies.common import common_texts
 from kbpublic.guard.copies.findings import accept_hint
 from kbpublic.guard.copies.literals import number_of, possible_names
 from kbpublic.guard.copies.organisation import Organisation
@@ -48,7 +47,7 @@ def _telling(scope: Scope, org: Organisation, names: set[int]) -> set[int]:
             names = names.difference(*(text.names for text in org.public_texts([path]).values()))
     if names:
         before = scope.earlier() if scope.earlier else ()
-        known = (*before, *context.already_public(), *common_texts(org))
+        known = (*before, *context.already_public())
         names = names.difference(*(text.names for text in known))
     return names - context.history(org).origins({*names}).ours if names else names
 

@@ -41,7 +41,7 @@ def _as_recorded(context: Context, files: _Files) -> Iterator[Finding]:
         sources = {each.source: reviewed.whole(each) for each in private}
         sources |= {f"{e.source} (as it was)": fingerprint(e.earlier) for e in private if e.earlier}
         for copy in find_copies(
-            files, sources, _always, lambda: map(reviewed.public, imported.all)
+            files, sources, _always, lambda: map(reviewed.public, imported.all), closely=True
         ):
             yield _finding(root, copy, f"`{root}` withholds that text. Remove it here, or")
 
@@ -85,7 +85,9 @@ def _withheld_since(context: Context, org: Organisation, files: _Files) -> Itera
         elif not closed.isdisjoint(file.fingerprint.tokens):
             others[file] = Exempt(set(exempt.shingles), set(exempt.digests))
             others[file].update(file.fingerprint.tokens - closed)
-    for copy in find_copies(others, {path: org.files[path] for path in held}, _always, tuple):
+    for copy in find_copies(
+        others, {path: org.files[path] for path in held}, _always, tuple, closely=True
+    ):
         yield _finding(org.id, copy, f"{ways}, or")
 
 
