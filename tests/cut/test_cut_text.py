@@ -219,10 +219,41 @@ PIECES = [
 @settings(max_examples=1500, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_the_renderer_finds_no_link_or_comment_that_the_cut_missed(source):
+    check_nothing_is_missed(source, "github")
+
+
+MKDOCS_PIECES = [
+    *(
+        "\n",
+        "\n\n",
+        "\n    ",
+        "\n\n    ",
+        "    ",
+        "- ",
+        "> ",
+        ": ",
+        "```",
+        "`",
+        "$",
+        "$$",
+        "a",
+        "[",
+    ),
+    *("!!! note", '=== "a"', "<div markdown>", "</div>", "{ .a }", "](gone.md)", "<!-- a -->"),
+]
+
+
+@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(MKDOCS_PIECES), min_size=6, max_size=20).map("".join))
+def test_nor_does_it_among_formulas_and_the_blocks_of_mkdocs(source):
+    check_nothing_is_missed(source, "mkdocs")
+
+
+def check_nothing_is_missed(source, dialect):
     relinker = Relinker("page.md", lambda target: "gone" not in target.path)
-    text = Text(source).settled(relinker.edits)
+    text = Text(source, dialect=dialect).settled(relinker.edits)
     assert len(text.source_lines or text.content.split("\n")) == text.content.count("\n") + 1
-    for block in shared_parser().parse(text.content):
+    for block in shared_parser(dialect).parse(text.content):
         for token in (block, *(block.children or ())):
             assert not str(token.attrs.get("href") or token.attrs.get("src")).startswith("gone")
             if token.type.startswith("html"):

@@ -24,6 +24,8 @@ def html(text):
         ('!!! info inline end ""\n    a', '<div class="admonition info inline end"><p>a</p>'),
         ("!!! md-header\n    a", '<div class="admonition"><p'),
         ("- a\n\n    !!! bug\n\n        b\n- c", "Bug</p><p>b</p></div></li>"),
+        ("!!! warning It's hot\n\n    a", "-title\">It's hot</p><p>a</p>"),
+        ("A\nB\n:   c\n\n    d", "<dt>B</dt><dd><p>c</p><p>d</p>"),
         ("!!! Mind this!", "<p>!!! Mind this!</p>"),
         ("??? faq\n    a", '<details class="question"><summary>Faq</summary><p>a</p></details>'),
         ('???+ tip "T"\n    a', '<details class="tip" open=""><summary>T</summary>'),

@@ -108,6 +108,7 @@ def test_the_cut_and_the_site_read_alike(canon):
         "[six $(0,1]$](hush.md)",
         "$x[seven][r]$\n\n[r]: hush.md",
         "$x<a href=hush>eight</a>$",
+        ":   [on two\n    lines](hush.md)",
         "[nine](hush) [ten](pair)",
         '<video src="personal/hush.mp4" title="hush">eleven</video>',
         "$a <!-- public-cut --> hush$",

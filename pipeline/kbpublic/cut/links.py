@@ -6,7 +6,7 @@ from dataclasses import replace
 from posixpath import basename
 
 from kbpublic.base.findings import Finding, warning
-from kbpublic.base.paths import fold, parents
+from kbpublic.base.paths import fold, is_markdown, parents
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.text import Text
 from kbpublic.cut.zones import zone_of
@@ -14,6 +14,7 @@ from kbpublic.markdown.block_ids import BLOCK_ID
 from kbpublic.markdown.dialect import parse_page
 from kbpublic.markdown.dialects import DIALECTS
 from kbpublic.markdown.headings import anchors_of, headings_in
+from kbpublic.markdown.mkdocs.snippets import snippets_in
 from kbpublic.markdown.targets import PathSet, Target, local_target
 
 
@@ -51,7 +52,12 @@ class LinkChecker:
         """Whether it names something private, as opposed to nothing at all."""
         paths = (target.path, f"{target.path}.md")
         exists = any(self._every.holds(path) for path in paths)
-        is_private = exists or target.path.startswith("../") or zone_of(target.path)
+        is_private = (
+            exists
+            or is_markdown(target.path)
+            or target.path.startswith("../")
+            or zone_of(target.path)
+        )
         return bool(is_private) and not any(self.is_public(replace(target, path=p)) for p in paths)
 
     def dropped_link(self, file: Candidate, line: int, target: Target) -> Finding:
@@ -71,7 +77,8 @@ class LinkChecker:
     def dead_anchors(self, file: Candidate, text: Text) -> Iterator[Finding]:
         for link in text.scan.links:
             target = local_target(file.public_path, link.hrefs[0])
-            if target and self._page_lacking_anchor(target):
+            page = target and self._page_lacking_anchor(target)
+            if target and page and not _includes_text(self._pages[page.public_path][1]):
                 message = f"{target.path} has no heading for #{target.fragment}."
                 line = text.line_at(link.span[0])
                 yield warning("broken-link", file.root, file.path, message, line)
@@ -92,6 +99,11 @@ class LinkChecker:
             self._anchors[path] = _anchors_of(text)
         fragment = fold(target.fragment).removeprefix("user-content-")
         return None if fragment in self._anchors[path] else file
+
+
+def _includes_text(text: Text) -> bool:
+    """Its snippets may bring headings, which only the site sees."""
+    return DIALECTS[text.dialect].has_snippets and any(snippets_in(text.content))
 
 
 def _anchors_of(text: Text) -> frozenset[str]:

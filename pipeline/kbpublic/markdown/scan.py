@@ -233,7 +233,7 @@ class _Scanner:
         kinds: dict[int, _Region] = {0: "html", body: "prose"}
         source = text[body:]
         if not DIALECTS[self.dialect].has_boxes:
-            source = _INDENTING_LINE.sub(r"\1-   ___", source)
+            source = _INDENTING_LINE.sub(_as_list_item, source)
         tokens = parse_blocks(source, self.dialect)
         containers = 0
         for index, token in enumerate(tokens):
@@ -424,6 +424,11 @@ class _Scanner:
             self.open_links[element] = len(links)
         if hrefs:
             links.append(Link(tag.span(), tuple(hrefs), alt=alt))
+
+
+def _as_list_item(line: re.Match[str]) -> str:
+    """A link's label may run on into the next line, which must then be the same paragraph."""
+    return f"{line[1]}-   {'a' if line[0].count('[') > line[0].count(']') else '___'}"
 
 
 def _hides(tag: re.Match[str]) -> bool:

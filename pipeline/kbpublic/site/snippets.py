@@ -17,7 +17,7 @@ from kbpublic.slice.model import PublicFile
 _MAX_SNIPPETS = 500
 _MAX_CHARACTERS = 2_000_000
 _MAX_DEPTH = 20
-_ESCAPE = re.compile(r";(?=;*+-++8<-)")
+_ESCAPE = re.compile(r";(?=-++8<-)")
 
 
 def with_snippets(page: PublicFile, files: Mapping[str, PublicFile]) -> str:

@@ -26,6 +26,11 @@ _FORMER_NAMES = {
     **{"faq": "question", "caution": "warning", "attention": "warning", "error": "danger"},
     **{"fail": "failure", "missing": "failure"},
 }
+# MkDocs wants quotes around a title. Without them a box is still meant, with prose inside.
+_LOOSE_OPENING = re.compile(
+    rf"(?P<sign>!!!|\?\?\?\+?) *+(?P<kinds>(?i:{'|'.join(sorted({*_CLASSES, *_FORMER_NAMES}))}))"
+    r"\b[: \t]*+(?P<title>.+)"
+)
 
 
 def box_plugin(parser: MarkdownIt) -> None:
@@ -51,9 +56,8 @@ def read_inside(state: StateBlock, start: int, end: int, indent: int) -> None:
 
 
 def _box(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    line = _OPENING.fullmatch(
-        state.src, state.bMarks[start] + state.tShift[start], state.eMarks[start]
-    )
+    place = (state.src, state.bMarks[start] + state.tShift[start], state.eMarks[start])
+    line = _OPENING.fullmatch(*place) or _LOOSE_OPENING.fullmatch(*place)
     if not line or not (line["kinds"] or line["title"]) or state.is_code_block(start):
         return False
     if silent:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 from markdown_it.common.html_re import open_tag
@@ -33,9 +34,9 @@ def _element(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if "element_ends" not in state.env:
         state.env["element_ends"] = Comments(state.src).element_ends
     last = bisect_right(state.eMarks, state.env["element_ends"].get(at, at) - 1, start, end)
-    inside = [line for line in range(start + 1, min(last + 1, end)) if not state.isEmpty(line)]
-    if last >= end or any(state.sCount[line] < state.blkIndent for line in inside):
-        last, inside = start, []  # It is not closed within the list item or the quote.
+    if last >= end or any(state.sCount[n] < state.blkIndent for n in _below(state, start, last)):
+        last = start  # It is not closed within the list item or the quote.
+    inside = list(_below(state, start, last))
     is_one_paragraph = len(inside) == last - start
     if last == start or (is_one_paragraph and (mode == "span" or tag.name in _HOLD_NO_BLOCKS)):
         _push_tags(state, start, last + 1)
@@ -52,6 +53,10 @@ def _element(state: StateBlock, start: int, end: int, silent: bool) -> bool:
             _push_tags(state, last, last + 1)
     state.line = last + 1
     return True
+
+
+def _below(state: StateBlock, start: int, last: int) -> Iterator[int]:
+    return (line for line in range(start + 1, last + 1) if not state.isEmpty(line))
 
 
 def _push_tags(state: StateBlock, start: int, end: int) -> None:

@@ -11,6 +11,7 @@ _LINE = re.compile(r"^([> \t]*+)(.*)$", re.MULTILINE)
 _DIRECTIVE = re.compile(r"""-++8<-++(?:[ \t]++(["'])(.+)\1)?[ \t]*+""")
 _RANGE = r"(?:-?\d{1,9})?(?::(?:-?\d{1,9})?)?"
 _PART = re.compile(rf":(?:(?P<lines>{_RANGE}(?:,{_RANGE})*+)|(?P<section>[a-zA-Z][\w-]*+))\Z")
+_LONGEST_PART = 200
 
 Span = tuple[int, int]
 Lines = tuple[int | None, int | None]
@@ -48,7 +49,7 @@ def snippets_in(text: str) -> Iterator[Snippet]:
 
 def _snippet(line: re.Match[str], target: str, place: Span) -> Snippet:
     target = target.strip()
-    part = _PART.search(target)
+    part = _PART.search(target, max(0, len(target) - _LONGEST_PART))
     bounds = (each.partition(":") for each in ((part and part["lines"]) or "").split(",") if each)
     ranges = tuple((int(a) if a else None, int(b) if b else None) for a, _, b in bounds)
     path = target[: part.start()] if part else target
