@@ -23,6 +23,11 @@ from benchmarks.canons import clean_environment, read_tree, write_tree
 from benchmarks.corpora import shared
 from benchmarks.guard_samples import PROJECT, Pages, Sample
 from benchmarks.simulation import Simulation
+from kbpublic.cut.text import Text
+from kbpublic.guard.checked import CheckedFile
+from kbpublic.guard.copies.fingerprints import Fingerprint, fingerprint
+from kbpublic.guard.copies.literals import number_of, possible_names
+from kbpublic.guard.copies.matching import Copy, Exempt, find_copies
 
 COPIES_TARGET = 0.99
 PARAGRAPHS_TARGET = 0.95
@@ -53,7 +58,7 @@ class Score:
 class SetUp:
     """The two canons, with a cache of their own and none of the user's settings."""
 
-    def __init__(self, folder: Path, seeded: bool = True) -> None:
+    def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._mine, self._team = folder / "mine", folder / "team"
         self._env = clean_environment()
@@ -61,7 +66,7 @@ class SetUp:
         corpus = read_tree(shared("corpora/kb-public"))
         records = read_tree(shared("corpora/adr/cascade-ide"), PROJECT)
         write_tree(self._mine, corpus)
-        write_tree(self._team, corpus | records if seeded else records)
+        write_tree(self._team, corpus | records)
         self.own_pages, self.their_pages = _pages(corpus), _pages(records)
         self._git("init", "-q")
         self._git("add", "-A")
@@ -89,14 +94,7 @@ class SetUp:
             blocked += [f"{path}, which no sample touched" for path in paths - touched]
         return Score(kind, drawn.population, blocked, passed, target)
 
-    def findings_if_all_were_new(self) -> list[dict[str, str]]:
-        self._git("update-ref", "-d", "HEAD")
-        return self._findings("check", "--staged")
-
     def _errors(self, *command: str) -> list[dict[str, str]]:
-        return [finding for finding in self._findings(*command) if finding["severity"] == "error"]
-
-    def _findings(self, *command: str) -> list[dict[str, str]]:
         options = ("--json", "--root", f"org={self._team}")
         done = subprocess.run(
             [sys.executable, "-m", "kbpublic", *command, *options],
@@ -106,7 +104,7 @@ class SetUp:
         )
         if done.returncode not in (0, 1) or not done.stdout:
             raise SystemExit(done.stderr.decode("utf-8", "replace"))
-        return list(json.loads(done.stdout)["findings"])
+        return [f for f in json.loads(done.stdout)["findings"] if f["severity"] == "error"]
 
     def _git(self, *args: str) -> None:
         subprocess.run(["git", *args], cwd=self._mine, env=self._env, check=True)
@@ -130,27 +128,47 @@ def measure(set_up: SetUp, size: int, seed: int) -> list[Score]:
     return scores
 
 
-def measure_closer(folder: Path, size: int, seed: int) -> int:
-    """On the half of the records that no threshold was chosen on."""
-    set_up = SetUp(folder / "seeded")
-    own, theirs = set_up.own_pages, guard_edits.half(set_up.their_pages, 1)
-    chance = random.Random(seed)
+def measure_closer(size: int, seed: int) -> int:
+    """Runs the matcher alone, on the half of the records that no threshold was chosen on."""
+    own = _pages(read_tree(shared("corpora/kb-public")))
+    records = _pages(read_tree(shared("corpora/adr/cascade-ide"), PROJECT))
+    ours, theirs = ({p: fingerprint(text) for p, text in side.items()} for side in (own, records))
+
+    def copies(pages: Pages, seeded: dict[str, Fingerprint]) -> list[Copy]:
+        files = {CheckedFile("mine", path, Text(text)): Exempt() for path, text in pages.items()}
+        return find_copies(files, seeded | theirs, lambda _: False, seeded.values, closely=True)
+
+    held_out, chance = guard_edits.half(records, 1), random.Random(seed)
     draws = {
-        kind: (guard_edits.edited(change, theirs, own, size, chance), target)
+        kind: (guard_edits.edited(change, held_out, own, size, chance), target)
         for kind, (change, target) in guard_edits.CHANGES.items()
     }
-    draws["code blocks"] = guard_edits.code_blocks(theirs, own, size, chance), 0
-    scores = [set_up.score(kind, drawn, target) for kind, (drawn, target) in draws.items()]
+    draws["code blocks"] = guard_edits.code_blocks(held_out, own, size, chance), 0
+    texts = {
+        f"{kind}: {sample.name}": "".join(filter(None, sample.files.values()))
+        for kind, (drawn, _) in draws.items()
+        for sample in drawn.samples
+    }
+    caught = {copy.file.path for copy in copies(texts, ours) if not copy.boilerplate}
+    scores = []
+    for kind, (drawn, target) in draws.items():
+        blocked = [s.name for s in drawn.samples if f"{kind}: {s.name}" in caught]
+        passed = [s.name for s in drawn.samples if s.name not in blocked]
+        scores.append(Score(kind, drawn.population, blocked, passed, target))
     _print(scores)
-    findings = SetUp(folder / "unrelated", seeded=False).findings_if_all_were_new()
-    places = Counter(rule for rule, *_ in {(f["rule"], f["path"], f["line"]) for f in findings})
-    paragraphs = len(list(guard_edits.paragraphs(own)))
-    print(f"\nThe corpus as one new change beside the records alone, {paragraphs} paragraphs:")
-    print(f"org-copy: {places['org-copy']} lines. Target: none.")
-    print(
-        f"org-term: {places['org-term']} lines. Target: at most {int(TERMS_TARGET * paragraphs)}."
-    )
-    is_noisy = places["org-copy"] or places["org-term"] > TERMS_TARGET * paragraphs
+    alarms = len(copies(own, {}))
+    print(f"\nCopies of the records in the corpus's {len(own)} pages: {alarms}. Target: none.")
+    names = {name for found in theirs.values() for name in found.names}
+    used = [
+        (place.rpartition(",")[0], names.intersection(map(number_of, possible_names(text))))
+        for place, text in guard_edits.paragraphs(own)
+    ]
+    uses = Counter(name for _, held in used for name in held)
+    alone = sum(any(uses[name] == 1 for name in held) for _, held in used)
+    per_page = len({(page, name) for page, held in used for name in held})
+    print(f"org-term, of {len(used)} paragraphs: {alone} if each were the only new one,")
+    print(f"{per_page} warnings if all were new, and {sum(bool(h) for _, h in used)} have a name.")
+    is_noisy = alarms or alone > TERMS_TARGET * len(used)
     return int(is_noisy or not all(score.is_met for score in scores))
 
 
@@ -161,9 +179,9 @@ def main() -> int:
     parser.add_argument("--commits", type=int, default=500, help="of the simulation")
     parser.add_argument("--closer", action="store_true", help="only the closer matching")
     arguments = parser.parse_args()
+    if arguments.closer:
+        return measure_closer(arguments.samples, arguments.seed)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        if arguments.closer:
-            return measure_closer(Path(folder), arguments.samples, arguments.seed)
         set_up = SetUp(Path(folder))
         errors = set_up.errors_in_a_cut()
         scores = measure(set_up, arguments.samples, arguments.seed)
