@@ -131,3 +131,15 @@ def test_a_mirror_redirects_only_what_it_showed_until_that_is_retracted(tmp_path
     publish(canon, mirror)
     assert b"More." in mirror.files()["knowledge/b.md"]
     assert b"knowledge/a.md" not in mirror.files()["kb-public.json"]
+
+
+def test_another_roots_name_counts_only_from_when_that_root_was_published(tmp_path):
+    canon = Canon(tmp_path / "kb", {"own.md": page(1)}).commit(date="2026-01-01T12:00:00Z")
+    org = Canon(tmp_path / "org", {"hush.md": page(2)}).commit(date="2026-01-01T12:00:00Z")
+    move(org, "hush.md", "a.md")
+    org.commit(date="2026-01-02T12:00:00Z")
+    canon.write({"public-kb.toml": 'publish_roots = ["org"]'}).commit(date="2026-01-03T12:00:00Z")
+    move(org, "a.md", "b.md")
+    org.commit(date="2026-01-04T12:00:00Z")
+    canon.cut("--root", f"org={org.path}")
+    assert old_names(canon.manifest()) == {"knowledge/b.md": ["knowledge/a.md"]}

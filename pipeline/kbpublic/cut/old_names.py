@@ -5,17 +5,21 @@ eve of its rename, and today's rules would too. Whatever cannot be judged stays 
 """
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from posixpath import basename
 
 from kbpublic.base import cache
 from kbpublic.base.errors import KbError, UnreadableError
-from kbpublic.base.git import Repo
+from kbpublic.base.git.repo import SUBMODULE, Repo
 from kbpublic.base.paths import fold, is_markdown
 from kbpublic.canon.gitignore import ignored_by, is_gitignore
 from kbpublic.canon.history import History, Step, successors
-from kbpublic.canon.resolver import Canons
+from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import read_settings
 from kbpublic.canon.snapshot import Snapshot
 from kbpublic.cut.candidate import Candidate, candidates
@@ -33,7 +37,7 @@ _CACHE = "old-names"
 def old_names(
     canons: Canons, policy: Policy, pages: Collection[Candidate], taken: Collection[str]
 ) -> dict[str, Candidate]:
-    """Maps each old path to its page, among the primary's `pages`. `taken` are folded paths."""
+    """Maps each old path to its page, among one root's `pages`. `taken` are folded paths."""
     history = policy.history
     if history is None:
         return {}
@@ -44,7 +48,7 @@ def old_names(
             for (at, old), new in _renames(history.steps).items()
             if at and new in current and fold(old) not in taken and _keeps_names(current[new])
         }
-        was_public = set(_Past(canons, history).public(renamed)) if renamed else set()
+        was_public = set(_Past(canons, policy.root, history).public(renamed)) if renamed else set()
         names = [policy.root.name_of(old) for _, old in was_public]
         ignored = history.repo.ignored(names, tracked_too=True) if names else []
     except KbError:  # A partial clone, say, which lacks the old files.
@@ -122,29 +126,35 @@ def _moves(steps: list[Step], at: int) -> dict[str, str]:
 class _Commit(Snapshot):
     """Has the history that was read already, where each commit would read its own."""
 
-    steps: list[Step]
+    steps: list[Step] | None = None
 
     def history(self) -> History | None:
-        if history := super().history():
+        if (history := super().history()) and self.steps is not None:
             history.steps = self.steps
         return history
 
 
 class _Past:
-    def __init__(self, canons: Canons, history: History) -> None:
-        self._canons, self._history = canons, history
+    """A root's earlier states, each beside the primary as it was at that time."""
+
+    def __init__(self, canons: Canons, root: Root, history: History) -> None:
+        self._canons, self._root, self._history = canons, root, history
+        self._primary = history if root.is_primary else canons.primary.source.history()
+        self._tops: dict[Path, tuple[Repo, str]] = {}
 
     def public(self, removals: Collection[tuple[int, str]]) -> Iterator[tuple[int, str]]:
         """Of the pages that these steps removed, those that shipped until then."""
         by_step = defaultdict(list)
         for at, path in sorted(removals):
             by_step[at].append(path)
-        top, _, _, prefix = self._history.repo.places()
-        repo = Repo(top)
-        keys = {at: cache.key_of([self._eve(at), prefix, *by_step[at]]) for at in by_step}
+        whose = (self._root.id, str(self._root.path), str(self._canons.primary.path))
+        keys = {
+            at: cache.key_of([*whose, self._eve(at), self._primary_then(at) or "", *paths])
+            for at, paths in by_step.items()
+        }
         known = cache.load(_CACHE, keys.values())
         fresh = {
-            key: json.dumps(self._shipping(repo, prefix, at, by_step[at])).encode()
+            key: json.dumps(self._shipping(at, by_step[at])).encode()
             for at, key in keys.items()
             if key not in known
         }
@@ -156,14 +166,46 @@ class _Past:
         commit = self._history.steps[at].commit
         return f"{commit}^" if commit else self._history.head
 
-    def _shipping(self, repo: Repo, prefix: str, at: int, paths: list[str]) -> list[str]:
-        source = _Commit.of_commit(repo, prefix, self._eve(at))
-        assert isinstance(source, _Commit)
+    def _primary_then(self, at: int) -> str | None:
+        """The primary's last commit before another root's step."""
+        if self._root.is_primary:
+            return None
+        own, primary = self._times
+        time = own.get(self._history.steps[at].commit, math.inf)
+        return next((commit for commit, made in primary.items() if made <= time), None)
+
+    @cached_property
+    def _times(self) -> list[dict[str, int]]:
+        return [_first_parents(each) if each else {} for each in (self._history, self._primary)]
+
+    def _roots(self, at: int) -> Iterator[Root]:
+        if self._primary and (commit := self._primary_then(at)):
+            yield replace(self._canons.primary, source=self._source(self._primary, commit))
+        elif not self._root.is_primary:
+            return
+        source = self._source(self._history, self._eve(at))
         source.steps = self._history.steps[:at]
+        yield replace(self._root, source=source)
+
+    def _source(self, history: History, commit: str) -> _Commit:
+        if history.repo.folder not in self._tops:
+            top, _, _, prefix = history.repo.places()
+            self._tops[history.repo.folder] = Repo(top), history.prefix or prefix
+        repo, prefix = self._tops[history.repo.folder]
+        rows = [row for row in repo.tree(commit) if row.mode != SUBMODULE]
+        return _Commit(repo, prefix, f"commit {commit}", rows, commit)
+
+    def _shipping(self, at: int, paths: list[str]) -> list[str]:
         try:
-            alone = replace(self._canons, roots=(replace(self._canons.primary, source=source),))
-            policy = read_policies(alone.with_settings(read_settings(source)))[0]
-            files = {file.path: file for file in candidates(policy)}
+            if not (roots := tuple(self._roots(at))):
+                return []
+            then = replace(self._canons, roots=roots).with_settings(read_settings(roots[0].source))
+            policy, source = read_policies(then)[-1], roots[-1].source
+            if policy.root.id != self._root.id:
+                return []
+            # A page's versions in other languages start with the same word.
+            words = set(map(_first_word, paths))
+            files = {f.path: f for f in candidates(policy) if _first_word(f.path) in words}
             gitignores = {e.name: source.read(e) for e in source.entries if is_gitignore(e.name)}
             ignored = ignored_by(gitignores, (file.entry.name for file in files.values()))
         except (KbError, UnreadableError):
@@ -176,3 +218,16 @@ class _Past:
         translations = Translations(files.values(), policy.languages)
         there = (files[path] for path in paths if path in files)
         return [file.path for file in there if ships(file) and not translations.doubt(file, ships)]
+
+
+def _first_word(path: str) -> str:
+    return fold(basename(path)).partition(".")[0]
+
+
+def _first_parents(history: History) -> dict[str, int]:
+    """Each commit's time, the newest first."""
+    commits = {commit.id: commit for commit in history.repo.ancestry([history.head])}
+    line = [commits[history.head]]
+    while line[-1].parents:
+        line.append(commits[line[-1].parents[0]])
+    return {commit.id: commit.committed for commit in line}

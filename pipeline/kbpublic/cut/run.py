@@ -93,7 +93,7 @@ class _Cutter:
         self.wanted = wanted
         self._beside = canons.primary.source.layout.beside
         policies = read_policies(canons)
-        self.policy = policies[0]
+        self.policies = policies
         self.scopes = policies[0].scopes
         self.files = [file for policy in policies for file in candidates(policy)]
         self.overlay = Overlay(self.files)
@@ -164,7 +164,7 @@ class _Cutter:
                 )
 
     def _withhold_translations(self) -> None:
-        translations = Translations(self.files, self.policy.languages)
+        translations = Translations(self.files, self.policies[0].languages)
         found = {file: translations.doubt(file, self.texts.__contains__) for file in self.texts}
         for file, decision in found.items():
             if decision:
@@ -230,7 +230,8 @@ class _Cutter:
     def _follow_renames(self, pages: list[Candidate]) -> None:
         if self.follows_renames:
             taken = {fold(file.public_path) for file in self.files}
-            self.old_names = old_names(self.canons, self.policy, pages, taken)
+            for policy in reversed(self.policies):
+                self.old_names |= old_names(self.canons, policy, pages, taken)
         moved = MovedPages({old: file.public_path for old, file in self.old_names.items()})
         for file in self.texts if self.old_names else ():
             self._rewrite(file, partial(repoint_edits, file.public_path, moved.of))
