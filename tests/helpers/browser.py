@@ -58,7 +58,12 @@ def chromium():
     program = next(filter(None, map(shutil.which, _NAMES)), None)
     require(program, "Chromium is not on PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=_NO_NETWORK)
+        browser = playwright.chromium.launch(
+            executable_path=program,
+            args=_NO_NETWORK,
+            # Real browsers have this cache, and Playwright turns it off.
+            ignore_default_args=["--disable-back-forward-cache"],
+        )
         try:
             yield browser
         finally:
@@ -75,6 +80,10 @@ class Tab:
         self.page = self.context.new_page()
         self.page.set_default_timeout(15_000)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+
+    def back(self):
+        """Goes back. A page that comes from the back/forward cache fires no `load` to wait for."""
+        self.page.go_back(wait_until="commit")
 
     def _stop(self, route):
         self.foreign_requests.append(route.request.url)

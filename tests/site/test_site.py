@@ -116,9 +116,9 @@ def test_the_checker_sees_dead_links(tmp_path):
         ("knowledge/steer", "A <i>title Body."),
     ],
 )
-def test_each_page_is_at_its_url_with_its_root(site, place, text):
+def test_each_page_is_at_its_url_with_no_badge_for_the_only_root(site, place, text):
     assert text in article(site, place).text
-    assert ">personal</span>" in read(site, place)
+    assert "kb-root" not in read(site, place)
 
 
 def test_each_clash_is_a_warning(built):

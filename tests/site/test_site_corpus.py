@@ -17,7 +17,7 @@ def test_the_corpus_gives_a_whole_small_and_repeatable_site(tmp_path):
     assert len(places) == 525
     assert places <= site.keys()
     assert dead_links(tmp_path / "first/site") == []
-    assert statistics.median(len(site[place]) for place in places) <= 25_000
+    assert statistics.median(len(site[place]) for place in places) < 20_000
     for folder in (tmp_path, corpus.resolve()):
         assert not any(str(folder).encode() in content for content in site.values())
 

@@ -15,6 +15,7 @@ from kbpublic.site.decisions.panel import record_panel
 from kbpublic.site.decisions.view import INDEX_NAME, DecisionView
 from kbpublic.site.document import Document
 from kbpublic.site.embeds import with_embeds
+from kbpublic.site.feed import atom_feed, feed_place
 from kbpublic.site.for_programs import files_for_programs, markdown_places
 from kbpublic.site.languages import Languages
 from kbpublic.site.links import Linker
@@ -91,6 +92,9 @@ class Site:
         served = {self.places[path]: file.content for path, file in attachments.items()}
         served[self.decision_view.index_url] = self.decision_view.index_json()
         taken = [*served, *(node.place for node in self.nodes())]
+        self.feed_place = feed_place(taken)
+        name = self.settings.name or strings["site_name"]
+        served[self.feed_place] = atom_feed(tree, self.settings, name, self.feed_place)
         self.markdown_places = markdown_places(tree.pages, taken)
         self.plain_files = served | files_for_programs(
             public, self.settings, strings, tree, records, self.markdown_places, languages

@@ -11,10 +11,12 @@ from kbpublic.site.tree import Node, Tree
 
 _UNFOLDED = 10
 _LONGEST_TITLE = 100
+_LABEL = ' <span class="kb-root">{}</span>'
 
 
 class Backlinks:
     def __init__(self, tree: Tree, linker: Linker, strings: Mapping[str, str]) -> None:
+        self._tree = tree
         self._strings = strings
         self._sources: dict[Node, list[Node]] = defaultdict(list)
         for source in tree.nodes():
@@ -28,6 +30,7 @@ class Backlinks:
             f'<a href="{page.to_top}{source.url}">'
             f"{escape(short(source.title, _LONGEST_TITLE) or self._strings['home'])}</a>"
             + (f" <small>{escape(source.place)}</small>" if titles[source.title] > 1 else "")
+            + "".join(_LABEL.format(escape(root)) for root in self._tree.labels(source))
             for source in sources[:MAX_LISTED]
         ]
         return folded_list(items, _UNFOLDED, self._strings, len(sources))

@@ -130,3 +130,4 @@ class Document:
     declared: Declared | None
     index: PageIndex
     markdown: str | None
+    description: str = ""

@@ -40,8 +40,9 @@ class NamedPaths:
 
     def _pages(self, folder: str, path: str) -> set[Node]:
         files = [self._paths.file(reading) for reading in _readings(folder, path)]
-        if fold(path) in _COMMON_NAMES and not files[0]:
-            files = []
+        # Only beside a page in a folder of its own topic is such a name more than a guess.
+        if fold(path) in _COMMON_NAMES and (not files[0] or f"{folder}/" in ("/", KNOWLEDGE)):
+            return set()
         found = {self._tree.pages[file] for file in files if file}
         # Two namesakes are enough to show that a bare name is not unique.
         return found or set(self._by_name.get(fold(path), [])[:2])

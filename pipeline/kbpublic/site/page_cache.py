@@ -48,6 +48,7 @@ class CachingPlugin(SitePlugin):  # type: ignore[no-untyped-call]
 def _shape(site: Site) -> object:
     nodes = [
         (node.place, node.name, node.title, node.source, node.document and node.document.tags)
+        + site.tree.labels(node)
         for node in site.nodes()
     ]
     languages = site.languages.names, [site.languages.of(node) for node in site.nodes()]
@@ -65,7 +66,7 @@ def _own_parts(site: Site, node: Node) -> list[str]:
     text = node.document
     facts = (node.place, node.roots, node.updated, text and (text.shows_title, text.has_diagram))
     contents = (f"{head.level} {head.anchor} {head.text}" for head in (text.toc if text else ()))
-    return [repr(facts), site.body(node), site.backlinks.html(node), *contents]
+    return [repr(facts), node.description, site.body(node), site.backlinks.html(node), *contents]
 
 
 def _templates() -> list[bytes]:

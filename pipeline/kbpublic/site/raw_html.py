@@ -44,9 +44,9 @@ def sanitize(pieces: Sequence[Piece]) -> tuple[list[Piece], set[str]]:
         tags={*ALLOWED_TAGS, "input", "label"},
         attributes={
             "*": {*ALLOWED_ATTRIBUTES, "class"},
-            "a": {"href"},
+            "a": {"href", "aria-hidden", "tabindex"},
             **dict.fromkeys(MEDIA_TAGS, _MEDIA_ATTRIBUTES),
-            "input": {"type", "name", "checked", "disabled"},
+            "input": {"type", "name", "checked", "disabled", "aria-label"},
             "span": {"data-linenos"},
         },
         attribute_filter=note_id,

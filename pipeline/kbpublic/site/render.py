@@ -16,6 +16,7 @@ from kbpublic.markdown.scan import without_comments
 from kbpublic.markdown.slugs import has_top_heading, page_title, plain_text
 from kbpublic.search.outline import outline_of
 from kbpublic.search.page_index import index_page
+from kbpublic.site.description import describe
 from kbpublic.site.document import (
     CodeSpan,
     Document,
@@ -47,6 +48,8 @@ _ADMONITIONS = {
     "caution": "danger",
 }
 _IMAGE_ATTRIBUTES = ("title", "width", "height", "align")
+# The contents list gives a keyboard and a screen reader the same links, with names.
+_POINTER_ONLY = ' aria-hidden="true" tabindex="-1"'
 _FIXED_HTML = {
     "softbreak": "\n",
     "hardbreak": "<br>\n",
@@ -76,6 +79,7 @@ def render_page(path: str, text: str, dialect: str = DEFAULT_DIALECT) -> Documen
         anchors=anchors,
         pieces=pieces,
         has_diagram=page.has_diagram,
+        description=describe(front, tokens),
         tags=_tags(front, pieces),
         declared=read_record(path, text, dialect=dialect),
         index=index_page(path, outline_of(title, front, tokens)),
@@ -138,7 +142,9 @@ class _PageRenderer:
                 self.out.end_link()
             case "list_item_open" if "checked" in token.meta:
                 checked = " checked" if token.meta["checked"] else ""
-                write(f'<li class="task-list-item"><input type="checkbox" disabled{checked}> ')
+                write('<li class="task-list-item"><input aria-label="')
+                write(Phrase("task"))
+                write(f'" type="checkbox" disabled{checked}> ')
             case "th_open" | "td_open" if "style" in token.attrs:
                 side = str(token.attrs["style"]).removeprefix("text-align:")
                 write(f'<{token.tag} align="{side}">')
@@ -185,7 +191,7 @@ class _PageRenderer:
             self.out.write(f"<span{self.out.id_attribute(other)}></span>")
         text = " ".join(self._inline(inline).split())
         if anchor:
-            self.out.write(f'<a class="headerlink" href="#{quote(anchor)}"></a>')
+            self.out.write(f'<a class="headerlink" href="#{quote(anchor)}"{_POINTER_ONLY}></a>')
         self.headings.append(Heading(int(tag[1]), text, anchor))
 
     def _inline(self, tokens: Sequence[Token]) -> str:

@@ -29,6 +29,8 @@ _TABLE = {
     "image": ("image", "изображение"),
     "language": ("Language", "Язык"),
     "not_published": ("[not published]", "[не опубликовано]"),
+    "task": ("Done", "Сделано"),
+    "feed": ("Feed of changes", "Лента изменений"),
     "not_found": ("Page not found", "Страница не найдена"),
     "not_found_why": (
         "It may have moved, or it is no longer published.",

@@ -51,6 +51,10 @@ class Node:
     def subfolders(self) -> "list[Node]":
         return [child for child in self.children if child.is_folder]
 
+    @property
+    def description(self) -> str:
+        return self.document.description if self.document else ""
+
     def ancestors(self) -> "list[Node]":
         """From the home page down."""
         found, node = [], self.parent
@@ -74,6 +78,14 @@ class Tree:
     @property
     def home(self) -> Node:
         return self.folders[""]
+
+    @cached_property
+    def has_several_roots(self) -> bool:
+        return len({root for page in self.pages.values() for root in page.roots}) > 1
+
+    def labels(self, node: Node) -> tuple[str, ...]:
+        """The roots that readers are shown: none, where every page has the same one."""
+        return node.roots if self.has_several_roots else ()
 
     def nodes(self) -> list[Node]:
         return sorted({*self.folders.values(), *self.pages.values()}, key=lambda node: node.place)

@@ -3,21 +3,42 @@
   const words = document.currentScript.dataset;
   const searchCode = new URL("search/box.js", document.currentScript.src);
 
-  function setUpHeader() {
-    document.querySelector(".kb-scheme").addEventListener("click", kbScheme.toggle);
+  function setUpDrawer(panel) {
     const drawer = document.getElementById("__drawer");
-    document.querySelector(".md-header [for=__drawer]").addEventListener("keydown", (event) => {
-      if (event.key === "Enter" || event.key === " ") {
-        event.preventDefault();
-        drawer.checked = !drawer.checked;
-      }
+    const button = document.querySelector(".md-header [for=__drawer]");
+    const stops = () => [...panel.querySelectorAll("a, summary")].filter((stop) => stop.checkVisibility());
+    function show(open) {
+      drawer.checked = open;
+      button.setAttribute("aria-expanded", open);
+      (open ? (panel.querySelector("a[aria-current]") ?? stops()[0]) : button).focus({ preventScroll: true });
+    }
+    button.setAttribute("aria-expanded", false);
+    drawer.addEventListener("change", () => show(drawer.checked));
+    button.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      show(!drawer.checked);
     });
-    const close = () => (drawer.checked = false);
-    addEventListener("keydown", (event) => event.key === "Escape" && close());
-    document.querySelector(".kb-nav").addEventListener("click", (event) => {
-      if (event.target.closest("a")) close();
+    addEventListener("keydown", (event) => {
+      if (!drawer.checked) return;
+      if (event.key === "Escape") show(false);
+      if (event.key !== "Tab") return;
+      event.preventDefault();
+      const all = stops();
+      all.at((all.indexOf(document.activeElement) + (event.shiftKey ? -1 : 1)) % all.length).focus();
     });
+    panel.addEventListener("click", (event) => drawer.checked && event.target.closest("a") && show(false));
+    // On a wide screen it is a sidebar, which must not hold the focus.
+    addEventListener("resize", () => drawer.checked && !button.checkVisibility() && show(false));
   }
+
+  // A keyboard can scroll only what it can focus.
+  const scrollers = new ResizeObserver((changes) => {
+    for (const { target } of changes) {
+      if (target.scrollWidth > target.clientWidth) target.setAttribute("tabindex", 0);
+      else target.removeAttribute("tabindex");
+    }
+  });
 
   // Nothing for search is downloaded until the box is used.
   function setUpSearch(form) {
@@ -107,13 +128,15 @@
     if (element?.closest(".kb-tab")) element.scrollIntoView();
   }
 
-  setUpHeader();
+  document.querySelector(".kb-scheme").addEventListener("click", kbScheme.toggle);
+  document.querySelectorAll("article :is(pre > code, table, math[display])").forEach((box) => scrollers.observe(box));
   for (const event of ["load", "hashchange"]) {
     addEventListener(event, () => openTabsAround(document.querySelector(":target")));
   }
   document.querySelectorAll("source[media*=prefers-color-scheme]").forEach(followScheme);
   setUpSearch(document.querySelector(".kb-search"));
   const nav = document.querySelector(".kb-nav");
+  setUpDrawer(nav);
   reveal(nav.querySelector("[aria-current]") ?? nav, nav);
   document.querySelectorAll(".kb-toc").forEach(followHeadings);
   if (navigator.clipboard) document.querySelectorAll(".highlight").forEach(addCopyButton);

@@ -3,10 +3,13 @@ window.kbScheme = (() => {
   const KEY = "kbpublic.scheme";
   const system = matchMedia("(prefers-color-scheme: dark)");
   let chosen = null;
-  try {
-    chosen = localStorage.getItem(KEY);
-  } catch {
-    // Storage is blocked, so a choice lasts for one page.
+
+  function recall() {
+    try {
+      chosen = localStorage.getItem(KEY);
+    } catch {
+      // Storage is blocked, so a choice lasts for one page.
+    }
   }
 
   const isDark = () => (chosen ? chosen === "dark" : system.matches);
@@ -26,6 +29,15 @@ window.kbScheme = (() => {
     }
   }
 
+  function catchUp() {
+    const wasDark = isDark();
+    recall();
+    if (isDark() !== wasDark) apply();
+  }
+
+  recall();
+  // Back shows a page as it was left, and another tab may choose too.
+  for (const kind of ["pageshow", "storage"]) addEventListener(kind, catchUp);
   document.documentElement.classList.replace("no-js", "js");
   system.addEventListener("change", apply);
   return { apply, toggle, isDark };

@@ -32,7 +32,7 @@ const spoken = element("p", { class: "kb-search-spoken", role: "status" });
 const list = element("div", { id: "kb-results", role: "listbox", "aria-label": input.placeholder });
 const more = element("button", { class: "kb-search-more", type: "button", hidden: "" });
 const head = element("div", { class: "kb-search-head" }, status, filters);
-const panel = element("div", { class: "kb-search-panel", hidden: "", tabindex: "-1" }, head, list, more);
+const panel = element("div", { class: "kb-search-panel", hidden: "", tabindex: "0" }, head, list, more);
 const styled = Promise.all(["../decisions.css", "box.css"].map(addStyles));
 form.append(panel, spoken);
 const combobox = { role: "combobox", "aria-autocomplete": "list", "aria-controls": list.id, "aria-expanded": false };
@@ -79,7 +79,8 @@ async function result(page, place, { opened, meanings, quote }) {
   const { url, title, status: decision, sections } = await opened.text(page, bestPart(page, meanings));
   const { section, snippet } = quote.passage(sections);
   const below = section?.anchor && section.heading !== title;
-  const badges = opened.rootsOf(page).map((id) => element("span", { class: "kb-root" }, id));
+  const labels = opened.roots.length > 1 ? opened.rootsOf(page) : [];
+  const badges = labels.map((id) => element("span", { class: "kb-root" }, id));
   if (decision) {
     const attributes = { class: `kb-badge kb-${decision}` };
     badges.unshift(element("span", attributes, opened.strings[`status_${decision}`]));
