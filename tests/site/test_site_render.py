@@ -25,8 +25,8 @@ def html(text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("- [x] done", '<input type="checkbox" disabled checked> done'),
-        ("- [x] <b>done</b>", '<input type="checkbox" disabled="" checked="">'),
+        ("- [x] done", '<input aria-label="Done" type="checkbox" disabled checked> done'),
+        ("- [x] <b>done</b>", '<input aria-label="Done" type="checkbox" disabled="" checked="">'),
         ("3. three", '<ol start="3">'),
         ("a | b\n-|-:\n1 | 2", '<td align="right">2</td>'),
         ("> [!WARNING]\n> Hot", '<p class="admonition-title">Warning</p>'),

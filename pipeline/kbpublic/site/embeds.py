@@ -35,7 +35,7 @@ _CHARACTERS_IN_PAGE = 1_000_000
 _CHARACTERS_IN_FRAME = 100
 # Text is escaped, so these match only the markup that we wrote.
 _ID = re.compile(r'(<[^<>]*?) id="[^"]*"')
-_LINK_IN_PAGE = re.compile(r'<a (?:class="headerlink" )?href="#([^"]*)">([^<]*)</a>')
+_LINK_IN_PAGE = re.compile(r'<a (?:class="headerlink" )?href="#([^"]*)"[^<>]*>([^<]*)</a>')
 
 
 def with_embeds(

@@ -23,7 +23,8 @@ class CachingPlugin(SitePlugin):  # type: ignore[no-untyped-call]
 
     def __init__(self, site: Site) -> None:
         self.site = site
-        shape = key_of([ascii(_shape(site)), ascii(_templates())]).hex()
+        labels = [site.tree.labels(node) for node in site.nodes()]
+        shape = key_of([ascii((_shape(site), labels)), ascii(_templates())]).hex()
         self._keys = {node: key_of([shape, *_own_parts(site, node)]) for node in site.nodes()}
         found = load("pages", self._keys.values())
         self._cached = {node: found[key] for node, key in self._keys.items() if key in found}
@@ -48,7 +49,6 @@ class CachingPlugin(SitePlugin):  # type: ignore[no-untyped-call]
 def _shape(site: Site) -> object:
     nodes = [
         (node.place, node.name, node.title, node.source, node.document and node.document.tags)
-        + site.tree.labels(node)
         for node in site.nodes()
     ]
     languages = site.languages.names, [site.languages.of(node) for node in site.nodes()]
