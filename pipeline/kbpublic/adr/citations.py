@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from kbpublic.adr.labels import RELATION
 from kbpublic.adr.mentions import is_foreign, runs
+from kbpublic.adr.model import Kind, Reference
 from kbpublic.adr.names import read_name
 from kbpublic.markdown.scan import scan_line
+from kbpublic.markdown.targets import NOT_PUBLISHED
 
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#]++)[^\[\]]*+\]\]")
 _URL = re.compile(r"https?://[^\s<>)\]]++")
@@ -16,18 +19,36 @@ _SLUG = re.compile(r"(?<![\w./-])(?i:adr[-_])?\d[\d-]{1,11}[-_][^\W\d][\w-]*+")
 _BARE = re.compile(r"(?<![\w./#§:-])[0-9]{1,5}(?![\w%]|[.:/-]\d)")
 _OPENS_ITEM = re.compile(rf"(?:^|[,;|·\[]|\band|\bи|{RELATION.pattern}:?)\s*$")
 _CLOSES_ITEM = re.compile(r"\s{0,3}(?:$|[,;|·.:(\]—–-]|and\b|и\b)")
+_REMOVED = re.compile(
+    r"(?<![\w./\\-])(?:(?i:adrs?|адр)\W{0,2})?(?:(?=[\w./\\-]*\d)[\w./\\-]++ )?"
+    + re.escape(NOT_PUBLISHED)
+)
+_RANGE = re.compile(r" ?– ?|-|\.\.| through ")
+_LONGEST_RANGE = 50
 _NAMED_IN_CODE = re.compile(r"^`[\w./-]+` $")
 
 
 @dataclass(frozen=True)
 class Citation:
-    """With neither `href` nor `number`, it names something in another repository or site."""
+    """With neither `href` nor `number`, it names what is withheld, or is another repository's.
+
+    `between` are the numbers inside the range that it ends.
+    """
 
     start: int
     end: int
     href: str = ""
     number: int | None = None
     quoted: bool = False
+    series: str = ""
+    between: range = range(0)
+
+    @property
+    def is_ours(self) -> bool:
+        return bool(self.href) or self.number is not None
+
+    def reference(self, kind: Kind | None, line: int) -> Reference:
+        return Reference(kind, line, self.href, self.number, quoted=self.quoted, series=self.series)
 
 
 def find_citations(
@@ -53,9 +74,11 @@ def find_citations(
         before, after = _around(text, start, end)
         return not is_foreign(before + after, len(before), len(before), declared)
 
+    if NOT_PUBLISHED in text:
+        take(Citation(*removed.span()) for removed in _REMOVED.finditer(text))
     if "[" in text or "<a" in text:
         take(sorted(_links(text, definitions), key=lambda cited: cited.start))
-        take(map(_wiki_link, _WIKI_LINK.finditer(text)))
+        take(by_name(*link.span(), link[1].strip()) for link in _WIKI_LINK.finditer(text))
     take(Citation(*url.span()) for url in _URL.finditer(text))
     for pattern in [_FILE] * (".md" in text) + [_SLUG] * declared:
         take(
@@ -65,8 +88,13 @@ def find_citations(
             for name in pattern.finditer(text)
         )
     take(
-        Citation(mention.start, mention.end, number=mention.number if ours else None)
-        for run in runs(text.replace("_", " "))
+        Citation(
+            mention.start,
+            mention.end,
+            number=mention.number if ours else None,
+            series=mention.series,
+        )
+        for run in runs(re.sub(r"\b_|_\b", " ", text))
         for ours in [is_ours(run[0].start, run[-1].end)]
         for mention in run
     )
@@ -75,7 +103,15 @@ def find_citations(
         for bare in (_BARE.finditer(text) if declared else ())
         if (len(bare[0]) > 2 and bare[0].startswith("0")) or (any_number and _stands_alone(bare))
     )
-    return sorted(found, key=lambda cited: cited.start)
+    found.sort(key=lambda cited: cited.start)
+    for index, (first, last) in enumerate(pairwise(found), 1):
+        if _RANGE.fullmatch(text, first.end, last.start):
+            low, high = (
+                each.number or int(read_name(each.href).label or 0) for each in (first, last)
+            )
+            if low and high - low <= _LONGEST_RANGE and "/" not in last.href.removeprefix("./"):
+                found[index] = replace(last, between=range(low + 1, high))
+    return found
 
 
 def _links(text: str, definitions: dict[str, str]) -> Iterator[Citation]:
@@ -97,8 +133,9 @@ def _around(text: str, start: int, end: int) -> tuple[str, str]:
     return re.sub("[*`]", "", before), re.sub("[*`]", "", after)
 
 
-def _wiki_link(match: re.Match[str]) -> Citation:
-    name = read_name(match[1])
-    if name.label and not name.rest:
-        return Citation(*match.span(), number=int(name.label))
-    return Citation(*match.span(), match[1].strip())
+def by_name(start: int, end: int, typed: str) -> Citation:
+    """`0012` and `DEC-012` are numbers, and anything longer is a file's name."""
+    name = read_name(typed)
+    if name.label and not name.rest and "/" not in typed:
+        return Citation(start, end, number=int(name.label), series=name.series)
+    return Citation(start, end, typed)

@@ -1,26 +1,30 @@
 """The pages of any folder, and the log that a set of pages makes."""
 
 import stat
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from kbpublic.adr.log import DecisionLog
 from kbpublic.adr.names import read_name
-from kbpublic.adr.read import read_mentions, read_record
+from kbpublic.adr.read import looks_like_record, read_mentions, read_record
 from kbpublic.base import limits
 from kbpublic.base.decoding import decode
 from kbpublic.base.errors import KbError, NotUnicodeError, UnreadableError
 from kbpublic.base.files import walk
-from kbpublic.base.findings import Finding, error
+from kbpublic.base.findings import Finding, error, warning
 from kbpublic.base.paths import is_markdown, nfc, on_disk
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 
 _OTHER_PEOPLES = ("node_modules", "site-packages")
+_NO_RECORD = "It is named like a record but was not read as one; give it a title and a status."
 _NOT_UNICODE = "it is not UTF-8; save it as UTF-8, or name its encoding (--legacy-encoding cp1251)"
 
 
 def log_of(
-    pages: Mapping[str, str], top: str | None = None, dialects: Mapping[str, str] | None = None
+    pages: Mapping[str, str],
+    top: str | None = None,
+    dialects: Mapping[str, str] | None = None,
+    roots: Mapping[str, Collection[str]] | None = None,
 ) -> DecisionLog:
     """`pages` are texts by path, and `dialects` theirs. `top` is as for `read_record`."""
     dialects = dict.fromkeys(pages, DEFAULT_DIALECT) | dict(dialects or {})
@@ -31,7 +35,13 @@ def log_of(
         for path in pages
         if records and not declared[path]
     }
-    return DecisionLog(records, others)
+    decisions = DecisionLog(records, others, roots)
+    decisions.findings += (
+        warning("adr-unread", None, path, _NO_RECORD)
+        for path in pages
+        if not declared[path] and looks_like_record(path, top)
+    )
+    return decisions
 
 
 def read_folder(folder: Path, legacy_encoding: str | None) -> tuple[dict[str, str], list[Finding]]:

@@ -43,7 +43,7 @@ RELATIONS: dict[Kind, str] = {
     "replaced by, replaced with, obsoleted by, deprecated by, deprecated in favor of, deprecated "
     "in favour of, superseded, superceded, заменен, заменено, заменена, заменен на, заменено на, "
     "заменена на, замещен, замещено, вытеснен, вытеснено, ersetzt durch, reemplazado por, "
-    "remplacé par, заменяется, заменяется на, отменен решением, отменено решением",
+    "remplacé par, заменяется, заменяется на, отменен, отменено, отменена",
     "extends": "extends, amends, refines, clarifies, updates, modifies, builds on, supplements, "
     "complements, revises, amending, extending, amendment to, расширяет, дополняет, уточняет, "
     "развивает, изменяет, пересматривает, builds upon",
@@ -86,7 +86,7 @@ STATUS_WORDS: dict[Status, str] = {
 # "Superseded ADR 3" may be either direction. It counts only in a record with that status.
 TWO_WAY = ("superseded", "superceded")
 # Only a part is meant. The adverbs may stand before a label or a status.
-PARTLY = "partially, partly, in part, mostly, largely, частично, отчасти"
+PARTLY = "partially, partly, in part, mostly, largely, narrowly, частично, отчасти, узко, точечно"
 PARTS = (
     "partial, part, parts, portion, portions, section, sections, clause, clauses, item, items, "
     "point, points, only, except, часть, части, раздел, раздела, разделы, пункт, пункта, пункты, "
@@ -98,12 +98,20 @@ HEDGES = "provisionally, conditionally, tentatively, formally, условно, �
 DOUBTS = (
     "not, no, none, nothing, never, neither, nor, n/a, tbd, will, would, may, might, could, "
     "should, to be, if, unless, until, remains, remain, stays, still, unchanged, unaffected, "
-    "e.g., example, не, нет, ничего, будет, может, если, остается, например"
+    "e.g., example, maybe, possibly, potentially, probably, возможно, "
+    "не, нет, ничего, будет, может, если, остается, например"
+)
+# A record that is named after one of these is a source or a reason, and not the label's target.
+ASIDES = (
+    "see, cf, but, as, per, because, since, which, that, after, before, following, according, "
+    "см, но, как, согласно, после, поскольку, который, которая, которое, которые"
 )
 # Words that may stand between a label and its target without changing the meaning.
 FILLERS = (
     "the, adr, adrs, decision, record, fully, entirely, completely, now, also, and, this, it, is, "
     "was, has, been, by, see, решение, решением, полностью, целиком, также, и, этот, это, данный, "
+    "later, then, through, old, earlier, previous, formally, officially, explicitly, directly, "
+    "effectively, позже, позднее, затем, теперь, прежний, формально, явно, "
     "данное, в, см, note, update, warning, important, внимание, примечание"
 )
 
@@ -130,6 +138,7 @@ _FIELD_OF = {phrase: field for field, listed in FIELDS.items() for phrase in phr
 RELATION = re.compile(any_of(KIND_OF))
 ADVERB = re.compile(any_of(phrases(PARTLY)))
 PART = re.compile(any_of(phrases(f"{PARTLY}, {PARTS}")) + "|§")
+ASIDE = re.compile(any_of(phrases(ASIDES)))
 DOUBT = re.compile(any_of(phrases(DOUBTS)) + r"|\?")
 FILLER = re.compile(any_of(phrases(FILLERS)))
 _DECORATION = re.compile(r"^[\W\d_]+|\([^()]*\)|\{#[\w-]*\}|[*`:]")

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from kbpublic.adr.lookup import Lookup
@@ -23,21 +23,29 @@ _NAMED_IN_A_MESSAGE = 5
 
 
 class DecisionLog:
-    """`pages` are the other pages, each with its `read_mentions`, to count in `mentioned_in`."""
+    """`pages` are the other pages, each with its `read_mentions`, to count in `mentioned_in`.
+
+    `roots` are those of every page, if there are roots.
+    """
 
     def __init__(
-        self, declared: Iterable[Declared], pages: Mapping[str, Iterable[Reference]] | None = None
+        self,
+        declared: Iterable[Declared],
+        pages: Mapping[str, Iterable[Reference]] | None = None,
+        roots: Mapping[str, Collection[str]] | None = None,
     ) -> None:
         self.findings: list[Finding] = []
         found = list(declared)
         self._dates = self._settle_dates(found)
         self._declared = {each.path: each for each in sorted(found, key=self._place)}
         self._rank = {path: rank for rank, path in enumerate(self._declared)}
-        self._lookup = Lookup(self._declared.values(), pages or ())
+        self._lookup = Lookup(self._declared.values(), pages or (), roots or {})
         self._own: dict[str, dict[tuple[Kind, str], Relation]] = defaultdict(dict)
         self._derived: dict[str, dict[tuple[Kind, str], Relation]] = defaultdict(dict)
         for record in self._declared.values():
             self._connect(record.path, record.references)
+            for line, message in record.unread:
+                self._warn("unread", record.path, message, line)
         for path, references in sorted((pages or {}).items()):
             self._connect(path, references)
 
@@ -53,9 +61,11 @@ class DecisionLog:
         self._check_statuses(successors)
         self.findings = in_reading_order(self.findings)
 
-    def by_number(self, page_path: str, number: int, width: int = 0) -> Record | None:
+    def by_number(
+        self, page_path: str, number: int, width: int = 0, series: str = ""
+    ) -> Record | None:
         """What a bare "ADR 012" means on a page: its folder's record, else the only such one."""
-        found = self._lookup.numbered(page_path, number, width)
+        found = self._lookup.numbered(page_path, number, width, series)
         return self.records[found[0]] if len(found) == 1 else None
 
     def _settle_dates(self, records: list[Declared]) -> dict[str, str | None]:
@@ -77,16 +87,10 @@ class DecisionLog:
                 )
         return dates
 
-    def _place(self, record: Declared) -> tuple[str, bool, int, str, str]:
-        date = self._dates[record.path] or "9999"
-        number = record.number
-        return (
-            posixpath.dirname(record.path),
-            number is None,
-            number or 0,
-            "" if number else date,
-            record.path,
-        )
+    def _place(self, record: Declared) -> tuple[str, str, bool, int, str, str]:
+        folder, number = posixpath.dirname(record.path), record.number
+        date = "" if number else self._dates[record.path] or "9999"
+        return folder, record.series, number is None, number or 0, date, record.path
 
     def _connect(self, page: str, references: Iterable[Reference]) -> None:
         reported: set[tuple[str, int | None]] = set()
@@ -163,13 +167,14 @@ class DecisionLog:
             relations=tuple(strongest.values()),
             in_force=tuple(sorted(in_force, key=self._rank.__getitem__)),
             also=tuple(also),
+            series=record.series,
         )
 
     def _check_numbers(self) -> None:
-        for paths in self._lookup.in_folder.values():
-            for path in paths[1:]:
-                label = self._declared[path].label
-                message = f"{paths[0]} has the number {label} too; renumber one of them."
+        for path, record in self._declared.items():
+            twins = self._lookup.numbered(path, record.number) if record.number is not None else []
+            if twins and twins[0] != path:
+                message = f"{twins[0]} has the number {record.label} too; renumber one of them."
                 self._warn("duplicate-number", path, message)
 
     def _check_cycles(self, relations: Mapping[str, list[Relation]]) -> None:

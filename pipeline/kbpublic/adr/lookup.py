@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from kbpublic.adr.model import Declared, Reference
 from kbpublic.adr.names import is_log_folder, read_name, stem
@@ -11,49 +11,60 @@ from kbpublic.markdown.targets import PathSet, local_target
 
 
 class Lookup:
-    def __init__(self, records: Iterable[Declared], other_pages: Iterable[str]) -> None:
-        self.in_folder: dict[tuple[str, int], list[str]] = defaultdict(list)
-        self._anywhere: dict[int, list[str]] = defaultdict(list)
+    def __init__(
+        self,
+        records: Iterable[Declared],
+        other_pages: Iterable[str],
+        roots: Mapping[str, Collection[str]],
+    ) -> None:
+        self._records = {record.path: record for record in records}
+        self._roots = roots
+        self._numbered: dict[int | None, list[str]] = defaultdict(list)
         self._named: dict[str, list[str]] = defaultdict(list)
-        self._beside: dict[tuple[str, str], str] = {}
-        self._widths: dict[str, int] = {}
-        for record in records:
-            self._widths[record.path] = len(record.label)
-            folder, name = posixpath.dirname(record.path), fold(stem(record.path))
-            self._named[name].append(record.path)
-            self._beside[folder, name] = record.path
-            if record.number is not None:
-                self.in_folder[folder, record.number].append(record.path)
-                self._anywhere[record.number].append(record.path)
-        self._folders = {posixpath.dirname(path) for path in self._widths}
-        self._pages = PathSet([*self._widths, *other_pages])
+        for path, record in self._records.items():
+            self._named[fold(stem(path))].append(path)
+            self._numbered[record.number].append(path)
+        self._folders = {posixpath.dirname(path) for path in self._records}
+        self._series = {"", *(record.series for record in self._records.values())}
+        self._pages = PathSet([*self._records, *other_pages])
 
-    def numbered(self, page: str, number: int, width: int = 0) -> list[str]:
-        if own := self.in_folder.get((posixpath.dirname(page), number)):
-            return own
-        found = self._anywhere.get(number, [])
+    def numbered(self, page: str, number: int, width: int = 0, series: str = "") -> list[str]:
+        """A number counts in the page's root, and a record's bare number in its log and series."""
+        found = self._in_root(page, self._numbered.get(number, []))
+        own = self._records.get(page)
+        if own and not series:
+            found = [path for path in found if _log_of(path) == _log_of(page)]
+        wanted = series or (own.series if own else "")
+        exact = [path for path in found if self._records[path].series == wanted]
+        # `ADR-Operator-9` is short for `ODH-ADR-Operator-9`.
+        short = [path for path in found if self._records[path].series.endswith(f"-{series}")]
+        found = exact or short
+        if beside := _beside(page, found):
+            return beside
         return [] if len(found) == 1 and self._has_fewer_zeros(found[0], number, width) else found
+
+    def _in_root(self, page: str, paths: list[str]) -> list[str]:
+        own = set(self._roots.get(page, ()))
+        return [path for path in paths if not own or not own.isdisjoint(self._roots[path])]
 
     def _has_fewer_zeros(self, record: str, number: int, width: int) -> bool:
         """More zeros than a log uses (0009 for 009) tell of another project's log."""
-        return 1 < self._widths[record] < width and len(str(number)) < width
+        return 1 < len(self._records[record].label) < width and len(str(number)) < width
 
     def candidates(self, page: str, reference: Reference) -> list[str]:
         """The pages that a reference could mean. They need not be records."""
         if reference.number is None:
             return self._linked(page, reference.href)
-        found = self.numbered(page, reference.number, reference.width)
-        # A relation by number stays within one log, whose categories may be folders.
-        if reference.kind and len(found) == 1 and _log_of(found[0]) != _log_of(page):
-            return []
-        return found
+        return self.numbered(page, reference.number, reference.width, reference.series)
 
     def expects_record(self, page: str, reference: Reference) -> bool:
         """Whether a reference without a target was meant for a record of ours."""
+        if reference.quoted or reference.series not in self._series:
+            return False
         if reference.number is not None:
             return not self._has_fewer_zeros(page, reference.number, reference.width)
         target = local_target(page, reference.href)
-        if target is None or reference.quoted or not read_name(target.path).is_serial:
+        if target is None or not read_name(target.path).is_serial:
             return False
         is_page = target.path.lower().endswith(".md") or "." not in posixpath.basename(target.path)
         return is_page and posixpath.dirname(target.path) in self._folders
@@ -66,15 +77,20 @@ class Lookup:
         for path in (target.path, f"{target.path}.md", written, KNOWLEDGE + written):
             if found := self._pages.file(path):
                 return [found]
-        folder, name = posixpath.dirname(page), fold(stem(target.path))
-        beside = self._beside.get((folder, name))
+        folder = posixpath.dirname(page)
+        named = self._in_root(page, self._named.get(fold(stem(target.path)), []))
+        beside = _beside(page, named)
         above = posixpath.dirname(written).removeprefix("./")
         if above in ("", "."):
-            return [beside] if beside else self._named.get(name, [])
+            return beside or named
         # The address of a built page, or a path from a repository's top that lies above ours.
         built = above == ".." and not written.endswith(".md")
         from_top = ".." not in above and (not folder or f"/{above}".endswith(f"/{folder}"))
-        return [beside] if beside and (built or from_top) else []
+        return beside if built or from_top else []
+
+
+def _beside(page: str, paths: list[str]) -> list[str]:
+    return [path for path in paths if posixpath.dirname(path) == posixpath.dirname(page)]
 
 
 def _log_of(path: str) -> str:

@@ -5,10 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kbpublic.adr import labels
+from kbpublic.adr.names import SERIES, series_of
+from kbpublic.markdown.targets import NOT_PUBLISHED
 
 # Not the start of a date, a version, a longer word or a file name.
 _END = r"(?!\w|[.-]\d{1,2}(?!\d)|[\w-]{0,200}\.(?:md|markdown|html)\b)"
-_FIRST = re.compile(rf"(?<![\w/\\#=])(?i:adr(s?)|адр)[\s_‐‑–-]?(?:[#№]\s?)?([0-9]{{1,5}}){_END}")
+_FIRST = re.compile(
+    rf"(?<![\w/\\#=])({SERIES}|(?i:adrs?|адр))[\s_‐‑–-]?(?:[#№]\s?)?([0-9]{{1,5}}){_END}"
+)
 _NEXT = re.compile(rf"(?:,?\s(?:and|or|и|или|&)\s|,\s?|\s?[/–+]\s?|-|\.\.)#?([0-9]{{1,5}}){_END}")
 _CLOSES = re.compile(r"[,.;:)/]|\s*$|\s(?:and|or|и|или)\s")
 _CLOSES_LAST = re.compile(rf"{_CLOSES.pattern}|\s(?:in|from|are|were|both|в|из)\s")
@@ -52,6 +56,7 @@ class Mention:
     start: int
     end: int
     number: int
+    series: str = ""
 
 
 def find_mentions(plain_text: str) -> list[Mention]:
@@ -61,6 +66,7 @@ def find_mentions(plain_text: str) -> list[Mention]:
         for run in runs(plain_text)
         if not is_foreign(plain_text, run[0].start, run[-1].end)
         for mention in run
+        if not plain_text.startswith(f" {NOT_PUBLISHED}", mention.end)
     ]
 
 
@@ -69,9 +75,9 @@ def runs(text: str) -> Iterator[list[Mention]]:
     if "DR" not in text and "dr" not in text and "АДР" not in text:
         return
     for first in _FIRST.finditer(text):
-        run = [Mention(first.start(), first.end(), int(first[2]))]
+        run = [Mention(*first.span(), int(first[2]), series_of(first[1]))]
         while (more := _NEXT.match(text, run[-1].end)) and _continues(first, more):
-            run.append(Mention(more.start(1), more.end(), int(more[1])))
+            run.append(Mention(more.start(1), more.end(), int(more[1]), run[0].series))
         yield run
 
 
@@ -82,9 +88,8 @@ def _continues(first: re.Match[str], more: re.Match[str]) -> bool:
         return len(digits) > 1
     if len(digits) > 3 or (head.startswith("0") and len(digits) != len(head)):
         return False
-    if "and" in more[0] or "и" in more[0]:
-        return bool(first[1] or _CLOSES_LAST.match(more.string, more.end()))
-    return bool(first[1] or _CLOSES.match(more.string, more.end()))
+    closes = _CLOSES_LAST if "and" in more[0] or "и" in more[0] else _CLOSES
+    return first[1].lower() == "adrs" or bool(closes.match(more.string, more.end()))
 
 
 def is_foreign(text: str, start: int, end: int, in_list: bool = False) -> bool:

@@ -54,6 +54,12 @@ class Record:
     relations: tuple[Relation, ...]
     in_force: tuple[str, ...]
     also: tuple[Relation, ...] = ()
+    series: str = ""
+
+    @property
+    def name(self) -> str:
+        """The number, after its series if it has one."""
+        return f"{self.series}-{self.label}" if self.series else self.label
 
     def paths(self, kind: Kind) -> list[str]:
         return [relation.path for relation in self.relations if relation.kind == kind]
@@ -67,6 +73,7 @@ class Record:
             "status": self.status,
             "date": self.date,
             **{kind: sorted(each.path for each in stated if each.kind == kind) for kind in KINDS},
+            "series": self.series,
             "qualifier": self.qualifier,
             "partial": sorted({each.path for each in stated if each.partial}),
             "in_force": list(self.in_force),
@@ -89,10 +96,13 @@ class Reference:
     note: str = ""
     quoted: bool = False
     width: int = 0
+    series: str = ""
 
 
 @dataclass(frozen=True)
 class Declared:
+    """`unread` has the line and a message for what looks like a field but was not understood."""
+
     path: str
     number: int | None
     label: str
@@ -102,3 +112,5 @@ class Declared:
     status_line: int | None
     date: ParsedDate | None
     references: tuple[Reference, ...]
+    series: str = ""
+    unread: tuple[tuple[int, str], ...] = ()

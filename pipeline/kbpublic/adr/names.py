@@ -13,6 +13,12 @@ _NO_RECORDS_INSIDE = re.compile(r"(?:^|/)[_.]?(?:templates?|snippets?|partials|�
 _PREFIX = r"(?:(?:[a-z]{0,3}dr|адр|decision)[ _-]?)?"
 _DATED = re.compile(_PREFIX + r"((?:19|20)\d\d([-_.]?)\d\d\2\d\d)(?:\d{4,6})?(?!\d)", re.I)
 _NUMBERED = re.compile(_PREFIX + r"([0-9]{1,5})(?=[a-z]?(?:[\s_.—–-]|$))", re.I)
+# Words around "ADR", or capitals alone, name a series: `BK-ADR-0001`, `ADR-OVEN-0002`, `DEC-001`.
+_WORDS = r"(?:[^\W\d_][^\W_]{0,19}[-_]){0,2}"
+SERIES = rf"(?:(?!(?i:pre|post|per)-){_WORDS}(?i:adr|адр)[-_]{_WORDS})"
+_IN_SERIES = re.compile(
+    rf"({SERIES}|(?:[A-Z]{{2,8}}[-_]){{1,2}}(?=\d{{3}}))(?!(?:19|20)\d\d)([0-9]{{1,5}})(?![^\W_])"
+)
 _SAYS_ADR = re.compile(r"(?<![^\W_])(?:adr|адр)(?![^\W\d_])", re.I)
 _WORD = re.compile(r"[^\W\d_]+")
 _NOT_RECORDS = {"readme", "index", "template", "шаблон", "snippet", "toc", "changelog"}
@@ -28,6 +34,7 @@ class Name:
     date: ParsedDate | None
     rest: str
     says_adr: bool
+    series: str = ""
 
     @property
     def is_serial(self) -> bool:
@@ -36,10 +43,14 @@ class Name:
     @property
     def is_housekeeping(self) -> bool:
         """`0000-adr-template` is, and `0012-use-a-template-engine` is not."""
-        words = set(_WORD.findall(self.rest.lower()))
+        words = set(_WORD.findall(f"{self.series} {self.rest}".lower()))
         if not words & _NOT_RECORDS:
             return False
-        return not self.is_serial or words <= _NOT_RECORDS | _NEUTRAL
+        return not self.is_serial or words <= {
+            *_NOT_RECORDS,
+            *_NEUTRAL,
+            *self.series.lower().split("-"),
+        }
 
 
 def stem(path: str) -> str:
@@ -55,7 +66,16 @@ def read_name(path: str) -> Name:
             return Name("", date, name[dated.end() :], says_adr)
     if numbered := _NUMBERED.match(name):
         return Name(numbered[1], None, name[numbered.end() :], says_adr)
+    if found := _IN_SERIES.match(name):
+        says_adr &= name[:2].isupper()  # `review-adr-12` is only about a record.
+        return Name(found[2], None, name[found.end() :], says_adr, series_of(found[1]))
     return Name("", None, name, says_adr)
+
+
+def series_of(prefix: str) -> str:
+    """`ODH-ADR-Operator-` gives `ODH-OPERATOR`."""
+    words = re.findall(r"[^\W_]+", prefix.upper())
+    return "-".join(word for word in words if word not in ("ADR", "ADRS", "АДР"))
 
 
 def is_log_folder(name: str) -> bool:

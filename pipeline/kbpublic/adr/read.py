@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kbpublic.adr.citations import find_citations
 from kbpublic.adr.dates import ParsedDate, find_date
@@ -9,20 +10,31 @@ from kbpublic.adr.fields import Outline, read_outline
 from kbpublic.adr.labels import RELATIONS
 from kbpublic.adr.lines import plain, read_body
 from kbpublic.adr.model import Declared, Reference
-from kbpublic.adr.names import Name, holds_no_records, is_log_folder, read_name, stem
-from kbpublic.adr.relations import declared_references, stated_supersessions
+from kbpublic.adr.names import (
+    SERIES,
+    Name,
+    holds_no_records,
+    is_log_folder,
+    read_name,
+    series_of,
+    stem,
+)
+from kbpublic.adr.relations import declared_references, is_unread, stated_supersessions
 from kbpublic.adr.status import StatusEntry, read_status
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 
 __all__ = ["Declared", "read_mentions", "read_record"]
 
 _ADR_TITLE = re.compile(
-    r"\[?(?:ADR|АДР)[\s_‑–#№-]{0,3}([0-9]{1,5})(?![\w-]\d|\w)\]?[\s:.—–|-]*", re.I
+    rf"\[?(?P<series>{SERIES}|(?i:adr|адр))[\s_‑–#№-]{{0,3}}(?P<number>[0-9]{{1,5}})"
+    r"(?![\w-]\d|\w)\]?[\s:.—–|-]*"
 )
 _NUMBERED_TITLE = re.compile(
-    r"\[?([0-9]{1,5})(?:[.:)\]]\s+|\s+[—–-]\s+|(?<=0\d\d)[\s-]+|(?<=0\d{3})[\s-]+)"
+    r"\[?(?P<series>)(?P<number>[0-9]{1,5})"
+    r"(?:[.:)\]]\s+|\s+[—–-]\s+|(?<=0\d\d)[\s-]+|(?<=0\d{3})[\s-]+)"
 )
 _OPENS_AS_ADR = re.compile(r"^#{1,2} (?:ADR|АДР)[ _#№-]{0,2}\d", re.M)
+_NO_RELATION = "This relation was not understood; write it as in `Supersedes: ADR 12`."
 _MAY_REFER = re.compile(r"\]|\.md|<a|(?i:adr)|АДР")
 
 
@@ -34,8 +46,8 @@ def read_record(
     `top` is the name of the folder that `path` starts at, if the user gave it as a log.
     """
     name = read_name(path)
-    folders = [top or "", *path.split("/")[:-1]]
-    in_log = any(map(is_log_folder, folders)) or (top is not None and len(folders) == 1)
+    in_log = _in_log(path, top)
+    folder = [top or "", *path.split("/")][-2]
     if not (name.is_serial or name.says_adr or in_log or _OPENS_AS_ADR.search(text[:500])):
         return None
     if name.is_housekeeping or holds_no_records(path):
@@ -47,20 +59,25 @@ def read_record(
     titles = [outline.title, *(field.value for field in outline.named("title"))]
     title = plain(next(filter(None, titles), ""))
     stated = read_status(outline.named("status"))
-    if not _is_record(name, title, stated, outline, in_log, is_log_folder(folders[-1])):
+    if not _is_record(name, title, stated, outline, in_log, is_log_folder(folder)):
         return None
 
     prefix = _ADR_TITLE.match(title) or _NUMBERED_TITLE.match(title)
-    label = name.label or (prefix[1] if prefix and not name.date else "")
+    label = name.label or (prefix["number"] if prefix and not name.date else "")
     if prefix and outline.title:
         # After renumbering, the title's old number is no mention of another record.
         lines[outline.title_index] = title[prefix.end() :]
-    references = [
-        reference
-        for field in outline.fields
-        if field.name in ("status", "links", "note", *RELATIONS)
-        for reference in declared_references(field, definitions, stated.status == "superseded")
-    ]
+    references, unread = [], []
+    if stated.status == "unknown" and stated.line:
+        unread.append(
+            (stated.line, "Its status was not understood; open it with a word such as Accepted.")
+        )
+    for field in outline.fields:
+        if field.name in ("status", "links", "note", *RELATIONS):
+            found = list(declared_references(field, definitions, stated.status == "superseded"))
+            references += found
+            if is_unread(field, found, definitions):
+                unread.append((field.line, _NO_RELATION))
     references += stated_supersessions(lines, definitions)
     replaced = any(each.kind == "superseded_by" and not each.partial for each in references)
     return Declared(
@@ -68,12 +85,27 @@ def read_record(
         number=int(label) if label else None,
         label=label,
         title=title[prefix.end() if prefix else 0 :] or _title_from(name) or stem(path),
-        status="superseded" if replaced and stated.line is None else stated.status,
+        status="superseded"
+        if replaced and (not stated.line or stated.status == "rejected")
+        else stated.status,
         qualifier=stated.qualifier,
         status_line=stated.line,
         date=_date(outline) or stated.date or name.date,
         references=(*references, *_mentions(lines, definitions)),
+        series=name.series or (series_of(prefix["series"]) if prefix and not name.date else ""),
+        unread=tuple(unread),
     )
+
+
+def looks_like_record(path: str, top: str | None) -> bool:
+    name = read_name(path)
+    is_named = name.is_serial and (name.says_adr or _in_log(path, top))
+    return is_named and not (name.is_housekeeping or holds_no_records(path))
+
+
+def _in_log(path: str, top: str | None) -> bool:
+    folders = [top or "", *path.split("/")[:-1]]
+    return any(map(is_log_folder, folders)) or (top is not None and len(folders) == 1)
 
 
 def read_mentions(text: str, dialect: str = DEFAULT_DIALECT) -> list[Reference]:
@@ -105,7 +137,7 @@ def _is_record(
         is_labelled = any(field.name in ("status", *RELATIONS) for field in outline.fields)
         return is_labelled or decides or (titled and len(name.label) > 2)
     # Elsewhere a number or a date may be a chapter's, a ticket's or a meeting's.
-    if len(name.label) > 2 and stated.status in ("proposed", "accepted", "superseded"):
+    if len(name.label) > 2 and not name.series and stated.status in ("proposed", "accepted", "superseded"):
         return True
     return decides and (has_status or (len(name.label) > 2 and "context" in outline.sections))
 
@@ -121,15 +153,10 @@ def _date(outline: Outline) -> ParsedDate | None:
 
 
 def _mentions(lines: list[str], definitions: dict[str, str]) -> Iterator[Reference]:
-    seen: set[tuple[str, int | None]] = {("", None)}
+    seen: set[tuple[str, int | None, str]] = set()
     for number, line in enumerate(lines, 1):
-        if _MAY_REFER.search(line):
-            for cited in find_citations(line, definitions):
-                if (cited.href, cited.number) not in seen:
-                    seen.add((cited.href, cited.number))
-                    width = (
-                        sum(map(str.isdigit, line[cited.start : cited.end])) if cited.number else 0
-                    )
-                    yield Reference(
-                        None, number, cited.href, cited.number, quoted=cited.quoted, width=width
-                    )
+        for cited in find_citations(line, definitions) if _MAY_REFER.search(line) else ():
+            if cited.is_ours and (key := (cited.href, cited.number, cited.series)) not in seen:
+                seen.add(key)
+                width = sum(map(str.isdigit, line[cited.start : cited.end])) if cited.number else 0
+                yield replace(cited.reference(None, number), width=width)

@@ -1,7 +1,7 @@
 """Which relation a line gives each record that it names.
 
-A supersession needs a label directly before its target. Where the words leave doubt, the records
-are only related.
+A field's label types every record that it names, up to a denial or an aside. Words before a
+superseded record name a part of it. Where the words leave doubt, the records are only related.
 """
 
 import re
@@ -9,10 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from kbpublic.adr import labels
-from kbpublic.adr.citations import Citation, find_citations
+from kbpublic.adr.citations import Citation, by_name, find_citations
 from kbpublic.adr.fields import Field
 from kbpublic.adr.lines import cells, plain, unstruck
 from kbpublic.adr.model import INVERSE, KINDS, Kind, Reference
+from kbpublic.adr.names import read_name
+from kbpublic.markdown.targets import NOT_PUBLISHED
 
 _NEAR = 300
 _SUPERSESSION = ("supersedes", "superseded_by")
@@ -21,9 +23,12 @@ _STRONG_BREAK = re.compile(r"[;|·]|\w\w\.\s")
 _ASIDE = re.compile(r"\([^()]*\)")
 _STATUS = re.compile(labels.any_of(labels.STATUS_OF))
 _DATE = re.compile(r"(?:\b(?:on|as of|since|от|с) )?\d{1,4}[-./]\d\d?[-./]\d{1,4}")
-_JOINS = re.compile(r"(?:[,;·/&+]|\band|\bи)\W*$|^\W*$")
-_SCOPED = re.compile(r"\b(?:of|in|from|из)\W*$")
-_SCOPE_AFTER = re.compile(r"['’]s\b| (?:[A-Z]\d|for\b|on (?!\d)|regarding\b|decision \d|по\b)")
+_JOINS = re.compile(r"[,;·/&+]|\band\b|\bи\b")
+_SCOPED = re.compile(r"\b(?:of|in|from|из|в)\W*$")
+_SCOPE_AFTER = re.compile(r"['’]s\b| (?:[A-Z]\d|decision \d)")
+# "As part of the migration" and "the only option" name no part of a record.
+_NO_PART = re.compile(r"\b(?:\w+ of(?! it)|как часть|the only)\b|-only\b")
+_UNKNOWN_LABEL = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,2}[*_]*:[*_ ]*")
 _TWO_WAY_WORD = re.compile(labels.any_of(labels.TWO_WAY))
 _TWO_WAY = re.compile(
     r"(?<!\bis )(?<!partly )(?<!partially )"
@@ -74,10 +79,25 @@ def declared_references(
         return
     citations = find_citations(value, definitions, True, any_number)
     if not citations and kind and re.fullmatch(r"\w+(?:[-_]\w+)+", value):
-        citations = [Citation(0, len(value), value)]
+        citations = [by_name(0, len(value), value)]
     for found in _sentence(value, citations, role, field, listed):
         yield found
         yield from _from_note(found, [found.note], in_table=False)
+
+
+def is_unread(field: Field, found: list[Reference], definitions: dict[str, str]) -> bool:
+    """Whether a field looks like a relation, and `found` lacks it for no reason that it gives."""
+    value = unstruck(field.value).strip(" *_")
+    citations = find_citations(value, definitions, True, field.name != "note")
+    if field.name == "note":
+        label = _UNKNOWN_LABEL.match(value)
+        first = next((each for each in citations if label and each.start == label.end()), None)
+        return bool(first and not found and (first.number or read_name(first.href).is_serial))
+    if field.name not in INVERSE or field.name == "related" or labels.DOUBT.match(value):
+        return False
+    if not citations:
+        return field.name in _SUPERSESSION and labels.says_more(value)
+    return any(each.kind == "related" for each in found) and not labels.ASIDE.search(value)
 
 
 def stated_supersessions(lines: list[str], definitions: dict[str, str]) -> Iterator[Reference]:
@@ -149,11 +169,14 @@ def _sentence(
         if depth:
             continue  # An aside about the record before it.
         lead = _ASIDE.sub("", lead) if index else lead
-        role = _role(lead, role, index == 0, listed, field.name == "status")
-        # After "MCP ADR 014," a bare "015" is theirs too.
         bare = text[cited.start : cited.end].isdigit()
-        foreign = not (cited.href or cited.number is not None) or (foreign and bare)
+        # The words before a bare number may be its name, as in "RFC 0001".
+        name = "note" if bare and field.name != "status" else field.name
+        role = _role(lead, role, index == 0, listed, name)
+        # After "MCP ADR 014," a bare "015" is theirs too.
+        foreign = not cited.is_ours or (foreign and bare)
         if foreign or role.kind is None:
+            foreign &= not text.endswith(NOT_PUBLISHED, 0, cited.end)
             continue
         kind, partial = role.kind, False
         if kind in _SUPERSESSION:
@@ -166,11 +189,14 @@ def _sentence(
             else:
                 partial = role.partial or scoped
         note = _note(tail, index + 1 == len(citations))
-        yield Reference(kind, field.line, cited.href, cited.number, partial, note)
+        last = replace(cited.reference(kind, field.line), partial=partial)
+        yield from (replace(last, href="", number=each, quoted=True) for each in cited.between)
+        yield replace(last, note=note)
 
 
 def _names_a_part(tail: str) -> bool:
     """What opens with a capital is mostly a title, such as "(Single point of entry)"."""
+    tail = _NO_PART.sub("", tail)
     words = tail.lstrip(" *`(:—–-")
     is_title = words[:1].isupper() and not labels.PART.match(words)
     return bool(
@@ -178,7 +204,7 @@ def _names_a_part(tail: str) -> bool:
     )
 
 
-def _role(lead: str, current: _Role, first: bool, listed: bool, in_status: bool) -> _Role:
+def _role(lead: str, current: _Role, first: bool, listed: bool, field: str) -> _Role:
     """What the words between the last reference and this one make of it."""
     lead = re.sub(" +", " ", _DATE.sub("", lead))
     # "Superseded (2024) — see ADR 5" has its label a clause earlier.
@@ -186,7 +212,9 @@ def _role(lead: str, current: _Role, first: bool, listed: bool, in_status: bool)
     clause = clauses[-1]
     label = labels.RELATION.search(clause)
     fallback = _Role("related" if current.kind else None)
-    if label:
+    labelled = field in INVERSE and current.kind not in (None, "related")
+    # In "Extends: the updates policy of ADR 1" the verb is a word like any other.
+    if label and not (labelled and re.search(r"\bthe $", clause[: label.start()])):
         kind = labels.KIND_OF[labels.normal(label[0])]
         before, after = clause[: label.start()], clause[label.end() :]
         # "ADR 3, superseded by ADR 9" and "ADR 3 was superseded by ADR 9" are about ADR 3.
@@ -198,30 +226,34 @@ def _role(lead: str, current: _Role, first: bool, listed: bool, in_status: bool)
             return fallback
         # "Accepted; the retry policy is superseded by ADR 9" is about a part of this record.
         partial = bool(labels.PART.search(before)) or (
-            subject and in_status and _TWO_WAY_WORD.match(label[0]) is not None
+            subject and field == "status" and _TWO_WAY_WORD.match(label[0]) is not None
         )
         return fallback if subject and not partial else _scoped(_Role(kind, partial), after)
-    if first:
-        denied = labels.DOUBT.search(lead) or re.match(r"\s*[—–-]+\s*[(;]", lead)
-        if denied and current.kind != "related":
-            return _Role(None)
-        return _scoped(current, lead)
-    if current.kind == "related" or (_JOINS.search(lead) and not _breaks_list(lead)):
+    if current.kind in (None, "related"):
         return current
-    if current.kind in _SUPERSESSION and labels.PART.search(clause) and not _breaks_list(lead):
-        return _Role(current.kind, partial=True)
-    return fallback
+    if first and (labels.DOUBT.match(lead.strip(" (")) or re.match(r"\s*[—–-]+\s*[(;]", lead)):
+        return _Role(None)
+    if first and not labels.says_more(lead):
+        return current
+    if (
+        labels.DOUBT.search(lead)
+        or labels.ASIDE.search(lead)
+        or re.search(r"\w\w\w\.\s|^\.\s", lead)
+    ):
+        return fallback
+    # The words before the last "and" or comma are about the record before.
+    *earlier, words = [lead] if first else _JOINS.split(lead)
+    if not (first or earlier) and labels.says_more(words):
+        return fallback
+    return _scoped(current, words, labelled and (first or current.partial))
 
 
-def _breaks_list(lead: str) -> bool:
-    return bool(labels.DOUBT.search(lead) or re.search(r"\.\s|\b(?:see|but|см|но)\b", lead))
-
-
-def _scoped(role: _Role, words: str) -> _Role:
-    """The role, given the words between its label and its target."""
+def _scoped(role: _Role, words: str, any_words: bool = False) -> _Role:
+    """The role, given the words before its target. In a sentence they must lead up to it."""
     if role.kind not in _SUPERSESSION or not labels.says_more(words):
         return role
-    if not _STRONG_BREAK.search(words) and (labels.PART.search(words) or _SCOPED.search(words)):
+    leads_up = any_words or labels.PART.search(words) or _SCOPED.search(words)
+    if leads_up and not _STRONG_BREAK.search(words):
         whole = role.kind == "superseded_by" and not labels.PART.search(words)
         return _Role(role.kind, role.partial or not whole)
     return _Role("related")

@@ -19,13 +19,21 @@ _OPENING = re.compile(
     rf"(?P<word>{_WORD})",
     re.I,
 )
+_IN_PART = re.compile(rf"^\(?{labels.ADVERB.pattern}|\({labels.ADVERB.pattern}\)")
 _CHOICES = re.compile(rf"{_WORD} ?[|/] ?{_WORD} ?[|/] ?{_WORD}")
 _CHOSEN = re.compile(rf"\*\*({_WORD})\*\*")
 _BADGE = re.compile(r"!\[[^\[\]]*+\]\([^()]*?/badge/[^()-]*+-(\w++)[^()]*+\)")
 _DATED_STEP = re.compile(rf"(?:(?<=\d)|(?<=\d\)))[;,.] (?={_WORD} \(?(?:on )?\d{{4}}-)")
 _ARROW = re.compile(rf"(?:→|->|=>) ?(?={_WORD})")
-_NOW_SUPERSEDED = re.compile(
-    r"(?:[,;.(·]|\s[—–-]) ?(?:now |later |then )?(?=super[sc]eded by)", re.I
+_RETIRED = labels.any_of(
+    w for w, s in labels.STATUS_OF.items() if s in ("superseded", "deprecated")
+)
+_LATER = r"(?:now|later|then|since|позже|позднее|затем|теперь) "
+# "Accepted, now deprecated". In "Accepted (replaced ADR 1)" it is the other record that went.
+_THEN = re.compile(
+    rf"(?:[,;.(·]|\s[—–-]) ?(?:but |and |но )?(?:{_LATER}(?={_WORD})|(?={_RETIRED}))"
+    r"(?=\w+\W*(?:$|\d|(?:by|on|in favou?r)\b)|[а-яё]+ (?:ADR|решением|на)\b)",
+    re.I,
 )
 # What may follow a later line's status word, so that "Rejected options are below" is none.
 _ENTRY = re.compile(r"\W*(?:$|\d|(?:on|by|at|as of|in favou?r|adr|на|от)\b)", re.I)
@@ -43,23 +51,15 @@ def read_status(fields: list[Field]) -> StatusEntry:
     """Of several statuses, the latest by date, or else the last, is today's."""
     history: list[StatusEntry] = []
     for line, text in _entries(fields):
-        steps = _ARROW.split(text)
-        later = _NOW_SUPERSEDED.split(steps[-1], maxsplit=1)[-1]
-        if not labels.PART.search(steps[-1]):
-            steps[-1] = later
-        found = _OPENING.match(steps[-1])
-        if found and (not history or _ENTRY.match(steps[-1], found.end())):
-            stated = _stated(found, line, find_date(text))
-            if not history or not re.match(
-                r"(?i)amended|implemented", stated.qualifier or found["word"]
-            ):
-                history.append(stated)
+        step = _ARROW.split(text)[-1]
+        found = _OPENING.match(step if labels.PART.search(step) else _THEN.split(step)[-1])
+        is_entry = found and _ENTRY.match(found.string, found.end())
+        # An amendment is an event in a record's life, and no new status.
+        if found and (not history or (is_entry and found["word"].lower() != "amended")):
+            history.append(_stated(found, line, find_date(text)))
     if not history:
-        return (
-            StatusEntry(line=fields[0].line, qualifier=plain(fields[0].value)[:200])
-            if fields
-            else StatusEntry()
-        )
+        said = [StatusEntry("unknown", plain(each.value)[:200], each.line) for each in fields[:1]]
+        return said[0] if said else StatusEntry()
     dates = [each.date.certain if each.date else None for each in history]
     if all(dates):
         history = [
@@ -88,16 +88,10 @@ def _stated(found: re.Match[str], line: int, date: ParsedDate | None) -> StatusE
     rest = found.string[found.end() :].strip(" ·•|,;:.—–-")
     if rest.startswith("(") and rest.find(")") == len(rest) - 1:
         rest = rest[1:-1]
-    in_part = found["partly"] or (status == "superseded" and _says_in_part(rest))
+    in_part = found["partly"] or (status == "superseded" and _IN_PART.search(rest))
     if in_part:
         # What is superseded only in part still holds.
         status = "accepted" if status in ("superseded", "deprecated") else status
-    if in_part or found["hedge"]:
+    if in_part or found["hedge"] or found["word"].lower() == "amended":
         rest = found.string[found.start("hedge" if found["hedge"] else "word") :]
     return StatusEntry(status, rest, line, date)
-
-
-def _says_in_part(rest: str) -> bool:
-    return bool(
-        labels.ADVERB.match(rest.lstrip("(")) or re.search(rf"\({labels.ADVERB.pattern}\)", rest)
-    )

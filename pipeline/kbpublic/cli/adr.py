@@ -79,7 +79,10 @@ def _read_folder(name: str, legacy_encoding: str | None) -> _Read:
 def _read_cut(request: Request) -> _Read:
     result = cut(canons := resolve(request))
     pages = {path: file.text for path, file in result.public.files.items() if is_markdown(path)}
-    decisions = log_of(pages, dialects={path: result.public.files[path].dialect for path in pages})
+    files = [result.public.files[path] for path in pages]
+    decisions = log_of(
+        pages, None, {f.path: f.dialect for f in files}, {f.path: f.roots for f in files}
+    )
     findings = [finding for finding in result.findings if finding.rule == "unreadable"]
     for finding in decisions.findings:
         shipped = result.shipped[finding.path or ""]
@@ -104,14 +107,13 @@ def _print_records(decisions: DecisionLog) -> None:
         records = list(grouped)
         if folder:
             say(f"{folder}/", bold=True)
-        width = max(3, *(len(record.label) for record in records))
+        width = max(3, *(len(record.name) for record in records))
         say(f"  {'No.':<{width}}  {'Status':<10}  {'Date':<10}  Title", bold=True)
         for record in records:
             status = click.style(f"{record.status:<10}", fg=_COLOURS.get(record.status))
             date = record.date or "-"
-            click.echo(
-                f"  {record.label or '-':<{width}}  {status}  {date:<10}  {printable(record.title)}"
-            )
+            name, title = printable(record.name) or "-", printable(record.title)
+            click.echo(f"  {name:<{width}}  {status}  {date:<10}  {title}")
             if relations := _relations(record, decisions):
                 click.secho(f"{'':<{width + 30}}{printable(relations)}", dim=True)
         say()

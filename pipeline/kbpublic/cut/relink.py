@@ -5,18 +5,18 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from urllib.parse import unquote
 
 from kbpublic.base.paths import fold
 from kbpublic.cut.hidden import hidden_edits
+from kbpublic.cut.record_links import RecordLinks
 from kbpublic.cut.text import Edit, Text
 from kbpublic.cut.wikilinks import Names
 from kbpublic.cut.zones import zone_of
 from kbpublic.markdown.pointers import parse_pointer
 from kbpublic.markdown.scan import Link, Scan, scan
-from kbpublic.markdown.targets import Target, local_target
-
-NOT_PUBLISHED = "[not published]"
+from kbpublic.markdown.targets import NOT_PUBLISHED, Target, local_target
 
 _PLACEHOLDER = re.compile(r"\{[^{}/]+\}|<[^<>/]+>")
 _PICTURE_SIZE = re.compile(r"\\\|\d+(?:x\d+)?$")
@@ -35,6 +35,7 @@ class Relinker:
     dropped: list[tuple[int, Target]] = field(default_factory=list)
     names: Names = field(default_factory=lambda: Names((), ()))
     is_withheld: Callable[[Target], bool] = lambda target: True
+    records: RecordLinks = field(default_factory=RecordLinks)
 
     def edits(self, text: Text) -> list[Edit]:
         if hidden := hidden_edits(text):
@@ -47,7 +48,7 @@ class Relinker:
                 edited_to = link.span[1]
                 if not any(map(parse_pointer, link.hrefs)):
                     self.dropped.append((text.line_at(link.span[0]), target))
-                edits += unlinked(text.content, link, target)
+                edits += unlinked(text.content, link, target, self.records, self.page)
         return edits
 
     def _private_links(self, text: Text) -> Iterator[tuple[Link, Target]]:
@@ -99,15 +100,27 @@ def _moved(link: Link, offset: int) -> Link:
     return replace(link, span=(link.span[0] + offset, link.span[1] + offset), label=label)
 
 
-def unlinked(content: str, link: Link, target: Target) -> list[Edit]:
+def unlinked(
+    content: str, link: Link, target: Target, records: RecordLinks, page: str
+) -> list[Edit]:
     start, end = link.span
     label = content[slice(*link.label)] if link.label else link.alt
+    if left := records.left_of(label, target.path):
+        return [Edit(start, end, left)]
     if _repeats_target(label, target):
         return [Edit(start, end, NOT_PUBLISHED)]
+    ends = records.ends_of_numbers(page, label)
     if link.label is None:
-        return [Edit(start, end, " ".join(label.split()))]
+        marked = f" {NOT_PUBLISHED}".join(label[a:b] for a, b in pairwise([0, *ends, None]))
+        return [Edit(start, end, " ".join(marked.split()))]
+    # Each mark replaces the character before it: an edit of no width would be dropped.
+    marks = [
+        Edit(link.label[0] + at - 1, link.label[0] + at, f"{label[at - 1]} {NOT_PUBLISHED}")
+        for at in ends
+    ]
     size = _PICTURE_SIZE.search(label) if content[start] == "!" else None
-    return [Edit(start, link.label[0]), Edit(link.label[1] - len(size[0] if size else ""), end)]
+    closing = Edit(link.label[1] - len(size[0] if size else ""), end)
+    return [Edit(start, link.label[0]), *marks, closing]
 
 
 def _repeats_target(label: str, target: Target) -> bool:

@@ -25,6 +25,7 @@ from kbpublic.cut.old_names import old_names
 from kbpublic.cut.overlay import Overlay, group_versions
 from kbpublic.cut.pointers import Destinations, Stubs, dead_pointers
 from kbpublic.cut.policy import policy_findings, read_policies
+from kbpublic.cut.record_links import RecordLinks
 from kbpublic.cut.relink import Relinker
 from kbpublic.cut.repoint import from_any_layout, repoint_edits
 from kbpublic.cut.router import is_router, router_edits
@@ -97,6 +98,7 @@ class _Cutter:
         self.scopes = policies[0].scopes
         self.files = [file for policy in policies for file in candidates(policy)]
         self.overlay = Overlay(self.files)
+        self.records = RecordLinks(self.files)
         self.findings = list(policy_findings(policies))
         self.decisions: dict[Candidate, Decision] = {}
         self.texts: dict[Candidate, Text] = {}
@@ -289,6 +291,7 @@ class _Cutter:
                 self.dropped.get(file, []),
                 names,
                 checker.is_withheld,
+                self.records,
             )
             self._rewrite(file, relinker.edits)
             self._rewrite(file, picture_edits)

@@ -8,14 +8,15 @@ import json
 import posixpath
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from urllib.parse import unquote
 
 from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, nfc, suffix
 from kbpublic.cut.candidate import Candidate
-from kbpublic.cut.relink import NOT_PUBLISHED, unlinked
+from kbpublic.cut.record_links import RecordLinks
+from kbpublic.cut.relink import unlinked
 from kbpublic.cut.repoint import relative_href, repoint_edits
 from kbpublic.cut.text import Edit, Text
 from kbpublic.cut.vault_anchors import VaultAnchors
@@ -25,7 +26,7 @@ from kbpublic.markdown.obsidian import SIZE
 from kbpublic.markdown.pointers import parse_pointer
 from kbpublic.markdown.scan import Link, Span
 from kbpublic.markdown.slugs import slugify
-from kbpublic.markdown.targets import Target, local_target
+from kbpublic.markdown.targets import NOT_PUBLISHED, Target, local_target
 
 # They name other notes and hold text of their own, and the cut reads neither.
 _UNREAD = (".canvas", ".base")
@@ -36,8 +37,9 @@ _OPENS_A_VALUE = re.compile(r"""[^"']*[-:\[,]\s*""")
 class VaultLinks:
     """`pages` are the texts that ship, before their links change."""
 
-    def __init__(self, files: Iterable[Candidate], pages: Mapping[Candidate, Text]) -> None:
+    def __init__(self, files: Collection[Candidate], pages: Mapping[Candidate, Text]) -> None:
         self._names, self._pages = VaultNames(files, pages), pages
+        self._records = RecordLinks(files)
         self._anchors = cache(self._read_anchors)
 
     def resolved(self, page: Candidate) -> tuple[Text, list[tuple[int, Target]]]:
@@ -51,7 +53,7 @@ class VaultLinks:
             href = relative_href(page.public_path, target)
             if not is_open:
                 dropped.append((text.line_at(start), target))
-                edits += _plain(text.content, link)
+                edits += _plain(text.content, link, self._records, page, target.path)
             elif start < body:
                 edits.append(_as_property(text.content, link, page, href))
             else:
@@ -107,7 +109,9 @@ class VaultLinks:
             if file and (file in self._pages or not file.is_page):
                 edits.append(_as_markdown(heading, link, page, "x"))
             else:
-                edits += _plain(heading, link)
+                edits += _plain(
+                    heading, link, self._records, page, file.public_path if file else name
+                )
         return line.edited(edits).content
 
 
@@ -181,11 +185,15 @@ def _as_property(content: str, link: Link, page: Candidate, href: str) -> Edit:
     return Edit(start, end, written)
 
 
-def _plain(content: str, link: Link) -> list[Edit]:
+def _plain(
+    content: str, link: Link, records: RecordLinks, page: Candidate, path: str
+) -> list[Edit]:
     """Judges the label by the typed name, so that a withheld note reads as a missing one does."""
     name, label = _split(link.hrefs[0])[0], _label(content, link)[0]
     stem = posixpath.basename(name).removesuffix(".md")
+    if left := records.left_of(label or stem, path):
+        return [Edit(*link.span, left)]
     if not label or fold(label) == fold(stem) or link.label is None:
         return [Edit(*link.span, NOT_PUBLISHED)]
     whole = replace(link, label=None, alt=label.replace("|", "\\|"))
-    return unlinked(content, whole, Target(KNOWLEDGE + name))
+    return unlinked(content, whole, Target(KNOWLEDGE + name), records, page.public_path)

@@ -67,7 +67,10 @@ class Site:
         self._strings = {each: strings_for(each) for each in (own, *languages.names)}
         self._editions: dict[str, Site] = {}
 
-        self.decisions = DecisionLog([doc.declared for doc in documents.values() if doc.declared])
+        self.decisions = DecisionLog(
+            [doc.declared for doc in documents.values() if doc.declared],
+            roots={path: file.roots for path, file in public.files.items()},
+        )
         records = self.decisions.records
         log = Node(
             _LOG_PLACE, "decisions", strings["decisions"], view="decisions", parent=tree.home

@@ -131,7 +131,8 @@ class Linker:
         if isinstance(piece, TagMention):
             node = self._tags.page(piece.name)
         elif isinstance(piece, RecordMention):
-            record = self._decisions.by_number(source, int(piece.digits), len(piece.digits))
+            series, _, digits = piece.digits.rpartition(" ")
+            record = self._decisions.by_number(source, int(digits), len(digits), series)
             node = self._tree.pages[record.path] if record else None
         else:
             node, fragment = self._named_paths.find(source, piece.text) or (None, "")

@@ -13,9 +13,9 @@ from kbpublic.site.document import CodeSpan, Piece, RecordMention, TagMention
 from kbpublic.site.raw_html import escape
 from kbpublic.site.tags import find_tags, may_hold_tags, tag_name
 
-# Start, end, the kind of slot, and a record's digits or a tag's name.
+# Start, end, the kind of slot, and a record's series and digits, or a tag's name.
 _Reference = tuple[int, int, type[RecordMention | TagMention], str]
-_NUMBER = re.compile("[0-9]+")
+_NUMBER = re.compile("[0-9]+$")
 
 
 def find_references(tokens: Sequence[Token]) -> dict[int, list[Piece]]:
@@ -23,7 +23,7 @@ def find_references(tokens: Sequence[Token]) -> dict[int, list[Piece]]:
     texts = [_text(token) for token in tokens]
     text = "".join(texts)
     found: list[_Reference] = [
-        (mention.start, mention.end, RecordMention, number[0])
+        (mention.start, mention.end, RecordMention, f"{mention.series} {number[0]}".strip())
         for mention in find_mentions(text)
         if (number := _NUMBER.search(text, mention.start, mention.end))
     ]

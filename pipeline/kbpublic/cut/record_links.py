@@ -1,0 +1,61 @@
+"""What is left of a link to a decision record that is not in the slice: its number, and a mark.
+
+The mark is part of the slice's text, so no reader of the slice takes the number for another record.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterable
+
+from kbpublic.adr.citations import find_citations
+from kbpublic.adr.mentions import runs
+from kbpublic.adr.names import is_log_folder, read_name
+from kbpublic.adr.read import read_record
+from kbpublic.base.errors import UnreadableError
+from kbpublic.base.paths import fold, is_markdown
+from kbpublic.cut.candidate import Candidate
+from kbpublic.markdown.targets import NOT_PUBLISHED
+
+
+class RecordLinks:
+    def __init__(self, files: Iterable[Candidate] = ()) -> None:
+        self._pages = {fold(file.public_path): file for file in files if file.is_page}
+        self._known: dict[str, bool] = {}
+
+    def left_of(self, label: str, path: str) -> str | None:
+        """The text in place of a link. None if neither its target nor its label is a record's."""
+        words = re.sub(r"[*`]", "", label).lstrip("_[\\ ")
+        opening = next((run[0] for run in runs(words) if run[0].start == 0), None)
+        if opening or self._is_record(path):
+            typed = re.findall("[0-9]+", words[: opening.end])[-1] if opening else ""
+            number = read_name(path).label or typed
+            # A label that is a number often has its "ADR" before the link.
+            name = number if words[:1].isdigit() else f"ADR {number}"
+            return f"{name} {NOT_PUBLISHED}" if number else NOT_PUBLISHED
+        return None
+
+    def ends_of_numbers(self, page: str, label: str) -> list[int]:
+        """Where the label of any other lost link would be read as naming a record."""
+        if not re.search("[0-9]", label):
+            return []
+        in_record = self._is_record(page)
+        return [
+            cited.end
+            for cited in find_citations(label, {}, in_record, in_record)
+            if cited.number is not None or (cited.quoted and read_name(cited.href).is_serial)
+        ]
+
+    def _is_record(self, path: str) -> bool:
+        """The path is enough where it tells, since a clone may lack the file."""
+        name, folders = read_name(path), path.split("/")[:-1]
+        is_page = is_markdown(path) or not posixpath.splitext(path)[1][1:].isalpha()
+        in_log = any(map(is_log_folder, folders))
+        if is_page and name.is_serial and (in_log or name.says_adr) and not name.is_housekeeping:
+            return True
+        if path not in self._known:
+            file = self._pages.get(fold(path)) or self._pages.get(fold(f"{path}.md"))
+            try:
+                self._known[path] = bool(file and read_record(file.public_path, file.text))
+            except UnreadableError:
+                self._known[path] = in_log
+        return self._known[path]

@@ -1,0 +1,174 @@
+"""No relation is invented, and what was not understood is said."""
+
+import json
+
+from support import Canon, run, tree
+
+TYPED = ("supersedes", "superseded_by", "extends", "extended_by")
+
+
+def record(more="", status="Accepted"):
+    return f"# A choice\n\n**Status:** {status}\n{more}\n\n## Decision\n\nWe chose.\n"
+
+
+def by_name(records):
+    return {each["path"].rpartition("/")[2].removesuffix(".md"): each for each in records}
+
+
+def read(folder, files):
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    result = run("adr", folder, "--json")
+    return by_name(result.json["records"]), result
+
+
+def test_a_removed_link_keeps_its_number_and_resolves_to_nothing(canon):
+    links = [
+        "[ADR 003](../work/x/adr/003-a.md)",
+        "[ADR 003: Falcon](003-absent.md)",
+        "[003](../work/x/adr/003-a.md)",
+        "ADR [003](../work/x/adr/003-a.md)",
+        "[**Falcon**](../work/x/adr/003-a.md)",
+        "[3. Falcon](../work/plans/003-plan.md)",
+        "[Falcon][ref]",
+        '<a href="../work/x/adr/003-a.md">ADR 003 Falcon</a>',
+        "[[work/x/adr/003-a|Falcon]]",
+        "[ADR 3, Falcon](kb://org/adr/003-falcon.md)",
+        "[our notes on ADR 003](../work/notes.md)",
+        "[003](../work/notes.md)",
+    ]
+    files = {
+        f"adr/{number}-x.md": record(f"Supersedes: {link}, ADR 002\n\n[ref]: 003-gone.md")
+        for number, link in enumerate(links, 100)
+    }
+    files |= dict.fromkeys(["adr/002-c.md", "adr/003-b.md", "work/x/adr/003-a.md"], record())
+    files |= {"work/plans/003-plan.md": record(), "work/notes.md": "# Notes\n"}
+    canon.write(files | {"page.md": f"# Page\n\nSee {links[0].replace('../', '')}.\n"}).build()
+    assert not [
+        name for name, content in tree(canon.out / "public-kb").items() if b"Falcon" in content
+    ]
+    assert (
+        b"Supersedes: ADR 003 [not published], "
+        in tree(canon.out)["public-kb/knowledge/adr/104-x.md"]
+    )
+    index = json.loads((canon.out / "site/decisions/index.json").read_bytes())
+    for found in map(by_name, (index["records"], canon.run("adr").json["records"])):
+        assert [
+            p for kind in (*TYPED, "related", "mentioned_in") for p in found["003-b"][kind]
+        ] == []
+        assert len(found["002-c"]["superseded_by"]) == len(links)
+    assert b"__backlinks" not in tree(canon.out)["site/knowledge/adr/003-b/index.html"]
+
+
+def test_a_vaults_link_to_a_withheld_record_keeps_its_number(canon):
+    files = {"adr/001-a.md": record("Related: [[008-x|Falcon]]"), "work/adr/008-x.md": record()}
+    canon.write(files | {"public-kb.toml": 'dialect = "obsidian"\n'}).build()
+    assert (
+        b"Related: ADR 008 [not published]\n" in tree(canon.out)["public-kb/knowledge/adr/001-a.md"]
+    )
+
+
+def test_numbers_resolve_in_their_own_root(tmp_path):
+    def log(name):
+        return {f"adr/001-{name}.md": record(), f"adr/002-{name}.md": record("Supersedes: ADR 001")}
+
+    mine = Canon(tmp_path / "mine", log("mine") | {"adr/003-x.md": record("Extends: ADR 004")})
+    team = Canon(tmp_path / "team", log("team") | {"adr/004-x.md": record()})
+    roots = ("--root", f"org={team.path}", "--publish-root", "org")
+    mine.build(*roots)
+    result = mine.run("adr", *roots)
+    index = json.loads((mine.out / "site/decisions/index.json").read_bytes())
+    for found in map(by_name, (index["records"], result.json["records"])):
+        for name in ("mine", "team"):
+            assert found[f"002-{name}"]["supersedes"] == [f"knowledge/adr/001-{name}.md"]
+        assert found["003-x"]["extends"] == []
+    assert [each["path"] for each in result.findings("adr-dangling-reference")] == [
+        "knowledge/adr/003-x.md"
+    ]
+
+
+def test_numbers_resolve_in_their_own_series(tmp_path):
+    table = "# Title\n\n| | |\n|-|-|\n| Date | 2024-03-05 |\n| Status | Approved |\n"
+    found, result = read(
+        tmp_path,
+        {
+            "BK-ADR-0001-rye.md": table,
+            "ADR-OVEN-0001-wood.md": table,
+            "ADR-OVEN-0002-gas.md": table + "| Supersedes | ADR 1 |\n| Extends | BK-ADR-0001 |\n",
+            "DEC-001-salt.md": table,
+            "DEC-002-less.md": table + "| Extends | DEC-001 |\n| Supersedes | MCP-ADR-0001 |\n",
+            "BK-ADR-0000-template.md": table,
+        },
+    )
+    assert [each["series"] for each in found.values()] == ["BK", "DEC", "DEC", "OVEN", "OVEN"]
+    gas, less = found["ADR-OVEN-0002-gas"], found["DEC-002-less"]
+    assert (gas["number"], gas["status"], gas["date"]) == (2, "accepted", "2024-03-05")
+    assert (gas["supersedes"], gas["extends"]) == (
+        ["ADR-OVEN-0001-wood.md"],
+        ["BK-ADR-0001-rye.md"],
+    )
+    assert (less["supersedes"], less["extends"]) == ([], ["DEC-001-salt.md"])
+    assert [each["rule"] for each in result.json["findings"]] == ["adr-stale-status"]
+
+
+def test_a_label_types_every_record_that_it_names(tmp_path):
+    one, two = "[ADR 1](001-a.md)", "[ADR 2](002-a.md)"
+    # The kind, its targets, and those of them that are partial.
+    cases = {
+        "Supersedes: ADR 1 for performance reasons": ("supersedes", "1", ""),
+        "Supersedes: ADR 1, as part of the migration": ("supersedes", "1", ""),
+        "Supersedes: ADR 1 (the single point of failure)": ("supersedes", "1", ""),
+        "Заменяет: ADR 1 по итогам ревью": ("supersedes", "1", ""),
+        "Formally supersedes: the old ADR 1": ("supersedes", "1", ""),
+        "Supersedes: ADR 1, as required by ADR 2": ("supersedes", "1", ""),
+        "Supersedes: ADR 1, because of ADR 2": ("supersedes", "1", ""),
+        "Supersedes: the wiki page, as agreed in ADR 1": ("supersedes", "", ""),
+        "Possibly supersedes: ADR 1": ("supersedes", "", ""),
+        "Не заменяет: ADR 1": ("supersedes", "", ""),
+        f"Частично заменяет: правило о соли в {one}": ("supersedes", "1", "1"),
+        f"Узко заменяет: правило о соли в {one}; схему {two}": ("supersedes", "12", "12"),
+        "Supersedes: ADR 1 and the salt rule of ADR 2": ("supersedes", "12", "2"),
+        f"Extends: the schedule of {one} and the list of {two}": ("extends", "12", ""),
+        "Также уточняет: график из ADR 1, список из ADR 2": ("extends", "12", ""),
+        "Supersedes: ADR 001–003": ("supersedes", "123", ""),
+        "Supersedes: ADR-001 through ADR-003": ("supersedes", "123", ""),
+        f"Extends: {one}–[ADR 3](003-a.md)": ("extends", "123", ""),
+    }
+    files = {f"{n}-b.md": record(line) for n, line in enumerate(cases, 100)}
+    found, _ = read(tmp_path, files | {f"00{n}-a.md": record() for n in (1, 2, 3)})
+    for n, (line, (kind, *expected)) in enumerate(cases.items(), 100):
+        got = ["".join(path[2] for path in found[f"{n}-b"][key]) for key in (kind, "partial")]
+        assert got == expected, line
+
+
+def test_the_last_word_on_a_status_counts(tmp_path):
+    cases = {
+        "Accepted, later replaced by ADR 4": ("superseded", ["004-a.md"]),
+        "Принято, позже заменено ADR 4": ("superseded", ["004-a.md"]),
+        "Accepted, now deprecated": ("deprecated", []),
+        "Отменено ADR 4": ("superseded", ["004-a.md"]),
+        "Отменено": ("rejected", []),
+        "Accepted (replaced ADR 4)": ("accepted", []),
+        "Accepted (deprecated calls are gone)": ("accepted", []),
+    }
+    files = {f"{n}-b.md": record(status=status) for n, status in enumerate(cases, 100)}
+    files["004-a.md"] = "# A\n\n## Status\n\nAccepted\n\nAmended by [2. B](100-b.md)\n"
+    found, _ = read(tmp_path, files)
+    for n, (status, expected) in enumerate(cases.items(), 100):
+        assert (found[f"{n}-b"]["status"], found[f"{n}-b"]["in_force"]) == expected, status
+    assert (found["004-a"]["qualifier"], found["004-a"]["extended_by"]) == ("", ["100-b.md"])
+
+
+def test_what_was_not_understood_is_a_warning_that_stops_no_build(canon):
+    files = {
+        "adr/001-a.md": record("Supersedes: N/A\nAuthors: us"),
+        "adr/002-a.md": record(status="Ask the team"),
+        "adr/003-a.md": record("Overrules: ADR 1"),
+        "adr/004-a.md": record("Supersedes: the first one"),
+        "adr/005-a.md": "Some words.\n",
+    }
+    canon.write(files).build("--strict")
+    found = [
+        (each["path"][14:17], each["line"]) for each in canon.run("adr").findings("adr-unread")
+    ]
+    assert found == [("002", 3), ("003", 4), ("004", 4), ("005", None)]
