@@ -137,7 +137,11 @@ def _is_record(
         is_labelled = any(field.name in ("status", *RELATIONS) for field in outline.fields)
         return is_labelled or decides or (titled and len(name.label) > 2)
     # Elsewhere a number or a date may be a chapter's, a ticket's or a meeting's.
-    if len(name.label) > 2 and not name.series and stated.status in ("proposed", "accepted", "superseded"):
+    if (
+        len(name.label) > 2
+        and not name.series
+        and stated.status in ("proposed", "accepted", "superseded")
+    ):
         return True
     return decides and (has_status or (len(name.label) > 2 and "context" in outline.sections))
 
