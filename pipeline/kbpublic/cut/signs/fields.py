@@ -19,7 +19,7 @@ _DATE = re.compile(r"\d{4}|\d[./-]\d|\b[1-9]\d?\b|[{<%]")
 # In prose these are a number or a preposition, as in "Draft 1".
 _ONLY_IN_FRONT_MATTER = frozenset({"0", "1", "y", "n", "on"})
 _UNSET = ("", "null")
-_ENDINGS = tuple({value for field in FIELDS for value in field.refusing})
+_ENDINGS = tuple(sorted({value for field in FIELDS for value in field.refusing}))
 
 
 def refusing_key(line: str, in_front_matter: bool) -> str | None:
@@ -41,6 +41,8 @@ def has_private_tag(line: str, under: str) -> bool:
         listed = pair[2] if line is under else line
     else:
         listed = " ".join(_HASHTAGS.findall(line))
+    if not listed:
+        return False
     # Only a bare value is a list with spaces: "[Private Equity]" is one tag.
     is_spaced = not re.search(r"[,\[]|^\s*-\s", listed) or "#" in listed
     tags = [*_TAG_BREAK.split(listed), *(listed.split() if is_spaced else [])]
@@ -53,8 +55,13 @@ def _with_refusal(part: str, in_front_matter: bool) -> str | None:
         return None
     prefix = _PREFIX.match(part)
     forms = (typed, letters(part[prefix.end() :]) if prefix else "")
+    endings = [value for value in _ENDINGS if typed.endswith(value)]
     for field in FIELDS:
-        for value in field.refusing - (frozenset() if in_front_matter else _ONLY_IN_FRONT_MATTER):
+        for value in endings:
+            if value not in field.refusing or (
+                value in _ONLY_IN_FRONT_MATTER and not in_front_matter
+            ):
+                continue
             stems = [form.removesuffix(value) for form in forms if form.endswith(value)]
             if key := next((k for s in stems for k in sorted(field.keys) if _is_key(s, k)), None):
                 return key

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kbpublic.cut.mark import QUOTED
 from kbpublic.cut.signs.words import BANS, CONDITIONS, FILLERS, INSERTS, STAMPS, SUPPOSITIONS, WHERE
@@ -29,14 +29,21 @@ _HUMP = re.compile(r"(?<=[a-zа-я])(?=[A-ZА-Я])")
 _SENTENCE_END = re.compile(r"[.!?]\s")
 
 
-def likely_phrases(text: str) -> list[str]:
+def likely_phrases(text: str, among: Sequence[str] = _PHRASES) -> list[str]:
     """Picks the phrases that a text may hold, far more quickly than `says_private` could."""
     typed = letters(_plain(text))
-    return [phrase for phrase, (head, tail) in _ENDS.items() if head in typed or tail in typed]
+    return [phrase for phrase in among if _may_hold(typed, phrase)]
+
+
+def _may_hold(typed: str, phrase: str) -> bool:
+    head, tail = _ENDS[phrase]
+    return head in typed or tail in typed
 
 
 def says_private(line: str, following: str, phrases: list[str]) -> bool:
     """Whether a line holds one of the phrases as a statement. It may wrap into the next line."""
+    if not (phrases := likely_phrases(f"{line} {following}", phrases)):
+        return False
     line = _unquoted(_plain(line))
     both = f"{line} {_plain(following)}"
     for phrase, start, end in _occurrences(both, phrases):
