@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from kbpublic.base.documents import is_document
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, is_markdown, suffix
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, SITE_FOLDER, is_markdown, suffix
 from kbpublic.canon.source import FRONT_FILES, Entry
 from kbpublic.cut import formats
 from kbpublic.cut.mark import Marks, find_marks
@@ -68,6 +68,8 @@ class Candidate:
 
     @property
     def dialect(self) -> str:
+        if self.is_page and self.path.startswith(SITE_FOLDER) and self.policy.exclusions.has_top:
+            return "mkdocs"
         return self.policy.root.dialect if self.is_page else DEFAULT_DIALECT
 
     @cached_property

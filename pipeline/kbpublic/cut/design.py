@@ -32,13 +32,14 @@ def design_files(canons: Canons) -> list[str]:
 
 
 def cut_design(
-    canons: Canons, public: Iterable[str], known: Iterable[str], at_top: bool
+    canons: Canons, public: list[str], known: Iterable[str], at_top: bool
 ) -> tuple[Design, list[Finding]]:
     """`known` are the paths of all candidates."""
     if (project := canons.settings.project) is None:
         return Design(), []
     cutter = _DesignCutter(canons, PathSet(public), PathSet(known), at_top)
     design, root = cutter.cut(project.design), canons.primary.id
+    design = design.limited_to(site_path(path, at_top, design.has_top) for path in public)
     findings = []
     if unused := [*project.without_effect, *dict.fromkeys(cutter.left_out)]:
         message = f"These settings have no effect: {', '.join(unused)}."
@@ -65,19 +66,15 @@ class _DesignCutter:
             favicon=self._file("theme.favicon", asked.favicon),
             stylesheets=tuple(filter(None, sheets)),
             redirects=tuple(pair for pair in redirects if all(pair)),
-            languages=tuple(self._language(each, nav, asked.structure) for each in asked.languages),
+            languages=tuple(self._language(each, asked.structure) for each in asked.languages),
         )
 
-    def _language(self, asked: Language, shared: tuple[MenuItem, ...], structure: str) -> Language:
-        nav = self._menu(asked.nav, _spellings(asked.locale, structure))
-        titles = {item.title for top in nav or shared for item in top.walk()}
-        translations = tuple(pair for pair in asked.nav_translations if pair[0] in titles)
-        return replace(asked, nav=nav, nav_translations=translations)
+    def _language(self, asked: Language, structure: str) -> Language:
+        return replace(asked, nav=self._menu(asked.nav, _spellings(asked.locale, structure)))
 
     def _menu(
         self, items: Iterable[MenuItem], spellings: Callable[[str], Iterator[str]]
     ) -> tuple[MenuItem, ...]:
-        """An entry goes with its page, and a section with its last entry."""
         kept = []
         for item in items:
             if item.path:
@@ -87,10 +84,8 @@ class _DesignCutter:
                     self.left_out.append("nav (an entry that names no file)")
                 elif path := self._on_site(target.path):
                     kept.append(replace(item, path=path, fragment=target.fragment))
-            elif item.url:
-                kept.append(item)
-            elif children := self._menu(item.children, spellings):
-                kept.append(replace(item, children=children))
+            else:
+                kept.append(replace(item, children=self._menu(item.children, spellings)))
         return tuple(kept)
 
     def _on_site(self, path: str) -> str:
@@ -120,12 +115,12 @@ class _DesignCutter:
 
 
 def _spellings(locale: str, structure: str) -> Callable[[str], Iterator[str]]:
-    """A menu may name `a.md` where there is only `en/a.md` or `a.en.md`."""
+    """In a language's menu, `a.md` is `en/a.md` or `a.en.md` where there is one."""
 
     def of(typed: str) -> Iterator[str]:
-        yield typed
         stem, ending = posixpath.splitext(typed)
         if locale:
             yield f"{locale}/{typed}" if structure == "folder" else f"{stem}.{locale}{ending}"
+        yield typed
 
     return of

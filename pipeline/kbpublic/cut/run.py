@@ -14,7 +14,7 @@ from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.cut import attachments
 from kbpublic.cut.candidate import Candidate, Decision, candidates, withhold
 from kbpublic.cut.cleaning import cleaned
-from kbpublic.cut.design import cut_design
+from kbpublic.cut.design import cut_design, design_files
 from kbpublic.cut.doubts import comment_doubts, doubts
 from kbpublic.cut.embedded import picture_edits
 from kbpublic.cut.flags import withholding_flag
@@ -32,6 +32,7 @@ from kbpublic.cut.router import is_router, router_edits
 from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, first_withholding, unreadable
 from kbpublic.cut.scopes import renamed, scope_edits
 from kbpublic.cut.short_links import ShortLinks
+from kbpublic.cut.site_folder import DesignFiles, across_folders, clean_sheet
 from kbpublic.cut.snippets import Sources, located
 from kbpublic.cut.text import Edit, Text
 from kbpublic.cut.translations import Translations
@@ -157,7 +158,12 @@ class _Cutter:
             self.texts[file] = text
             self.findings += doubts(file, text)
             self._rewrite(file, partial(self._hidden_edits, file))
-            if (
+            if file.policy.exclusions.has_top:
+                # Once only: a link that is rewritten no longer reads as its writer's did.
+                text = self.texts[file]
+                edits = repoint_edits(file.public_path, partial(across_folders, file), text)
+                self.texts[file] = text.edited(edits) if edits else text
+            elif (
                 self.canons.settings.content is not None
                 or not file.policy.root.source.layout.is_usual
             ):
@@ -213,6 +219,8 @@ class _Cutter:
     def _choose_attachments(self, winners: list[Candidate]) -> None:
         pages = {file: self.texts[file] for file in winners if file not in self.skipped}
         wanted = attachments.referenced(pages, self.overlay, self.decisions)
+        of_design = DesignFiles(design_files(self.canons), self.overlay, self.decisions)
+        wanted |= of_design.wanted
         for file in self.files:
             if file not in self.decisions:
                 because = wanted.get(file) or attachments.listed(file)
@@ -222,6 +230,9 @@ class _Cutter:
                     self.decisions[file] = because
                     self._clean_attachment(file)
                 self.findings += attachments.notices(file, self.decisions[file])
+        public = PathSet(file.public_path for file in self.attachments)
+        for file in filter(self.attachments.__contains__, of_design.sheets):
+            self.attachments[file] = clean_sheet(file, public)
 
     def _clean_attachment(self, file: Candidate) -> None:
         try:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from kbpublic.base.findings import Finding, warning
-from kbpublic.base.paths import fold, is_markdown, parents
+from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, parents
 from kbpublic.slice.model import PublicFile
 
 INDEX_FILE = "index.html"
@@ -26,13 +26,24 @@ class Addresses:
 
 
 def assign_addresses(
-    files: Mapping[str, PublicFile], served_as: Mapping[str, str], index_first: bool = False
+    files: Mapping[str, PublicFile],
+    served_as: Mapping[str, str],
+    index_first: bool = False,
+    has_top: bool = False,
 ) -> Addresses:
-    """Assigns every place. `served_as` maps each attachment to its preferred name."""
+    """Assigns every place. `served_as` maps each attachment to its preferred name.
+
+    With `has_top`, `index.md` goes first outside `knowledge/`, and the canon's README steps aside.
+    """
+
+    def goes_first(path: str) -> bool:
+        is_on_top = has_top and not path.startswith(KNOWLEDGE)
+        return (index_first or is_on_top) and _claim_rank(path) == 1
+
     plan = Addresses()
     pages = sorted(
         filter(is_markdown, files),
-        key=lambda path: (not (index_first and _claim_rank(path) == 1), _claim_rank(path), path),
+        key=lambda path: (not goes_first(path), _claim_rank(path), path),
     )
     folders = {"": ""}
     for path in sorted(pages):
@@ -71,6 +82,8 @@ def assign_addresses(
         )
         owners[fold(place)] = owners[fold(place.removesuffix("/"))] = path
         plan.files[path] = place
+        if has_top and path == "README.md":
+            continue
         message = (
             f"wants the same URL as {owners[fold(preferred[path])]}, so it is served at {place}; "
             "rename one of the two"

@@ -8,7 +8,7 @@ from kbpublic.adr.log import DecisionLog
 from kbpublic.base.cache import cached_map
 from kbpublic.base.paths import KNOWLEDGE, is_markdown
 from kbpublic.site.addresses import INDEX_FILE, assign_addresses, grant_permalinks, page_place
-from kbpublic.site.attachments import make_inert
+from kbpublic.site.attachments import Attachment, make_inert
 from kbpublic.site.backlinks import Backlinks
 from kbpublic.site.decisions.log_page import log_page
 from kbpublic.site.decisions.panel import record_panel
@@ -19,6 +19,8 @@ from kbpublic.site.feed import atom_feed, feed_place
 from kbpublic.site.for_programs import files_for_programs, markdown_places
 from kbpublic.site.languages import Languages
 from kbpublic.site.links import Linker
+from kbpublic.site.look import Look, served_sheet, style_sheets
+from kbpublic.site.menu import Menu
 from kbpublic.site.navigation import Navigation
 from kbpublic.site.old_addresses import read_wishes
 from kbpublic.site.redirects import Redirect, mapped_redirects, moved_pages, redirect_files
@@ -27,7 +29,9 @@ from kbpublic.site.settings import complete_settings
 from kbpublic.site.snippets import with_snippets
 from kbpublic.site.strings import strings_for
 from kbpublic.site.tag_pages import TagPages
+from kbpublic.site.top import at_path, by_site_path, relinked
 from kbpublic.site.tree import Node, build_tree
+from kbpublic.slice.design import Language
 from kbpublic.slice.model import Slice
 
 _LOG_PLACE = "decisions/"
@@ -50,14 +54,20 @@ class Site:
         attachments = {
             path: make_inert(file) for path, file in public.files.items() if path not in documents
         }
+        self.design = design = public.design.limited_to(public.files)
+        sheets = style_sheets(public)
+        attachments |= {path: Attachment(path, b"") for path in sheets}
         addresses = assign_addresses(
             public.files,
             {path: attachment.served_as for path, attachment in attachments.items()},
             public.at_top,
+            design.has_top,
         )
         wishes = read_wishes(public)
         left = grant_permalinks(addresses, wishes.permalinks, public.files)
         self.places = addresses.files
+        attachments |= {p: Attachment(p, served_sheet(public, p, self.places)) for p in sheets}
+        self.look = Look(design, self.places)
         self.findings = findings + addresses.findings + wishes.findings
         self.tree = tree = build_tree(public.files, documents, addresses)
 
@@ -116,6 +126,11 @@ class Site:
             self.settings.language,
         )
 
+    @property
+    def in_language(self) -> Language:
+        """What the design says for this edition's language."""
+        return self.design.language(self.settings.language)
+
     def nodes(self) -> list[Node]:
         return [*self.tree.nodes(), *self.views]
 
@@ -138,7 +153,14 @@ class Site:
     def _navigation(self, language: str) -> Navigation:
         languages, strings = self.languages, self._strings[language]
         hidden, start = languages.replaced_in(language), languages.home(language)
-        return Navigation(self.tree, self._in_sidebar, strings, hidden, start)
+        menu = Menu(
+            self.design.menu_in(language),
+            self.tree,
+            self.places,
+            self.design.tabs,
+            lambda page: languages.version(page, language),
+        )
+        return Navigation(self.tree, self._in_sidebar, strings, hidden, start, menu)
 
     def body(self, page: Node) -> str:
         if page.view == "decisions":
@@ -154,8 +176,17 @@ def assemble_site(public: Slice, progress: Callable[[str], None]) -> Site:
     if public.at_top:
         files = (replace(f, path=f.path.removeprefix(KNOWLEDGE)) for f in public.files.values())
         public = replace(public, files={file.path: file for file in files})
+    in_slice, sources = public, by_site_path(public)
+    public = replace(public, files={p: at_path(in_slice, f, p) for p, f in sources.items()})
     pages = {path: file for path, file in public.files.items() if is_markdown(path)}
     progress(f"Rendering {len(pages)} pages")
-    jobs = [(path, with_snippets(f, public.files), f.dialect) for path, f in pages.items()]
+    jobs = [
+        (
+            path,
+            relinked(in_slice, sources[path], with_snippets(sources[path], in_slice.files)),
+            f.dialect,
+        )
+        for path, f in pages.items()
+    ]
     rendered = cached_map(render_page, jobs)
     return Site(public, dict(zip(pages, rendered, strict=True)))

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
 from kbpublic.base.paths import KNOWLEDGE
+from kbpublic.site.menu import Menu, window
 from kbpublic.site.raw_html import escape
 from kbpublic.site.tree import Node, Tree
 
@@ -24,22 +25,44 @@ class Navigation:
         strings: Mapping[str, str],
         hidden: Collection[Node] = (),
         start: Node | None = None,
+        menu: Menu | None = None,
     ) -> None:
         """`views`: made pages that stand beside the home page.
 
         `hidden` are other languages' versions of pages, and `start` is this one's home page.
         """
-        self._hidden, self._start = hidden, start or tree.home
+        self._hidden, self.start = hidden, start or tree.home
         self._views = views
+        self._menu = menu
         self._home = tree.home
         self._knowledge = tree.folders.get(KNOWLEDGE.rstrip("/"))
         self._strings = strings
         self._links: dict[Node, str] = {}
 
+    def tabs(self, page: Node) -> str:
+        return self._menu.tabs(page) if self._menu else ""
+
+    def neighbour(self, page: Node, step: int) -> tuple[Node, str] | None:
+        """The next or previous page and its title: in the menu, or else in its folder."""
+        if self._menu and page in self._menu:
+            return self._menu.neighbour(page, step)
+        return (other, other.title) if (other := page.sibling(step)) else None
+
     def sidebar(self, page: Node) -> str:
-        top = "".join(self._item(page, node) for node in (self._start, *self._views))
+        """What the menu omits is reached by its folders, which the home page lists."""
+        if not self._menu:
+            return self._by_folder(page)
+        if page not in self._menu:
+            return self._menu.sidebar(page) + self._by_folder(page)
+        views = "".join(self._item(page, node) for node in self._views)
+        href, label = f"{page.to_top}{self._home.url}#__listing", self._strings["all_pages"]
+        more = f'<li class="kb-more"><a href="{href}">{label}</a></li>' * bool(self._home.children)
+        return f"{self._menu.sidebar(page)}<ul>{views}{more}</ul>"
+
+    def _by_folder(self, page: Node) -> str:
+        top = "".join(self._item(page, node) for node in (self.start, *self._views))
         trail = [self._home] if page.view else [*page.ancestors(), page]
-        if self._knowledge and self._knowledge not in trail:
+        if self._knowledge and self._knowledge not in trail and not _is_in_folder(page):
             trail = [self._home, self._knowledge]
         # From the innermost list outwards: each goes inside its folder's item in the next.
         html = ""
@@ -55,9 +78,9 @@ class Navigation:
             position = children.index(branch) if branch in children else 0
         holds_page = folder is page or (branch is page and not inner)
         if holds_page or folder is self._home:
-            shown = _window(children, position, _MAX_NEIGHBOURS)
+            shown = window(children, position, _MAX_NEIGHBOURS)
         elif folder is self._knowledge:
-            shown = _window(self._listed(folder.subfolders) or children, position, _MAX_SECTIONS)
+            shown = window(self._listed(folder.subfolders) or children, position, _MAX_SECTIONS)
         else:
             shown = [branch] if branch else []
         items = [self._item(page, node, inner if node is branch else "") for node in shown]
@@ -73,7 +96,7 @@ class Navigation:
 
     def _item(self, page: Node, node: Node, inner: str = "") -> str:
         if node not in self._links:
-            label = self._strings["home"] if node is self._start else short(node.title)
+            label = self._strings["home"] if node is self.start else short(node.title)
             label = self._strings.get(node.view, label)
             self._links[node] = f'{node.url}">{escape(label)}</a>'
         kind = ' class="kb-open"' if inner else ' class="kb-folder"' if node.children else ""
@@ -84,6 +107,5 @@ class Navigation:
         )
 
 
-def _window(nodes: Sequence[Node], position: int, size: int) -> Sequence[Node]:
-    start = max(0, min(position - size // 2, len(nodes) - size))
-    return nodes[start : start + size]
+def _is_in_folder(page: Node) -> bool:
+    return not page.view and bool(page.parent and (page.parent.parent or page.children))

@@ -55,6 +55,7 @@ def _shape(site: Site) -> object:
     return (
         languages,
         site.settings,
+        site.design,
         nodes,
         site.places,
         site.markdown_places,

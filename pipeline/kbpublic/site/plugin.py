@@ -19,6 +19,7 @@ from kbpublic.base.paths import on_disk
 from kbpublic.site.addresses import INDEX_FILE
 from kbpublic.site.assemble import Site, assemble_site
 from kbpublic.site.navigation import short
+from kbpublic.site.own_config import configured
 from kbpublic.site.tree import Node
 from kbpublic.slice.manifest import MANIFEST
 from kbpublic.slice.store import read_slice
@@ -67,10 +68,17 @@ class SitePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     site: Site | None = None
 
     def on_config(self, config: MkDocsConfig) -> None:
-        site = self.site = self.site or _read_site(Path(config.docs_dir))
+        site = self.site = self.site or _read_site(config)
         if config.site_name == UNSET_NAME:
             config.site_name = site.settings.name or site.strings["site_name"]
         config.site_url = config.site_url or site.settings.url or None
+        config.site_description = site.design.description or config.site_description
+        config.theme["favicon"] = site.look.favicon or config.theme["favicon"]
+        config.theme["logo"] = site.look.logo or config.theme.get("logo")
+        config.extra_css = [*site.look.stylesheets, *config.extra_css]
+        light = site.design.light
+        colours = {"primary": light.primary or "custom", "accent": light.accent or "custom"}
+        config.theme["palette"] = {"scheme": "default", **colours}
         # MkDocs is about to walk `docs_dir`, symlinks and a mirror's `.git` included.
         # Walking a file finds nothing.
         self._docs_dir, config.docs_dir = config.docs_dir, str(Path(config.docs_dir, MANIFEST))
@@ -104,11 +112,14 @@ class SitePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         write_files(Path(config.site_dir), self.site.plain_files.items())
 
 
-def _read_site(slice_dir: Path) -> Site:
+def _read_site(config: MkDocsConfig) -> Site:
     try:
-        site = assemble_site(read_slice(slice_dir), log.debug)
+        public, unused = configured(read_slice(Path(config.docs_dir)), config)
+        site = assemble_site(public, log.debug)
     except KbError as problem:
         raise PluginError(str(problem)) from None
+    if unused:
+        log.warning(f"These settings have no effect: {', '.join(unused)}.")
     for finding in site.findings:
         # Not a MkDocs warning: the site is whole, and `--strict` should pass.
         log.info(f"{finding.rule}: {finding.path} {finding.message}")

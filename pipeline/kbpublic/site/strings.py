@@ -10,6 +10,8 @@ _TABLE = {
     "site_name": ("Knowledge base", "База знаний"),
     "home": ("Home", "Главная"),
     "navigation": ("Navigation", "Навигация"),
+    "sections": ("Sections", "Разделы"),
+    "all_pages": ("All pages", "Все страницы"),
     "breadcrumbs": ("Breadcrumbs", "Путь к странице"),
     "skip": ("Skip to content", "Перейти к содержанию"),
     "on_this_page": ("On this page", "На этой странице"),

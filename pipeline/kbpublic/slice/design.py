@@ -4,12 +4,12 @@ Every path here is a *site path*: `index.md`, `en/faq.md`, `knowledge/a.md`. `si
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, is_dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, get_args, get_origin, get_type_hints
 
 from kbpublic.base.languages import is_tag, language_tag
-from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER
+from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, parents
 
 _LINK = re.compile(r"""(?:https?://[^\s/@\\"'<>]+(?:[/?#]|$)|mailto:|tel:)[^\s"<>\\]*""", re.I)
 
@@ -82,10 +82,57 @@ class Design:
     structure: str = ""
 
     @property
+    def is_set(self) -> bool:
+        return self != Design()
+
+    @property
     def language_names(self) -> dict[str, str]:
         """By tag, the default language first."""
         languages = sorted(self.languages, key=lambda language: not language.default)
         return {language_tag(each.locale): each.name for each in languages if is_tag(each.locale)}
+
+    def language(self, tag: str) -> Language:
+        return next((e for e in self.languages if language_tag(e.locale) == tag), Language())
+
+    def menu_in(self, tag: str) -> tuple[MenuItem, ...]:
+        own = self.language(tag)
+        return _translated(own.nav or self.nav, dict(own.nav_translations))
+
+    def limited_to(self, paths: Iterable[str]) -> "Design":
+        """Without all that names a file outside these site paths, a menu's titles included."""
+        held = {"", *(name for path in paths for name in (path, *parents(path)))}
+        nav, languages = _menu_of(self.nav, held), []
+        for language in self.languages:
+            own = _menu_of(language.nav, held)
+            titles = {item.title for top in own or nav for item in top.walk()}
+            translations = tuple(pair for pair in language.nav_translations if pair[0] in titles)
+            languages.append(replace(language, nav=own, nav_translations=translations))
+        return replace(
+            self,
+            nav=nav,
+            logo=self.logo if self.logo in held else "",
+            favicon=self.favicon if self.favicon in held else "",
+            stylesheets=tuple(path for path in self.stylesheets if path in held),
+            redirects=tuple(
+                (old, new)
+                for old, new in self.redirects
+                if is_link(new) or new.partition("#")[0] in held
+            ),
+            languages=tuple(languages),
+        )
+
+
+def _translated(items: Iterable[MenuItem], titles: dict[str, str]) -> tuple[MenuItem, ...]:
+    return tuple(
+        replace(i, title=titles.get(i.title, i.title), children=_translated(i.children, titles))
+        for i in items
+    )
+
+
+def _menu_of(items: Iterable[MenuItem], held: set[str]) -> tuple[MenuItem, ...]:
+    """An entry goes with its page, and a section with its last entry."""
+    kept = (replace(i, children=_menu_of(i.children, held)) for i in items if i.path in held)
+    return tuple(item for item in kept if item.path or item.url or item.children)
 
 
 def site_path(path: str, at_top: bool, has_top: bool) -> str:

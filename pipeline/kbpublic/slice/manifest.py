@@ -10,7 +10,7 @@ from kbpublic.base.decoding import decode
 from kbpublic.base.errors import KbError, UnreadableError
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold
 from kbpublic.markdown.dialects import DEFAULT_DIALECT, DIALECTS
-from kbpublic.slice.design import Design, from_json, to_json
+from kbpublic.slice.design import Design, from_json, site_path, to_json
 from kbpublic.slice.model import PUBLIC, SiteSettings, Slice
 
 MANIFEST = "kb-public.json"
@@ -61,11 +61,14 @@ class Manifest:
         return {old for entry in self.files.values() for old in entry.formerly}
 
     def dump(self) -> bytes:
+        # Whoever takes a file off the list takes its title out of the menu.
+        paths = (site_path(path, self.at_top, self.design.has_top) for path in self.files)
+        design = to_json(self.design.limited_to(paths))
         document = {
             "format": FORMAT if self.audience == PUBLIC else GROUP_FORMAT,
             "site": {key: value for key, value in asdict(self.site).items() if value},
             **({"at_top": True} if self.at_top else {}),
-            **({"design": design} if (design := to_json(self.design)) else {}),
+            **({"design": design} if design else {}),
             "files": {path: entry.to_json() for path, entry in sorted(self.files.items())},
             **({"retracted": sorted(self.retracted)} if self.retracted else {}),
         }

@@ -1,18 +1,17 @@
 """Recognises a knowledge base that its owner already has, and words its control files."""
 
 import json
-import posixpath
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-
+from kbpublic.base.errors import KbError
 from kbpublic.base.files import walk
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown, on_disk
 from kbpublic.base.reading import readable_text
 from kbpublic.canon.layout import FRONT_FOLDER, Layout
+from kbpublic.canon.mkdocs_file import read_mkdocs
 from kbpublic.canon.settings import ALL, OPT_IN
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 
@@ -36,10 +35,12 @@ class Existing:
     dialect: str = DEFAULT_DIALECT
     publish: str = ALL
     private: tuple[str, ...] = ()
+    mkdocs: str = ""
 
     @property
     def settings(self) -> str:
         values = {"content": self.content, "dialect": self.dialect, "publish": self.publish}
+        values |= {"mkdocs": self.mkdocs} if self.mkdocs else {}
         return "".join(f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in values.items())
 
 
@@ -62,8 +63,8 @@ def recognise(folder: Path) -> Existing | None:
         return None
     if "quartz.config.ts" in folded or "quartz.config.yaml" in folded:
         return _vault(folder, "content")
-    if config := next((name for name in names if fold(name) in ("mkdocs.yml", "mkdocs.yaml")), ""):
-        return _mkdocs(on_disk(folder, config))
+    if config := mkdocs_name(folder):
+        return _mkdocs(folder, config)
     tops = {name.partition("/")[0] if "/" in name else "." for name in pages}
     if vaults := sorted(top for top in tops if (on_disk(folder, top) / _VAULT).is_dir()):
         return _vault(folder, vaults[0] if len(vaults) == 1 else ".")
@@ -86,16 +87,18 @@ def _vault(folder: Path, content: str) -> Existing:
     return Existing("an Obsidian vault", content, "obsidian", OPT_IN, tuple(sorted(set(templates))))
 
 
-def _mkdocs(file: Path) -> Existing:
-    """Read as plain data, so that no Python tag runs. What cannot be read starts as opt-in."""
+def _mkdocs(folder: Path, name: str) -> Existing:
+    """What cannot be read starts as opt-in."""
     try:
-        config = yaml.load(_text(file), yaml.BaseLoader) or {}
-        content = posixpath.normpath(config.get("docs_dir", "docs").replace("\\", "/"))
-        lines = "\n".join(config.get(key, "") for key in ("exclude_docs", "draft_docs"))
-    except (yaml.YAMLError, AttributeError, TypeError):
+        docs = read_mkdocs(name, lambda each: _text(on_disk(folder, each))).docs
+    except KbError:
         return Existing("a MkDocs project", "docs", "mkdocs", OPT_IN)
-    private = tuple(filter(None, map(str.strip, lines.splitlines())))
-    return Existing("a MkDocs project", content, "mkdocs", ALL, private)
+    return Existing("a MkDocs project", docs.rstrip("/") or ".", "mkdocs", mkdocs=name)
+
+
+def mkdocs_name(folder: Path) -> str:
+    names = sorted(file.name for file in folder.iterdir() if file.is_file())
+    return next((name for name in names if fold(name) in ("mkdocs.yml", "mkdocs.yaml")), "")
 
 
 def _text(file: Path) -> str:

@@ -16,7 +16,7 @@ from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.run import cut
 from kbpublic.slice.manifest import MANIFEST
 from kbpublic.starter import pieces
-from kbpublic.starter.existing import Existing, recognise
+from kbpublic.starter.existing import Existing, mkdocs_name, recognise
 from kbpublic.starter.folder import Folder
 from kbpublic.starter.pieces import WORKFLOWS, Piece
 
@@ -49,6 +49,11 @@ def init_canon(path: Path, source: str | None) -> Outcome:
     outcome = _add(folder, wanted, source)
     if existing:
         outcome.notes.insert(0, _what_would_ship(folder, existing))
+    elif (name := mkdocs_name(folder.path)) and not (layout := layout_on_disk(folder.path)).mkdocs:
+        outcome.notes.append(
+            f'To give the site the pages, menu and colours of {name}, add mkdocs = "{name}" at '
+            f"the top of {layout.name(SETTINGS_FILE)}. That publishes its docs_dir too."
+        )
     if any(fold(name).startswith(WORKFLOWS) for name in outcome.created):
         outcome.notes.append(
             "Once Pages is on for this repository, the workflow publishes at each push to its "

@@ -3,6 +3,7 @@ window.kbScheme = (() => {
   const KEY = "kbpublic.scheme";
   const system = matchMedia("(prefers-color-scheme: dark)");
   let chosen = null;
+  let darkByDefault = false;
 
   function recall() {
     try {
@@ -12,7 +13,7 @@ window.kbScheme = (() => {
     }
   }
 
-  const isDark = () => (chosen ? chosen === "dark" : system.matches);
+  const isDark = () => (chosen ? chosen === "dark" : darkByDefault || system.matches);
 
   function apply() {
     document.body.dataset.mdColorScheme = isDark() ? "slate" : "default";
@@ -40,5 +41,5 @@ window.kbScheme = (() => {
   for (const kind of ["pageshow", "storage"]) addEventListener(kind, catchUp);
   document.documentElement.classList.replace("no-js", "js");
   system.addEventListener("change", apply);
-  return { apply, toggle, isDark };
+  return { apply, toggle, isDark, preferDark: () => (darkByDefault = true) };
 })();
