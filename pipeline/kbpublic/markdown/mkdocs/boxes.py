@@ -102,7 +102,7 @@ def _open_tab(state: StateBlock, line: re.Match[str], start: int) -> list[tuple[
         state.level += 1
     else:
         first = None
-        state.push("tabs_open", "div", 1).meta["own_attributes"] = {"class": "kb-tabs"}
+        state.push("tabs_open", "div", 1).meta["own_attributes"] = {"class": "kb-tab-set"}
     label = push_line(state, "label", line["title"], [start, start + 1])
     if first is None:
         first = label
