@@ -10,6 +10,7 @@ make serve     Preview what would be public, with the same roots
 make test      Run the tests
 make lint      Run ruff, mypy and import-linter
 make bench     Time the build beside its peers (needs the corpora and Chromium)
+make retelling Install the extra that finds retold text; `make test` then tests it too
 
 Each target installs what it needs into .venv, with PYTHON (default: python3).
 endef
@@ -20,12 +21,13 @@ BIN := $(VENV)/bin
 BASE := $(VENV)/.installed-base
 DEV := $(VENV)/.installed-dev
 BENCH := $(VENV)/.installed-bench
+RETELLING := $(VENV)/.installed-retelling
 
 # The targets that read canons: their arguments are checked before anything is installed.
 CANON_TARGETS := public serve
 ARGUMENTS := CANON ORG CONFIG PUBLISH OUT PORT
 
-.PHONY: help test lint bench $(CANON_TARGETS)
+.PHONY: help test lint bench retelling $(CANON_TARGETS)
 .NOTPARALLEL:
 
 help:
@@ -48,6 +50,8 @@ lint: $(DEV)
 
 bench: $(BENCH)
 	$(BIN)/python -m benchmarks.speed
+
+retelling: $(RETELLING)
 
 # --- Arguments ---
 
@@ -104,3 +108,8 @@ $(BENCH): pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing kbpublic and its peers into $(VENV) ..."
 	@$(INSTALL) '.[bench]'
 	@touch $(BASE) $(DEV) $(BENCH)
+
+$(RETELLING): pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing kbpublic and the model's runtime into $(VENV) ..."
+	@$(INSTALL) '.[retelling]'
+	@touch $(BASE) $(RETELLING)

@@ -1,7 +1,7 @@
 """Resolves, cuts and guards: the one way to a slice that may be written or published."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +20,7 @@ from kbpublic.guard.whole import guard
 from kbpublic.slice.model import PUBLIC, Slice
 
 PathLike = str | os.PathLike[str]
+Log = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -117,9 +118,31 @@ class Session:
         part, unmet = bundle(result, canons.primary, Path(include))
         return replace(review, cut=replace(result, public=part)).with_findings(unmet)
 
-    def review_change(self, since: str | None = None) -> tuple[Change, ChangeReport]:
-        """Judges what is staged, or the commits since a revision. It approves nothing."""
-        return self._judge(lambda repo: repo.staged() if since is None else repo.since(since))
+    def review_for_mirrors(
+        self, mirrors: Callable[[Review], Sequence[Mapping[str, bytes]]], log: Log, strict: bool
+    ) -> Review:
+        """Also looks for retellings, if that is on, in what one of the mirrors' files lack."""
+        review = self.review(strict=strict)
+        if not review.canons.settings.retelling:
+            return review
+        from kbpublic.guard.retold.rule import Retellings
+
+        retellings = Retellings.on_disk(review.canons, log)
+        return review.with_findings(retellings.find(review.cut, mirrors(review), review.findings))
+
+    def review_change(self) -> tuple[Change, ChangeReport]:
+        """Judges what is staged. It approves nothing."""
+        return self._judge(Repository.staged)
+
+    def review_since(self, since: str, log: Log) -> tuple[Change, ChangeReport]:
+        """Judges the commits since a revision, and looks for retellings if that is on."""
+        change, report = self._judge(lambda repository: repository.since(since))
+        if not change.after.settings.retelling:
+            return change, report
+        from kbpublic.guard.retold.rule import retold_in_change
+
+        found = retold_in_change(change, report.findings, log)
+        return change, replace(report, findings=in_reading_order([*report.findings, *found]))
 
     def review_range(self, since: str, until: str) -> tuple[Change, ChangeReport]:
         return self._judge(lambda repository: repository.since(since, until))

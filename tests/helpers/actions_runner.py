@@ -152,6 +152,9 @@ class Run:
             shutil.copytree(self.folder / "bin", venv / "bin")
             (venv / ".installed-base").touch()
 
+    def _cache(self, inputs):
+        self.log += f"cache {inputs['path']}\n"
+
     def _configure_pages(self, inputs):
         self.context["steps.pages.outputs.base_url"] = PAGES_URL
 

@@ -210,6 +210,15 @@ def test_fingerprints_guard_and_a_deploy_key_updates_the_mirror(github, canon, o
     assert (done.failed, list(done.workspaces)) == ("Guard the new commits", ["slice"])
 
 
+@pytest.mark.parametrize(
+    ("line", "wanted"), [("retelling=true", True), ("# retelling=true", False)]
+)
+def test_the_extra_is_installed_when_the_setting_is_on(github, canon, line, wanted):
+    canon.write({"public-kb.toml": f"{line}\r\n".encode("utf-16")}).commit()
+    log = github.run(until="base").log
+    assert (f"kbpublic[retelling] @ {SOURCE}" in log, "huggingface" in log) == (wanted, wanted)
+
+
 def test_a_required_root_cannot_be_absent(github, canon):
     canon.write({"public-kb.toml": 'require_roots = ["org"]\n'}).commit()
     done = github.run()
@@ -272,7 +281,10 @@ def test_the_ci_script_installs_its_missing_tools_once(project, tmp_path):
 
     install = f'to=$5/bin; mkdir -p "$to"; shift 8; for t; do cp {tools}/make "$to/$t"; done'
     write_script(tools / "micromamba", f'echo "$*"; {install}')
-    made = [f"make {target} with {project}/.tools/bin/actionlint" for target in ("lint", "test")]
+    made = [
+        f"make {target} with {project}/.tools/bin/actionlint"
+        for target in ("retelling", "lint", "test")
+    ]
     asked, *rest = ci().out.splitlines()
     assert "--channel conda-forge actionlint" in asked and "shellcheck" not in asked
     assert rest == made == ci().out.splitlines()

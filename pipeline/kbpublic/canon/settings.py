@@ -28,6 +28,8 @@ class Settings:
     legacy_encoding: str | None = None
     deny_terms: tuple[str, ...] = ()
     site: SiteSettings = field(default_factory=SiteSettings)
+    retelling: bool = False
+    retelling_model: str = ""
     dialect: str = DEFAULT_DIALECT
     content: str | None = None
     publish: str = ALL
@@ -54,6 +56,8 @@ def read_settings(source: Source) -> Settings:
         hot_is_public=table.flag("hot_is_public"),
         legacy_encoding=_encoding(table),
         deny_terms=table.texts("deny_terms"),
+        retelling=table.flag("retelling"),
+        retelling_model=table.text("retelling_model"),
         site=_site(table.table("site"), project.site if project else SiteSettings()),
         dialect=_dialect(table),
         content=source.layout.content,

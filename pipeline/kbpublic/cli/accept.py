@@ -5,7 +5,7 @@ import click
 from kbpublic.base.paths import from_disk
 from kbpublic.canon.resolver import Request
 from kbpublic.cli import options
-from kbpublic.cli.terminal import counted, print_json, say
+from kbpublic.cli.terminal import counted, log, print_json, say
 from kbpublic.guard.accepted import ACCEPTED_FILE
 from kbpublic.publishing.accept import accept_findings
 
@@ -34,7 +34,7 @@ def accept(
         raise click.UsageError("Give a PATH, or --all.")
     if not reason.strip():
         raise click.UsageError("--reason is empty. Say why the text may stay.")
-    accepted = accept_findings(request, path, rule, since, from_disk(reason), audience)
+    accepted = accept_findings(request, path, rule, since, from_disk(reason), audience, log)
     if as_json:
         print_json({"accepted": accepted})
         return 0

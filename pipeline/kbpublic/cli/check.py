@@ -74,7 +74,7 @@ def check(
 def _review_change(session: Session, since: str | None) -> tuple[str, tuple[Change, ChangeReport]]:
     """Outside a commit, the pre-commit framework asks about files that are not staged."""
     if since is not None:
-        return "changed", session.review_change(since)
+        return "changed", session.review_since(since, log)
     if os.environ.get("PRE_COMMIT") != "1" or hook_environment():
         return "staged", session.review_change()
     if start := os.environ.get("PRE_COMMIT_FROM_REF"):

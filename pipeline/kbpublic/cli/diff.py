@@ -25,9 +25,9 @@ def diff(
     """Compare this cut with what is public now."""
     if markdown and as_json:
         raise click.UsageError("Give --markdown or --json, not both.")
-    review = Session.of(request).review()
+    session = Session.of(request)
+    review, against, difference, lines = compare_with_mirror(session, remote, branch, log)
     canons, public, findings = review.canons, review.cut.public, review.findings
-    against, difference, lines = compare_with_mirror(review, remote, branch, log)
     errors = [finding for finding in findings if finding.severity == "error"]
     holders = holders_of(canons, difference.added)
     report = Report(difference, holders, warnings_of(review), lines)

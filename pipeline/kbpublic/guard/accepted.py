@@ -27,7 +27,7 @@ __all__ = [
     "entry_for",
 ]
 
-COPY_RULES = ("org-copy", "private-copy", "withheld-import")
+COPY_RULES = ("org-copy", "org-retold", "private-copy", "withheld-import")
 # The cut finds the broken links and the doubts.
 RULES = (*(rule.name for rule in rules.RULES if rule.acceptable), "broken-link", DOUBT)
 

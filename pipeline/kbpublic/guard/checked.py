@@ -68,6 +68,12 @@ class CheckedFile:
         index = bisect_right(self._words_up_to_line, word) if self.words else 0
         return self.content.source_line(index + 1)
 
+    def words_on(self, lines: range) -> tuple[int, int]:
+        """Where the words of these lines of `text` start and end, without a list item's number."""
+        counts = [0, *self._words_up_to_line]
+        start, end = counts[lines.start], counts[min(lines.stop, len(counts) - 1)]
+        return start + (start < end and self.words[start].isdigit()), end
+
     def name_passage(self, start: int, end: int) -> str:
         """Its length and its opening are in the name, so that it can be found again."""
         if end - start < SHINGLE or (self.is_binary and end - start == len(self.words)):

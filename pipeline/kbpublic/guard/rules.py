@@ -1,6 +1,6 @@
 """The guard's rules, for builds and commits alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from kbpublic.base.findings import Finding
 from kbpublic.guard.context import Rule, Scope
@@ -10,12 +10,21 @@ from kbpublic.guard.detectors import detection as detect
 from kbpublic.guard.hidden import hidden_content
 from kbpublic.guard.zones import misplaced_files
 
+
+def _found_later(rule: Rule, scope: Scope) -> Iterable[Finding]:
+    """`Session` runs the model, for three commands. Here, its accepted passages count as in use."""
+    for file in scope.files:
+        scope.context.accepted.own_passages(file, rule.name)
+    return ()
+
+
 # The name; the severity in old text, and in text that a change adds; what finds it in text that
 # ships, and what finds it in all that a change adds to the repository.
 RULES = (
     Rule("org-zone", "warning", "error", misplaced_files, misplaced_files, acceptable=False),
     Rule("org-copy", "error", "error", org.copies_in_public_text, org.copies_in_added_text),
     Rule("org-term", "warning", "warning", terms.organisations_names),
+    Rule("org-retold", "error", "error", _found_later),
     Rule("withheld-import", "error", "error", withheld_imports),
     Rule(
         "private-copy",

@@ -1,6 +1,7 @@
 """Records findings as reviewed."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from kbpublic.base.errors import KbError
@@ -15,7 +16,7 @@ from kbpublic.cut.opt_in import DOUBT
 from kbpublic.guard.accepted import ACCEPTED_FILE, RULES, Accepted, entry_for
 from kbpublic.guard.change import guard_change
 from kbpublic.guard.commits.repository import Repository
-from kbpublic.session import Session
+from kbpublic.session import Log, Review, Session
 from kbpublic.slice.model import PUBLIC
 
 
@@ -26,16 +27,30 @@ def accept_findings(
     since: str | None,
     reason: str,
     audience: str = PUBLIC,
+    log: Log = lambda line: None,
 ) -> list[Finding]:
     """Those of one file, or of all if none is typed."""
     if rule is not None and rule not in RULES:
         raise KbError(f"`{rule}` cannot be accepted. These rules can: {', '.join(RULES)}.")
-    canons, findings = _present_findings(request, since, audience)
-    chosen = [finding for finding in findings if rule in (None, finding.rule)]
-    if typed is not None:
-        meant = {(root.id, fold(path)) for root, path in places(canons, typed)}
-        chosen = [f for f in chosen if (f.root or "", fold(f.path or "")) in meant]
-    elif rule != DOUBT:  # Accepting one publishes a page, which takes more than --all.
+    canons, review, findings = _present_findings(request, since, audience)
+    meant = {(root.id, fold(path)) for root, path in places(canons, typed)} if typed else set()
+
+    def is_meant(root: str | None, path: str | None) -> bool:
+        return typed is None or (root or "", fold(path or "")) in meant
+
+    if canons.settings.retelling and audience == PUBLIC and rule in (None, "org-retold"):
+        from kbpublic.guard.retold.model import has_extra
+        from kbpublic.guard.retold.rule import Retellings
+
+        # With no mirror at hand, all is new. Other findings can be accepted without the extra.
+        if rule or has_extra():
+            wanted = partial(is_meant, canons.primary.id)
+            findings += Retellings.on_disk(review.canons, log).find(
+                review.cut, [{}], findings, wanted
+            )
+    chosen = [f for f in findings if rule in (None, f.rule) and is_meant(f.root, f.path)]
+    # Accepting a doubt publishes a page, which takes more than --all.
+    if typed is None and rule != DOUBT:
         chosen = [finding for finding in chosen if finding.rule != DOUBT]
     entries = {entry: finding for finding in chosen if (entry := entry_for(finding))}
     if entries:
@@ -52,14 +67,15 @@ def accept_findings(
 
 def _present_findings(
     request: Request, since: str | None, audience: str
-) -> tuple[Canons, list[Finding]]:
+) -> tuple[Canons, Review, list[Finding]]:
     """Those of a build, and those of the hook for the staged and the uncommitted text."""
     here = Repo.holding(Path.cwd())
     in_a_canon = here and any(holds_a_canon(up) for up in (Path.cwd(), *Path.cwd().parents))
     if request.canon is not None or not in_a_canon:
         canons = locate(request)
         if Repo.holding(canons.primary.path) is None:
-            return canons, Session.of(canons).review(audience=audience).findings
+            review = Session.of(canons).review(audience=audience)
+            return canons, review, [*review.findings]
         request = replace(request, canon=str(canons.primary.path))
     repository = Repository(request)
     uncommitted = repository.uncommitted()
@@ -67,7 +83,8 @@ def _present_findings(
     canons = uncommitted.after
     # The hook runs without a root that only a build needs, and so must this.
     mounted = replace(canons, settings=replace(canons.settings, publish_roots=()))
-    findings = Session.of(mounted).review(audience=audience).findings
+    review = Session.of(mounted).review(audience=audience)
+    findings = [*review.findings]
     for change in changes:
         findings += guard_change(change, Accepted.read(canons)).findings
-    return canons, findings
+    return canons, review, findings

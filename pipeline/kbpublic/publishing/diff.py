@@ -9,15 +9,23 @@ from kbpublic.publish.remotes import parse_branch
 from kbpublic.publish.scratch import scratch_for
 from kbpublic.publishing.preflight.private_remotes import PrivateRemotes
 from kbpublic.publishing.preflight.targets import PUSH_FILE, access_settings, choose_remotes
-from kbpublic.session import Review
+from kbpublic.session import Review, Session
 
 
 def compare_with_mirror(
-    review: Review, remote: str | None, branch: str | None, log: Callable[[str], None]
-) -> tuple[str, Difference, dict[str, list[str]]]:
-    """The mirror's label, the difference, and the lines that changed pages gain."""
+    session: Session, remote: str | None, branch: str | None, log: Callable[[str], None]
+) -> tuple[Review, str, Difference, dict[str, list[str]]]:
+    """The review, the mirror's label, the difference, and the lines that changed pages gain."""
+    fetched: list[tuple[str, dict[str, bytes]]] = []
+
+    def mirror(review: Review) -> tuple[str, dict[str, bytes]]:
+        if not fetched:
+            fetched.append(_public_now(review, remote, branch, log))
+        return fetched[0]
+
+    review = session.review_for_mirrors(lambda review: [mirror(review)[1]], log, strict=False)
     public, shipped = review.cut.public, review.cut.shipped
-    against, published = _public_now(review, remote, branch, log)
+    against, published = mirror(review)
     difference = compare(published, public)
     # The added lines of a blocked page may be the secret or the private text that blocks it.
     blocked = {finding.path for finding in review.findings if finding.severity == "error"}
@@ -26,7 +34,7 @@ def compare_with_mirror(
         for path in difference.changed
         if blocked.isdisjoint((path, shipped[path].file.path))
     }
-    return against, difference, lines
+    return review, against, difference, lines
 
 
 def _public_now(

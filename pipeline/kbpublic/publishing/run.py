@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from kbpublic.base.errors import KbError
+from kbpublic.publish.branch import Branch
 from kbpublic.publish.remotes import Remote, parse_branch
-from kbpublic.publish.run import Job, Outcome, publish_to
+from kbpublic.publish.run import Job, Outcome, publish_to, update
 from kbpublic.publish.stops import ALLOW_DIRTY, Stop
 from kbpublic.publishing.continuity.journal import Journal, mirror_id
 from kbpublic.publishing.continuity.store import Store
@@ -59,7 +61,9 @@ class Publication:
         self, remotes: list[Remote], branch: str | None, store: Store, journal: Journal | None
     ) -> None:
         self.log("Cutting and checking for leaks...")
-        review = self.review = self.session.review(strict=self.strict)
+        unread: dict[Remote, Outcome] = {}
+        read = partial(_read_mirrors, remotes, branch, unread)
+        review = self.review = self.session.review_for_mirrors(read, self.log, self.strict)
         if review.approved is None:
             if journal:
                 journal.blocked()
@@ -92,6 +96,22 @@ class Publication:
         heads = "" if ALLOW_DIRTY in self.overrides else heads_of(canons)
         for remote in remotes:
             self.log(f"{'Publishing to' if self.push else 'Comparing with'} {remote.label}...")
-            self.outcomes.append(publish_to(remote, job))
+            self.outcomes.append(unread.get(remote) or publish_to(remote, job))
             if journal:
                 journal.ended(self.outcomes[-1], job.public, self.stops, heads)
+
+
+def _read_mirrors(
+    remotes: list[Remote], branch: str | None, unread: dict[Remote, Outcome], review: Review
+) -> list[dict[str, bytes]]:
+    """A mirror that cannot be read goes into `unread`, and is sent nothing."""
+    found: list[dict[str, bytes]] = []
+
+    def read(mirror: Branch, outcome: Outcome, overtaken: bool) -> None:
+        found.append(mirror.published(review.cut.public))
+
+    access, opener = access_settings(review.canons), PrivateRemotes(review.canons).open_for_writing
+    for remote in remotes:
+        if (outcome := update(remote, branch, access, opener, read)).error:
+            unread[remote] = outcome
+    return found

@@ -1,9 +1,10 @@
 """Tells from both histories who had a text first: the owner, or an organisation."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from statistics import median_low
 
 from kbpublic.base.errors import ControlFileError
 from kbpublic.base.paths import fold
@@ -60,6 +61,21 @@ class History:
             elif ours.get(token) != self._line[0]:
                 (told.theirs if lead else told.tied).add(token)
         return told
+
+    def earlier(self, pairs: Sequence[tuple[set[Token], set[Token]]]) -> list[bool]:
+        """For each text of ours and one of theirs, whether ours shipped before they had theirs."""
+        if self._ours is None or self._start is None or not pairs:
+            return [False] * len(pairs)
+        start = self._start
+        shipped = self._first_shipped(self._ours, {token for ours, _ in pairs for token in ours})
+        seen = self._org.first_seen(token for _, theirs in pairs for token in theirs)
+
+        def is_earlier(ours: set[Token], theirs: set[Token]) -> bool:
+            # By most of each text, since an edit renews a few tokens. In doubt, theirs is old.
+            since = median_low(seen[t].earliest if t in seen else start for t in theirs)
+            return 2 * sum(t in shipped and shipped[t].latest < since for t in ours) > len(ours)
+
+        return [bool(theirs) and is_earlier(ours, theirs) for ours, theirs in pairs]
 
     @cached_property
     def _start(self) -> int | None:

@@ -45,6 +45,8 @@ jobs:
 
 #include install-steps.yml
 
+#include retelling-steps.yml
+
       # Not the commit before this push: what one run blocked, the next would then let through.
       - name: Find the last commit that passed
         id: base
@@ -146,6 +148,8 @@ jobs:
 #include roots-steps.yml
 
 #include install-steps.yml
+
+#include retelling-steps.yml
 
       - name: Update the mirror
         working-directory: canon

@@ -1,0 +1,1 @@
+"""`org-retold`: compares meanings, with a local model."""
