@@ -1,7 +1,7 @@
 """`org-retold`: finds newly public paragraphs that retell an organisation's unpublished text."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kbpublic.base.findings import Finding, Match, warning
 from kbpublic.base.git import Repo
@@ -14,6 +14,7 @@ from kbpublic.guard.checked import CheckedFile, read_file
 from kbpublic.guard.commits.repository import Change
 from kbpublic.guard.context import Context
 from kbpublic.guard.copies import org as org_copy
+from kbpublic.guard.copies.beside import Beside
 from kbpublic.guard.copies.common import common_texts
 from kbpublic.guard.copies.findings import accept_hint
 from kbpublic.guard.copies.fingerprints import Fingerprint, Token
@@ -136,11 +137,12 @@ class Retellings:
         for root, org in zip(context.canons.organisations, context.organisations, strict=True):
             if not root.is_sealed:
                 # Of equal paragraphs, a finding names the first.
+                parts = (root, replace(root, source=Beside(root.path, root.source)))
                 paths = sorted(org.files, key=org.is_old_version)
+                files = (read_file(part, part.source.find(p)) for p in paths for part in parts)
                 imports = map(context.reviewed.public, context.reviewed.covering(org.id))
-                files = filter(None, (read_file(root, root.source.find(path)) for path in paths))
                 free = shipped | _tokens([*common_texts(org), *imports])
-                places += (place for place in _places(files) if not place.is_within(free))
+                places += (p for p in _places(filter(None, files)) if not p.is_within(free))
         return places
 
     def _matches(self, new: list[Place], sources: list[Place]) -> list[tuple[Place, Place]]:
