@@ -2,7 +2,7 @@
         id: retelling
         run: |
           # Without its zero bytes, UTF-16 reads as ASCII.
-          if grep -aq '^[^#]*retelling[^=_]*=[[:space:]]*true' <(tr -d '\0' < canon/knowledge/public-kb.toml); then
+          if LC_ALL=C grep -aq '^[^#]*retelling[^=_]*=[[:space:]]*true' <(tr -d '\0' < canon/knowledge/public-kb.toml); then
             pip install --quiet "kbpublic[retelling] @ $KBPUBLIC_SOURCE"
             echo "wanted=true" >> "$GITHUB_OUTPUT"
           fi
