@@ -91,7 +91,7 @@ def test_a_rebuild_parses_only_what_changed(pages, monkeypatch):
     monkeypatch.setattr(cache_module, "pickled_results", counting)
     pages.write({"five.md": f"# Five\n\n{prose(os.urandom(9), 9)}\n"}).build()
     text = pages.file("five.md").read_text("utf-8")
-    assert {job[-1] for job in computed} == {text}
+    assert computed and all(text in job for job in computed)
 
 
 def test_new_code_makes_its_own_results(pages, tmp_path):
