@@ -52,7 +52,7 @@ class AdrPlugin(BasePlugin[AdrConfig]):  # type: ignore[no-untyped-call]
         )
         for finding in decisions.findings:
             # A MkDocs warning fails a `--strict` build.
-            report = log.warning if self.config.warn else log.info
+            report = log.warning if self.config.warn and finding.rule != "adr-unread" else log.info
             report(f"{finding.rule}: {finding.path} {finding.message}")
 
         log_file = _log_file(files, config, folder, strings["decisions"])
@@ -67,6 +67,8 @@ class AdrPlugin(BasePlugin[AdrConfig]):  # type: ignore[no-untyped-call]
             log_url=_url(log_file),
             index_url=index_file.url,
             strings=strings,
+            # Material's instant navigation assigns to every `href`, which SVG does not allow.
+            svg_href="xlink:href" if _navigates_instantly(config) else "href",
         )
         index_file.content_bytes = self._view.index_json()
         files.append(index_file)
@@ -93,6 +95,10 @@ class AdrPlugin(BasePlugin[AdrConfig]):  # type: ignore[no-untyped-call]
 def _theme_language(config: MkDocsConfig) -> str:
     """Material has `language`; the other themes have `locale`."""
     return str(config.theme.get("language") or config.theme.locale.language)
+
+
+def _navigates_instantly(config: MkDocsConfig) -> bool:
+    return "navigation.instant" in (config.theme.get("features") or ())
 
 
 def _text(file: File) -> str:

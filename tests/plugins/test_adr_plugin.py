@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from browser import Tab, serve
 from site_checks import ParsedPage, dead_links
 from support import spawn
 
@@ -77,6 +78,30 @@ def test_it_joins_a_written_nav_speaks_the_themes_language_and_skips_drafts(tmp_
     assert "about/log/" in read(tmp_path, "index.html").links
     log = read(tmp_path, "about/log/index.html").text
     assert ("Принято" in log, "Twin" in log) == (True, False)
+
+
+def test_instant_navigation_reaches_the_log_and_its_records(browser, tmp_path):
+    (tmp_path / "site").mkdir()
+    with serve(tmp_path / "site") as home:
+        theme = {"name": "material", "font": False, "features": ["navigation.instant"]}
+        plugins = [{"kbpublic-adr": {"warn": True}}]
+        pages = {name: text for name, text in inside("adr").items() if "0003" not in name}
+        pages["adr/0004-unread.md"] = "# Unread\n\nStatus: ask the team\n"
+        result = mkdocs(tmp_path, {"theme": theme, "site_url": home, "plugins": plugins}, pages)
+        assert result.code == 0, result.text
+        tab = Tab(browser)
+        page = tab.page
+        page.goto(home, wait_until="networkidle")
+        page.evaluate("window.stayed = true")
+        page.click(".md-nav--primary a:has-text('Decisions')")
+        page.check("[value=accepted]")
+        page.click(".kb-records a:visible >> nth=0")
+        page.click("text=All decisions")
+        page.wait_for_selector(".kb-graph")
+        assert page.evaluate("window.stayed")
+        page.click(".kb-graph text:has-text('New')")
+        page.wait_for_url(f"{home}adr/0002-new/")
+    assert tab.errors == []
 
 
 def test_problems_fail_a_strict_build_only_on_request(tmp_path):

@@ -38,6 +38,14 @@ MINE = {
     "adr/023-two.md": record("Other twin", "Accepted"),
 }
 THEIRS = {"team/adr/001-train.md": record("Train", "Deprecated")}
+STANDINGS = {
+    "adr/001-a.md": record("Stale", "Accepted"),
+    "adr/002-b.md": record("New", "Accepted", "Supersedes: ADR 001"),
+    "adr/003-c.md": record("Part", "Accepted", "Partly supersedes: ADR 002"),
+    "adr/004-d.md": record("Idea", "Proposed", "Supersedes: ADR 003"),
+    "adr/005-e.md": record("Kept", "Accepted"),
+    "adr/006-f.md": record("No", "Rejected", "Supersedes: 005"),
+}
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +83,7 @@ def test_the_banner_skips_to_the_end_of_a_chain_and_survives_a_cycle(site):
 def test_a_proposal_shows_on_the_record_that_it_would_replace_but_raises_no_banner(site):
     assert "Proposed" in adr(site, "003-topics", 'data-kind="superseded_by">', "</dd>").text
     assert b"kb-banner" not in (site / "knowledge/adr/003-topics/index.html").read_bytes()
-    assert "Superseded by 004 (proposed)" in part(site, "decisions", "<table", "</table>").text
+    assert "Replacement proposed in 004" in part(site, "decisions", "<table", "</table>").text
 
 
 def test_a_banner_does_not_call_a_proposal_in_force(site):
@@ -107,6 +115,23 @@ def test_the_index_lists_every_record_with_its_address(site):
     assert records["adr/001-files.md"]["in_force"] == ["knowledge/adr/003-topics.md"]
     assert records["team/adr/001-train.md"]["roots"] == ["org"]
     assert all((site / entry["url"] / "index.html").is_file() for entry in index["records"])
+
+
+def test_rows_counts_cards_and_the_graph_agree_on_what_holds(canon):
+    canon.write(STANDINGS).build()
+    site = canon.out / "site"
+    log = (site / "decisions/index.html").read_text(encoding="utf-8")
+    expected = ["superseded", "accepted", "accepted", "proposed", "accepted", "rejected"]
+    for tag in ("tr", "g"):
+        assert re.findall(rf'<{tag} class="kb-entry kb-(\w+)', log) == expected
+    assert "In force <small>3</small>" in log
+    assert adr(site, "001-a", "</h1>", "</div>").text.startswith(
+        "Superseded Its own page says: Acc"
+    )
+    table = part(site, "decisions", "<table", "</table>").text
+    assert ("Replacement rejected in 006" in table, "Superseded by 006" in table) == (True, False)
+    assert re.findall(r"kb-arrow kb-(\w+)", log) == ["supersedes", "supersedes_partial"]
+    assert len(set(re.findall(r'<path class="kb-(supersedes\w*)', log))) == 4
 
 
 def test_the_logs_warnings_do_not_stop_a_strict_build(canon):
@@ -141,6 +166,7 @@ def test_a_reader_without_scripts_follows_the_graph_the_banner_and_the_panel(bro
         assert not page.is_visible(".kb-no-match")
         page.click(".kb-filters label:has-text('org')")
         assert (shown(), page.is_visible(".kb-no-match")) == ([], True)
+        assert page.locator("label:has(:checked) small:visible").all_inner_texts() == ["0", "0"]
         page.check("[name=status][value=all]")
         assert shown() == ["001 Train"]
 

@@ -53,7 +53,7 @@ class DecisionLog:
         successors = {path: self._successors(path, relations[path]) for path in relations}
         ends = chain_ends(successors)
         self.records = {
-            path: self._record(each, relations[path], ends[path] if successors[path] else ())
+            path: self._record(each, relations[path], ends[path] if successors[path] else None)
             for path, each in self._declared.items()
         }
         self._check_numbers()
@@ -143,7 +143,9 @@ class DecisionLog:
             whole = whole or in_effect or alive
         return [each.path for each in whole]
 
-    def _record(self, record: Declared, relations: list[Relation], ends: Iterable[str]) -> Record:
+    def _record(
+        self, record: Declared, relations: list[Relation], ends: Iterable[str] | None
+    ) -> Record:
         strongest: dict[str, Relation] = {}
         also = []
         for relation in relations:
@@ -154,7 +156,9 @@ class DecisionLog:
                 if own or relation.kind not in ("related", "mentioned_in"):
                     also.append(relation)
         in_force = [
-            end for end in ends if self._declared[end].status not in ("superseded", "deprecated")
+            end
+            for end in ends or ()
+            if self._declared[end].status not in ("superseded", "deprecated")
         ]
         return Record(
             path=record.path,
@@ -168,6 +172,7 @@ class DecisionLog:
             in_force=tuple(sorted(in_force, key=self._rank.__getitem__)),
             also=tuple(also),
             series=record.series,
+            replaced=ends is not None,
         )
 
     def _check_numbers(self) -> None:

@@ -11,6 +11,7 @@ Status = Literal[
 STATUSES: tuple[Status, ...] = get_args(Status)
 # A record with one of these statuses never took effect, so it has replaced nothing.
 NOT_IN_EFFECT: tuple[Status, ...] = ("proposed", "draft", "deferred", "rejected")
+Effect = Literal["full", "partial", "proposed", "rejected"]
 
 Kind = Literal["supersedes", "superseded_by", "extends", "extended_by", "related", "mentioned_in"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -55,11 +56,25 @@ class Record:
     in_force: tuple[str, ...]
     also: tuple[Relation, ...] = ()
     series: str = ""
+    replaced: bool = False
+
+    @property
+    def standing(self) -> Status:
+        """What is true of it today, whatever its own page says. It is in force if `accepted`."""
+        retired = self.replaced and self.status not in ("rejected", "deprecated")
+        return "superseded" if retired else self.status
 
     @property
     def name(self) -> str:
         """The number, after its series if it has one."""
         return f"{self.series}-{self.label}" if self.series else self.label
+
+    def effect(self, relation: Relation, other: "Record") -> Effect:
+        """How far its supersession or extension with `other` counts today."""
+        newer = other if relation.kind.endswith("_by") else self
+        if newer.status in NOT_IN_EFFECT:
+            return "rejected" if newer.status == "rejected" else "proposed"
+        return "partial" if relation.partial else "full"
 
     def paths(self, kind: Kind) -> list[str]:
         return [relation.path for relation in self.relations if relation.kind == kind]
@@ -74,6 +89,7 @@ class Record:
             "date": self.date,
             **{kind: sorted(each.path for each in stated if each.kind == kind) for kind in KINDS},
             "series": self.series,
+            "standing": self.standing,
             "qualifier": self.qualifier,
             "partial": sorted({each.path for each in stated if each.partial}),
             "in_force": list(self.in_force),

@@ -10,7 +10,7 @@ import click
 
 from kbpublic.adr.folder import log_of, read_folder
 from kbpublic.adr.log import DecisionLog
-from kbpublic.adr.model import STATUSES, Record
+from kbpublic.adr.model import STATUSES, Record, Relation
 from kbpublic.base.errors import KbError
 from kbpublic.base.findings import Finding, blocks, in_reading_order
 from kbpublic.base.paths import from_disk, is_markdown
@@ -97,7 +97,7 @@ def _read_cut(request: Request) -> _Read:
 def _summary(records: list[Record], read: str) -> str:
     if not records:
         return f"Read {read} and found no decision record."
-    counts = Counter(record.status for record in records)
+    counts = Counter(record.standing for record in records)
     by_status = ", ".join(f"{counts[status]:,} {status}" for status in STATUSES if counts[status])
     return f"Read {read}. {counted(len(records), 'decision record')}: {by_status}."
 
@@ -110,7 +110,7 @@ def _print_records(decisions: DecisionLog) -> None:
         width = max(3, *(len(record.name) for record in records))
         say(f"  {'No.':<{width}}  {'Status':<10}  {'Date':<10}  Title", bold=True)
         for record in records:
-            status = click.style(f"{record.status:<10}", fg=_COLOURS.get(record.status))
+            status = click.style(f"{record.standing:<10}", fg=_COLOURS.get(record.standing))
             date = record.date or "-"
             name, title = printable(record.name) or "-", printable(record.title)
             click.echo(f"  {name:<{width}}  {status}  {date:<10}  {title}")
@@ -127,9 +127,12 @@ def _relations(record: Record, decisions: DecisionLog) -> str:
         known = other.number is not None and decisions.by_number(record.path, other.number) is other
         return other.label if known else path
 
+    def note(relation: Relation) -> str:
+        effect = record.effect(relation, decisions.records[relation.path])
+        return {"full": "", "partial": " (in part)"}.get(effect, f" ({effect})")
+
     parts = [
-        f"{kind.replace('_', ' ')} "
-        + ", ".join(name(each.path) + " (in part)" * each.partial for each in relations)
+        f"{kind.replace('_', ' ')} " + ", ".join(name(each.path) + note(each) for each in relations)
         for kind, relations in groupby(record.relations, lambda relation: relation.kind)
         if kind not in ("related", "mentioned_in")
     ]

@@ -36,7 +36,7 @@ def files_for_programs(
     files, indexed, listed = {}, [], []
     for path, node in pages.items():
         assert node.document
-        status = records[path].status if path in records else None
+        status = records[path].standing if path in records else None
         text = node.document.markdown
         files[markdown[path]] = public.files[path].content if text is None else text.encode()
         language = languages.of(node) if languages else settings.language

@@ -7,7 +7,7 @@ Each record's group holds all of its own arcs, so CSS alone can light them.
 from collections import defaultdict
 from collections.abc import Mapping
 
-from kbpublic.adr.model import INVERSE, KINDS, Kind, Record
+from kbpublic.adr.model import INVERSE, Record, Relation
 from kbpublic.site.decisions.view import DecisionView
 from kbpublic.site.navigation import short
 from kbpublic.site.raw_html import escape
@@ -21,11 +21,19 @@ _LONGEST_TITLE = 90
 # With more related pairs than this, they show only for the lit record.
 _MAX_AT_REST = 1500
 # Weakest first, which is the order of drawing.
-_LINES: tuple[Kind, ...] = ("mentioned_in", "related", "extends", "supersedes")
-_INVERSES = {kind: INVERSE[kind] for kind in KINDS if kind.endswith("_by")}
+_LINES = (
+    "mentioned_in",
+    "related",
+    "supersedes_rejected",
+    "supersedes_proposed",
+    "extends",
+    "supersedes_partial",
+    "supersedes",
+)
+_WITH_ARROW = ("supersedes", "supersedes_partial", "extends")
 
 # For each record: the records that it is joined to, and by which line.
-_Links = Mapping[str, Mapping[str, Kind]]
+_Links = Mapping[str, Mapping[str, str]]
 
 
 def draw_graph(view: DecisionView) -> str:
@@ -52,7 +60,7 @@ def draw_graph(view: DecisionView) -> str:
     )
     opacity = _related_opacity(links)
     return (
-        f'{_legend(view)}<svg class="kb-graph" width="100%" height="{height}" role="group" '
+        f'{_legend(view, links)}<svg class="kb-graph" width="100%" height="{height}" role="group" '
         f'aria-labelledby="__graph" style="--kb-height:{height}px;--kb-haze:{opacity}">'
         f"{''.join(headings)}{nodes}</svg>"
     )
@@ -60,13 +68,21 @@ def draw_graph(view: DecisionView) -> str:
 
 def _links(view: DecisionView) -> _Links:
     """Both ends of a pair get the same line: the strongest that either has."""
-    links: dict[str, dict[str, Kind]] = defaultdict(dict)
+    links: dict[str, dict[str, str]] = defaultdict(dict)
     for record in view.in_order:
         for relation in record.relations:
-            line = _INVERSES.get(relation.kind, relation.kind)
+            line = _line(view, record, relation)
             line = max(line, links[record.path].get(relation.path, line), key=_LINES.index)
             links[record.path][relation.path] = links[relation.path][record.path] = line
     return links
+
+
+def _line(view: DecisionView, record: Record, relation: Relation) -> str:
+    kind = INVERSE[relation.kind] if relation.kind.endswith("_by") else relation.kind
+    effect = record.effect(relation, view.records[relation.path])
+    if kind == "supersedes" and effect != "full":
+        return f"supersedes_{effect}"
+    return "related" if kind == "extends" and effect in ("proposed", "rejected") else kind
 
 
 def _related_opacity(links: _Links) -> float:
@@ -78,13 +94,13 @@ def _related_opacity(links: _Links) -> float:
 def _node(
     view: DecisionView,
     record: Record,
-    others: Mapping[str, Kind],
+    others: Mapping[str, str],
     rows: Mapping[str, int],
     longest: int,
 ) -> str:
     """Everything in it is placed from the record's own row."""
     y = rows[record.path]
-    arcs: dict[Kind, list[str]] = {line: [] for line in _LINES}
+    arcs: dict[str, list[str]] = {line: [] for line in _LINES}
     bands = []
     for path, line in others.items():
         drop = rows[path] - y
@@ -93,8 +109,8 @@ def _node(
     paths = "".join(
         f'<path class="kb-{line}" d="{"".join(arcs[line])}"/>' for line in _LINES if arcs[line]
     )
-    kinds = {relation.kind for relation in record.relations}
-    arrow = next((line for inverse, line in _INVERSES.items() if inverse in kinds), None)
+    incoming = {_line(view, record, each) for each in record.relations if each.kind.endswith("_by")}
+    arrow = next((line for line in _WITH_ARROW if line in incoming), None)
     stretched = 'height="1" preserveAspectRatio="none"'
     return (
         f'<g class="{view.filter_classes(record)}" transform="translate(0 {y})">'
@@ -105,32 +121,41 @@ def _node(
         f'<rect y="-{_ROW // 2}" width="100%" height="{_ROW}" tabindex="-1"/>'
         f'<svg x="{_MARGIN}">'
         + (f'<path class="kb-arrow kb-{arrow}" d="M2 0l-8-4v8z"/>' if arrow else "")
-        + f'<circle cx="7" r="5"/><a href="{view.href(view.log_url, view.urls[record.path])}">'
+        + f'<circle cx="7" r="5"/>'
+        f'<a {view.svg_href}="{view.href(view.log_url, view.urls[record.path])}">'
         f"<title>{escape(_tooltip(view, record))}</title>"
-        f'<text x="20" y="5"><tspan>{escape(record.label)}</tspan> '
+        f'<text x="20" y="5"><tspan>{escape(record.name)}</tspan> '
         f"{escape(short(record.title, _LONGEST_TITLE))}</text></a></svg></g>\n"
     )
 
 
 def _arc(drop: int, longest: int) -> str:
-    """The longer, the further out. A long one runs straight between two bends."""
+    """The longer, the further out. A long one runs straight between two bends.
+
+    Both of its records draw it, and from the top, so that their dashes coincide.
+    """
+    top, bottom = sorted((0, drop))
     reach = round(0.98 * _SPAN * (abs(drop) / longest) ** 0.5)
-    bend = max(-_LONGEST_BEND, min(_LONGEST_BEND, drop // 2))
-    return f"M{_SPAN} 0q-{reach} 0-{reach} {bend}V{drop - bend}q0 {bend} {reach} {bend}"
+    bend = min(_LONGEST_BEND, abs(drop) // 2)
+    return f"M{_SPAN} {top}q-{reach} 0-{reach} {bend}V{bottom - bend}q0 {bend} {reach} {bend}"
 
 
 def _tooltip(view: DecisionView, record: Record) -> str:
     """It names the linked records too, since in a long log most of them are off the screen."""
-    status = view.strings[f"status_{record.status}"]
-    lines = [" · ".join(filter(None, (record.label, record.title, status, record.date)))]
-    for kind in KINDS:
-        if others := [view.short_name(view.records[path]) for path in record.paths(kind)]:
-            lines.append(f"{view.strings[kind]}: {short(', '.join(others))}")
+    status = view.strings[f"status_{record.standing}"]
+    lines = [" · ".join(filter(None, (record.name, record.title, status, record.date)))]
+    for key, relations in view.headed(record).items():
+        part = f" ({view.strings['in_part']})"
+        others = (view.short_name(view.records[r.path]) + part * r.partial for r in relations)
+        lines.append(f"{view.strings[key]}: {short(', '.join(others))}")
     return "\n".join(lines)
 
 
-def _legend(view: DecisionView) -> str:
+def _legend(view: DecisionView, links: _Links) -> str:
+    drawn = {line for others in links.values() for line in others.values()}
     keys = " ".join(
-        f'<span class="kb-{line}">{view.strings[line]}</span>' for line in reversed(_LINES)
+        f'<span class="kb-{line}">{view.strings[line]}</span>'
+        for line in reversed(_LINES)
+        if line in drawn
     )
     return f'<p class="kb-hint">{view.strings["graph_hint"]}</p><p class="kb-legend">{keys}</p>'

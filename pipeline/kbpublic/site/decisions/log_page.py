@@ -1,9 +1,8 @@
 """Draws the decision log: a table, the graph, and filters, which are CSS and need no script."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 
-from kbpublic.adr.model import NOT_IN_EFFECT, STATUSES, Kind, Record
+from kbpublic.adr.model import NOT_IN_EFFECT, STATUSES, Kind, Record, Relation
 from kbpublic.site.decisions.graph import draw_graph
 from kbpublic.site.decisions.view import DecisionView
 from kbpublic.site.raw_html import escape
@@ -11,31 +10,57 @@ from kbpublic.site.raw_html import escape
 _IN_TABLE: tuple[Kind, ...] = ("superseded_by", "supersedes", "extended_by", "extends")
 _MAX_IN_CELL = 8
 
+# A filter's choices: the label and the records' paths, by value.
+_Choices = Mapping[str, tuple[str, set[str]]]
+
 
 def log_page(view: DecisionView) -> str:
     words = view.strings
     if not view.records:
         return f"<p>{words['no_decisions']}</p>\n<p>{words['what_is_a_record']}</p>\n"
-    counts = Counter(record.status for record in view.in_order)
-    statuses = [(s, words[f"status_{s}"], counts[s]) for s in STATUSES if counts[s]]
-    in_root = Counter(root for path in view.records for root in view.roots.get(path, ()))
-    roots = [(f"r{n}", escape(root), in_root[root]) for n, root in enumerate(view.root_ids)]
+    statuses, roots = _statuses(view), _roots(view)
     return (
-        f'<div class="kb-log" data-search-exclude><style>{_filter_rules(view)}</style>'
+        f'<div class="kb-log" data-search-exclude><style>{_filter_rules(statuses, roots)}</style>'
         f'<p class="kb-jump"><a href="#__graph">{words["graph"]} ↓</a> '
         f'<a href="{view.href(view.log_url, view.index_url)}">JSON</a></p>'
-        f'<form class="kb-filters">{_choices(view, "status", statuses)}'
-        f"{_choices(view, 'root', roots) if len(roots) > 1 else ''}</form>"
+        f'<form class="kb-filters">{_choices(view, "status", statuses, roots)}'
+        f"{_choices(view, 'root', roots, statuses) if roots else ''}</form>"
         f'{_table(view)}<p class="kb-no-match">{words["no_match"]}</p>'
         f'<h2 id="__graph">{words["graph"]}</h2>{draw_graph(view)}</div>\n'
     )
 
 
-def _choices(view: DecisionView, name: str, choices: Sequence[tuple[str, str, int]]) -> str:
+def _statuses(view: DecisionView) -> _Choices:
+    """What is in force comes first, and is offered even if nothing is."""
+    labels = {"accepted": view.strings["in_force"]}
+    labels |= {each: view.strings[f"status_{each}"] for each in STATUSES if each != "accepted"}
+    choices = {
+        status: (label, {each.path for each in view.in_order if each.standing == status})
+        for status, label in labels.items()
+    }
+    return {status: each for status, each in choices.items() if each[1] or status == "accepted"}
+
+
+def _roots(view: DecisionView) -> _Choices:
+    return {
+        f"r{n}": (escape(root), {path for path in view.records if root in view.roots.get(path, ())})
+        for n, root in enumerate(view.root_ids)
+        if len(view.root_ids) > 1
+    }
+
+
+def _choices(view: DecisionView, name: str, choices: _Choices, others: _Choices) -> str:
+    """A choice has a count for each choice of the other filter. CSS shows the true one."""
+    every = {"all": (view.strings["all"], set(view.records))}
     labels = "".join(
         f'<label class="kb-{value}"><input type="radio" name="{name}" value="{value}"'
-        f"{' checked' if value == 'all' else ''}>{label} <small>{count}</small></label>"
-        for value, label, count in [("all", view.strings["all"], len(view.records)), *choices]
+        f"{' checked' if value == 'all' else ''}>{label} <small>{len(paths)}</small>"
+        + "".join(
+            f'<small data-with="{other}">{len(paths & theirs)}</small>'
+            for other, (_, theirs) in others.items()
+        )
+        + "</label>"
+        for value, (label, paths) in {**every, **choices}.items()
     )
     return (
         f'<div role="radiogroup" aria-labelledby="__{name}">'
@@ -43,23 +68,19 @@ def _choices(view: DecisionView, name: str, choices: Sequence[tuple[str, str, in
     )
 
 
-def _filter_rules(view: DecisionView) -> str:
+def _filter_rules(statuses: _Choices, roots: _Choices) -> str:
     def chosen(*values: str) -> str:
         return ".kb-log" + "".join(f":has([value={value}]:checked)" for value in values)
 
-    statuses = sorted({record.status for record in view.in_order})
-    roots = {root: f"r{position}" for position, root in enumerate(view.root_ids)}
     rules = [
         f"{chosen(value)} .kb-entry:not(.kb-{value}){{--kb-row:none;--kb-node:.22;--kb-arcs:0}}"
-        for value in (*statuses, *roots.values())
+        f"{chosen(value)} [data-with={value}]{{display:inline}}"
+        f"{chosen(value)} label:has([data-with={value}]) small:first-of-type{{display:none}}"
+        for value in (*statuses, *roots)
     ]
-    met = {(r.status, root) for r in view.in_order for root in view.roots.get(r.path, ())}
-    rules += [
-        f"{chosen(status, value)}{{--kb-no-match:block}}"
-        for status in statuses
-        for root, value in roots.items()
-        if (status, root) not in met
-    ]
+    empty = [(status,) for status, (_, paths) in statuses.items() if not paths]
+    pairs = [(s, r) for s in statuses for r in roots if statuses[s][1].isdisjoint(roots[r][1])]
+    rules += [f"{chosen(*values)}{{--kb-no-match:block}}" for values in (*empty, *pairs)]
     return "".join(rules)
 
 
@@ -86,7 +107,12 @@ def _table(view: DecisionView) -> str:
 
 
 def _row(view: DecisionView, record: Record) -> str:
-    changes = " · ".join(filter(None, (_changes(view, record, kind) for kind in _IN_TABLE)))
+    changes = " · ".join(
+        _changes(view, key, relations)
+        for kind in _IN_TABLE
+        for key, relations in view.headed(record).items()
+        if relations[0].kind == kind
+    )
     cells = [
         view.link(view.log_url, record) + (f"<small>{changes}</small>" if changes else ""),
         view.badge(record),
@@ -97,13 +123,12 @@ def _row(view: DecisionView, record: Record) -> str:
     return f'<tr class="{view.filter_classes(record)}"><td>{"</td><td>".join(cells)}</td></tr>\n'
 
 
-def _changes(view: DecisionView, record: Record, kind: Kind) -> str:
-    relations = [relation for relation in record.relations if relation.kind == kind]
+def _changes(view: DecisionView, key: str, relations: list[Relation]) -> str:
     links = []
     for relation in relations[:_MAX_IN_CELL]:
         other = view.records[relation.path]
         notes = [view.strings["in_part"]] if relation.partial else []
-        if kind == "superseded_by" and other.status in NOT_IN_EFFECT:
+        if key == "extended_by" and other.status in NOT_IN_EFFECT:
             notes.append(view.strings[f"status_{other.status}"].lower())
         links.append(
             f'<a href="{view.href(view.log_url, view.urls[other.path])}">'
@@ -111,4 +136,4 @@ def _changes(view: DecisionView, record: Record, kind: Kind) -> str:
         )
     if len(relations) > _MAX_IN_CELL:
         links.append("…")
-    return f"{view.strings[kind]} {', '.join(links)}" if links else ""
+    return f"{view.strings[key]} {', '.join(links)}"

@@ -28,6 +28,9 @@ def record_panel(view: DecisionView, path: str) -> str:
 
 def _facts(view: DecisionView, record: Record) -> str:
     facts = [view.badge(record)]
+    if record.status not in (record.standing, "unknown"):
+        said = view.strings[f"status_{record.status}"]
+        facts.append(f"<span>{view.strings['own_status']} {said}</span>")
     if record.qualifier:
         facts.append(f"<span>{escape(short(record.qualifier, _LONGEST_NOTE))}</span>")
     if record.date:
@@ -38,13 +41,17 @@ def _facts(view: DecisionView, record: Record) -> str:
 
 
 def _banner(view: DecisionView, record: Record) -> str:
-    if not record.in_force and record.status != "superseded":
+    if not record.in_force and record.standing != "superseded":
         return ""
     words = view.strings
     items = [_item(view, record, Relation("superseded_by", path)) for path in record.in_force]
-    now = words["now_in_force"] if items else words["no_successor"]
-    if items and all(view.records[path].status in NOT_IN_EFFECT for path in record.in_force):
-        now = words["successor_pending"]
+    standings = {view.records[path].standing for path in record.in_force}
+    if standings == {"accepted"}:
+        now = words["now_in_force"]
+    elif standings.issubset(NOT_IN_EFFECT):
+        now = words["successor_pending" if items else "no_successor"]
+    else:
+        now = f"{words['superseded_by']}:"
     return (
         f'<div class="kb-banner" role="note"><strong>{words["is_superseded"]}</strong> {now}'
         f"{folded_list(items, _UNFOLDED['superseded_by'], words)}</div>"
@@ -53,10 +60,12 @@ def _banner(view: DecisionView, record: Record) -> str:
 
 def _relations(view: DecisionView, record: Record) -> str:
     rows = []
+    headed = view.headed(record)
     for kind, unfolded in _UNFOLDED.items():
-        if items := [_item(view, record, each) for each in record.relations if each.kind == kind]:
+        for key in (key for key in headed if headed[key][0].kind == kind):
+            items = [_item(view, record, each) for each in headed[key]]
             listed = folded_list(items, unfolded, view.strings)
-            rows.append(f'<dt>{view.strings[kind]}</dt><dd data-kind="{kind}">{listed}</dd>')
+            rows.append(f'<dt>{view.strings[key]}</dt><dd data-kind="{kind}">{listed}</dd>')
     return f'<dl class="kb-relations">{"".join(rows)}</dl>' if rows else ""
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from kbpublic.adr.model import Record
+from kbpublic.adr.model import KINDS, Record, Relation
 from kbpublic.site.navigation import short
 from kbpublic.site.raw_html import escape
 
@@ -19,7 +19,10 @@ _SHORT_NAME = 32
 
 @dataclass(frozen=True)
 class DecisionView:
-    """URLs are percent-encoded and start at the site's top. `urls` and `roots` go by path."""
+    """URLs are percent-encoded and start at the site's top. `urls` and `roots` go by path.
+
+    `svg_href` is the attribute that holds the address of a link in the graph.
+    """
 
     records: Mapping[str, Record]
     urls: Mapping[str, str]
@@ -27,6 +30,7 @@ class DecisionView:
     index_url: str
     strings: Mapping[str, str]
     roots: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    svg_href: str = "href"
 
     @cached_property
     def folders(self) -> dict[str, list[Record]]:
@@ -48,21 +52,35 @@ class DecisionView:
         return escape(("../" * from_url.count("/") or "./") + url)
 
     def link(self, from_url: str, record: Record) -> str:
-        number = f"<b>{escape(record.label)}</b> " if record.label else ""
+        number = f"<b>{escape(record.name)}</b> " if record.label else ""
         href = self.href(from_url, self.urls[record.path])
         return f'<a href="{href}">{number}{escape(short(record.title, _LONGEST_TITLE))}</a>'
 
     def short_name(self, record: Record) -> str:
-        return record.label or short(record.title, _SHORT_NAME)
+        return record.name or short(record.title, _SHORT_NAME)
 
     def badge(self, record: Record) -> str:
-        word = self.strings[f"status_{record.status}"]
-        return f'<span class="kb-badge kb-{record.status}">{word}</span>'
+        word = self.strings[f"status_{record.standing}"]
+        return f'<span class="kb-badge kb-{record.standing}">{word}</span>'
+
+    def headed(self, record: Record) -> dict[str, list[Relation]]:
+        """Its relations by the key of their heading, strongest first.
+
+        A supersession that never took effect has a heading of its own.
+        """
+        found: dict[str, list[Relation]] = {}
+        for relation in sorted(record.relations, key=lambda each: KINDS.index(each.kind)):
+            key: str = relation.kind
+            effect = record.effect(relation, self.records[relation.path])
+            if key in ("supersedes", "superseded_by") and effect in ("proposed", "rejected"):
+                key += f"_{effect}"
+            found.setdefault(key, []).append(relation)
+        return found
 
     def filter_classes(self, record: Record) -> str:
         """A root goes by its position, since its id is the user's text."""
         roots = (f" kb-r{self.root_ids.index(root)}" for root in self.roots.get(record.path, ()))
-        return f"kb-entry kb-{record.status}{''.join(roots)}"
+        return f"kb-entry kb-{record.standing}{''.join(roots)}"
 
     def index_json(self) -> bytes:
         records = [
