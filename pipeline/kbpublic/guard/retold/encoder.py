@@ -8,6 +8,7 @@ import json
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,7 @@ from tokenizers import Tokenizer, Truncation
 from kbpublic.base.errors import KbError
 from kbpublic.guard.retold.model import HOW_TO_NAME
 
-Matrix = NDArray[np.float32]
+Matrix: TypeAlias = NDArray[np.float32]
 
 
 class Encoder:

@@ -80,7 +80,7 @@ def _unit(vectors: Matrix | NDArray[np.int8]) -> Matrix:
 def _packed(states: Matrix) -> bytes:
     pieces = states[1:-1] if len(states) > 2 else states  # Without the marks of start and end.
     coarse = np.rint(pieces * (127 / np.abs(pieces).max(-1, keepdims=True))).astype(np.int8)
-    return _unit(states.mean(0)).tobytes() + coarse.tobytes()
+    return b"".join(part.tobytes() for part in (_unit(states.mean(0)), coarse))
 
 
 def _unpacked(data: bytes, width: int) -> Meaning:
