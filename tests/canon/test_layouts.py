@@ -154,7 +154,7 @@ def test_a_published_root_keeps_its_own_opt_in(canon, tmp_path):
                 "src/a.md": "",
                 "src/b.md": "",
             },
-            ['content = "src"', 'dialect = "mkdocs"'],
+            ['content = "src"', 'dialect = "mkdocs"', 'mkdocs = "mkdocs.yml"'],
             "1 of 2 pages",
         ),
         ({"README.md": "", "notes/a.md": ""}, ['content = "."'], "2 of 2 pages"),

@@ -29,8 +29,8 @@ def _tagged(loader: yaml.SafeLoader, tag: str, node: yaml.Node) -> object:
 
 
 for _kind in ("bool", "int", "float", "timestamp", "binary"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", _Loader.construct_yaml_str)
-_Loader.add_multi_constructor("", _tagged)  # type: ignore[no-untyped-call]
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda _, node: str(node.value))
+_Loader.add_multi_constructor("", _tagged)
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def _values(name: str, read: Callable[[str], str | None]) -> dict[str, Any]:
         raise ControlFileError(
             f"{name} is not valid YAML. Correct {where}, and indent with spaces."
         ) from None
-    if not isinstance(values, dict):
+    if top is None or not isinstance(values, dict):
         raise ControlFileError(f"{name} holds no settings. Start it with `site_name: NAME`.")
     tagged = [key.value for key, value in top.value if not re.search(r":(str|null)$", value.tag)]
     for key in _STEERING:

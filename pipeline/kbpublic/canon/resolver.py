@@ -83,6 +83,12 @@ class Root:
     def pages_folder(self) -> Path:
         return self.file_of(KNOWLEDGE)
 
+    @property
+    def page_folders(self) -> dict[str, Path]:
+        """By name: that folder, and the second one that mkdocs.yml may name."""
+        names = [self.name_of(KNOWLEDGE), *filter(None, [self.source.layout.beside])]
+        return {name: on_disk(self.path, name) for name in names}
+
     def name_of(self, path: str) -> str:
         """A path as the root's owner knows it."""
         return self.source.layout.name(path)
@@ -347,8 +353,9 @@ def _refuse_confusable_roots(canons: Canons) -> None:
     for inner in canons.roots:
         for outer in canons.roots:
             is_folder = inner.path != outer.path and not inner.is_sealed
-            if is_folder and inner.path.is_relative_to(outer.pages_folder):
-                raise KbError(
-                    f"The root `{inner.id}` lies under {outer.name_of(KNOWLEDGE) or 'the top'} of "
-                    f"`{outer.id}`, and would be read as a part of it. Move it out."
-                )
+            for name, folder in outer.page_folders.items() if is_folder else ():
+                if inner.path.is_relative_to(folder):
+                    raise KbError(
+                        f"The root `{inner.id}` lies under {name or 'the top'} of `{outer.id}`, "
+                        "and would be read as a part of it. Move it out."
+                    )

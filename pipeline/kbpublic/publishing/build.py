@@ -68,7 +68,7 @@ def report(review: Review) -> dict[str, object]:
 
 def _check_place(out: Path, canons: Canons) -> None:
     # Pages that lie at the top leave no other place. There, an output folder is not read.
-    pages = {canons.primary.pages_folder} - {canons.primary.path}
+    pages = set(canons.primary.page_folders.values()) - {canons.primary.path}
     off_limits = [*pages, *(root.path for root in canons.read_only)]
     output.check_output_folder(out, off_limits)
     for root in canons.roots:
