@@ -11,7 +11,7 @@ from kbpublic.base.errors import KbError
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, expand_home, on_disk
 from kbpublic.base.reading import readable_text
 from kbpublic.canon.config import Config, read_config, root_id
-from kbpublic.canon.layout import LAYOUT_FILE, holds_a_canon
+from kbpublic.canon.layout import LAYOUT_FILE, holds_a_canon, names_a_layout
 from kbpublic.canon.sealed import Sealed, has_signature
 from kbpublic.canon.settings import SETTINGS_FILE, Settings, read_dialect, read_settings
 from kbpublic.canon.source import Entry, Source
@@ -327,6 +327,8 @@ def primary_folder(request: Request) -> tuple[Path, str]:
         return here / ".cascade-ide", ".cascade-ide"
     if holds_a_canon(here):
         return here, "working folder"
+    for above in filter(names_a_layout, here.parents):
+        raise KbError(f"{here} lies inside a canon. Run this in {above}, or pass --canon DIR.")
     raise KbError(
         f"No canon is named, and {here} has no knowledge/ folder. Pass --canon DIR or "
         "--config FILE, or set AGENT_NOTES_CONFIG. To publish this folder, run `kbpublic init`."

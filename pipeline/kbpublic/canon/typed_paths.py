@@ -44,7 +44,7 @@ def locate_file(canons: Canons, typed: str) -> tuple[Root, str]:
             return root, path
     raise KbError(
         f"No root has the file {typed}. Give its path from the canon's top, as in "
-        "knowledge/adr/001-start.md."
+        f"{canons.primary.name_of(KNOWLEDGE)}adr/001-start.md."
     )
 
 

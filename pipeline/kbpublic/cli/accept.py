@@ -6,7 +6,6 @@ from kbpublic.base.paths import from_disk
 from kbpublic.canon.resolver import Request
 from kbpublic.cli import options
 from kbpublic.cli.terminal import counted, log, print_json, say
-from kbpublic.guard.accepted import ACCEPTED_FILE
 from kbpublic.publishing.accept import accept_findings
 
 
@@ -34,7 +33,7 @@ def accept(
         raise click.UsageError("Give a PATH, or --all.")
     if not reason.strip():
         raise click.UsageError("--reason is empty. Say why the text may stay.")
-    accepted = accept_findings(request, path, rule, since, from_disk(reason), audience, log)
+    accepted, file = accept_findings(request, path, rule, since, from_disk(reason), audience, log)
     if as_json:
         print_json({"accepted": accepted})
         return 0
@@ -43,5 +42,5 @@ def accept(
             say(f"  {finding.rule}: {finding.file}{f':{finding.line}' if finding.line else ''}")
     say(f"Accepted {counted(len(accepted), 'finding')}.", "green", bold=True)
     if accepted:
-        say(f"Stage {ACCEPTED_FILE} with `git add`, and commit it.")
+        say(f"Stage {file} with `git add`, and commit it.")
     return 0

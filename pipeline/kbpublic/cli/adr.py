@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -24,7 +25,8 @@ from kbpublic.cut.text import Text
 
 _COLOURS = {"accepted": "green", "proposed": "blue", "rejected": "red", "deferred": "yellow"}
 _COLOURS |= {"superseded": "magenta", "deprecated": "magenta", "draft": "cyan"}
-_Read = tuple[DecisionLog, list[Finding], int]
+# The last gives a path as its owner knows it.
+_Read = tuple[DecisionLog, list[Finding], int, Callable[[str], str]]
 
 
 @click.command()
@@ -44,11 +46,11 @@ def adr(
     if folder is not None:
         if request.canon is not None:
             raise click.UsageError("Give DIR or --canon, not both.")
-        decisions, found, read = _read_folder(folder, legacy_encoding)
+        decisions, found, read, name_of = _read_folder(folder, legacy_encoding)
     elif legacy_encoding is not None:
         raise click.UsageError("--legacy-encoding needs DIR. A canon sets it in public-kb.toml.")
     else:
-        decisions, found, read = _read_cut(request)
+        decisions, found, read, name_of = _read_cut(request)
 
     findings = in_reading_order(found)
     records = list(decisions.records.values())
@@ -57,7 +59,7 @@ def adr(
         print_json({"records": records, "findings": findings, "read": read})
         log(summary)
     else:
-        _print_records(decisions)
+        _print_records(decisions, name_of)
         print_findings(findings, verbose)
         say(summary)
     return int(blocks(findings, strict))
@@ -73,7 +75,7 @@ def _read_folder(name: str, legacy_encoding: str | None) -> _Read:
         raise KbError(f"--legacy-encoding: {legacy_encoding} is unknown. Try cp1251.") from None
     pages, findings = read_folder(folder, legacy_encoding or None)
     decisions = log_of(pages, from_disk(folder.resolve().name))
-    return decisions, findings + decisions.findings, len(pages)
+    return decisions, findings + decisions.findings, len(pages), str
 
 
 def _read_cut(request: Request) -> _Read:
@@ -91,7 +93,7 @@ def _read_cut(request: Request) -> _Read:
         if line and isinstance(shipped.content, Text):
             line = shipped.content.source_line(line)
         findings.append(replace(finding, root=shipped.file.root, line=line))
-    return decisions, with_names(canons, findings), len(pages)
+    return decisions, with_names(canons, findings), len(pages), canons.primary.name_of
 
 
 def _summary(records: list[Record], read: str) -> str:
@@ -102,11 +104,11 @@ def _summary(records: list[Record], read: str) -> str:
     return f"Read {read}. {counted(len(records), 'decision record')}: {by_status}."
 
 
-def _print_records(decisions: DecisionLog) -> None:
+def _print_records(decisions: DecisionLog, name_of: Callable[[str], str]) -> None:
     for folder, grouped in groupby(decisions.records.values(), lambda r: posixpath.dirname(r.path)):
         records = list(grouped)
         if folder:
-            say(f"{folder}/", bold=True)
+            say(name_of(f"{folder}/") or "./", bold=True)
         width = max(3, *(len(record.name) for record in records))
         say(f"  {'No.':<{width}}  {'Status':<10}  {'Date':<10}  Title", bold=True)
         for record in records:

@@ -15,12 +15,14 @@ from kbpublic.cut.overlay import Overlay
 from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.snippets import included_path
 from kbpublic.cut.text import Text
+from kbpublic.cut.vault_names import is_unread
 from kbpublic.markdown.dialects import DIALECTS
 from kbpublic.markdown.mkdocs.snippets import snippets_in
 from kbpublic.markdown.pointers import Pointer, parse_pointer
 from kbpublic.markdown.targets import local_target
 
 _MENTIONED = "a published page names it in a code span"
+_IN_PART = "a published page includes a part of it"
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class _Reference:
     line: int
     in_code: bool
     pointer: Pointer | None = None
+    in_part: bool = False
 
 
 def listed(file: Candidate) -> Decision | None:
@@ -54,10 +57,13 @@ def referenced(
             )
             if reference.pointer:
                 file = overlay.pointed_at(reference.pointer)
-            if file is None or file in closed or (reference.in_code and not _is_text(file)):
+            if file is None or file in closed or is_unread(page, file):
                 continue
-            only_named = reference.in_code and not listed(file)
-            reason = _MENTIONED if only_named else "a published page refers to it"
+            if reference.in_code and not _ships_by_mention(file):
+                continue
+            only_named = (reference.in_code or reference.in_part) and not listed(file)
+            how = _IN_PART if reference.in_part else _MENTIONED
+            reason = how if only_named else "a published page refers to it"
             (named if only_named else wanted).setdefault(
                 file, Decision("publish", "referenced", reason, page.path, reference.line)
             )
@@ -79,6 +85,12 @@ def notices(file: Candidate, made: Decision) -> Iterator[Finding]:
             f"it or list it under `ship` in {SETTINGS_FILE}."
         )
         yield warning("shipped-by-mention", file.root, made.file, message, made.line)
+    elif made.reason == _IN_PART:
+        message = (
+            f"All of {file.path} is published, though this snippet shows only a part. Move the "
+            f"part to a file of its own, or list the file under `ship` in {SETTINGS_FILE}."
+        )
+        yield warning("shipped-by-mention", file.root, made.file, message, made.line)
     elif made.rule in ("mark", "front-matter") and file.has_flags:
         message = (
             f"Withheld, though a page or `ship` asks for it: {made.reason}. If it is private, "
@@ -98,7 +110,8 @@ def references(page: str, text: Text) -> Iterator[_Reference]:
     for snippet in snippets_in(text.content) if DIALECTS[text.dialect].has_snippets else ():
         if snippet.path and not is_markdown(snippet.path):
             path = included_path(page, snippet)
-            yield _Reference(path, text.line_at(snippet.line[0]), in_code=False)
+            in_part = bool(snippet.ranges or snippet.section)
+            yield _Reference(path, text.line_at(snippet.line[0]), in_code=False, in_part=in_part)
     for start, end in text.scan.code_spans:
         named = nfc(text.content[start:end]).strip("`").strip().replace("\\", "/")
         if "/" in named and not is_markdown(named):
@@ -106,7 +119,10 @@ def references(page: str, text: Text) -> Iterator[_Reference]:
             yield _Reference(path, text.line_at(start), in_code=True)
 
 
-def _is_text(file: Candidate) -> bool:
+def _ships_by_mention(file: Candidate) -> bool:
+    """Only text, and not in a vault or a code repository, where such names are plain talk."""
+    if file.policy.is_opt_in or not file.policy.root.source.layout.folder:
+        return False
     try:
         return isinstance(file.content, str)
     except UnreadableError:

@@ -40,3 +40,11 @@ def _asks(file: Candidate) -> bool:
         root = file.policy.root
         text = root.readable_text(file.path, root.source.read(file.entry))
         return bool(_MAY_ASK.search(text or ""))
+
+
+def has_the_flag(text: str) -> bool:
+    """Whether its writer chooses pages one by one, for this publisher or another."""
+    try:
+        return bool(_MAY_ASK.search(text)) and has_permission(text, _KEYS)
+    except UnreadableError:
+        return False

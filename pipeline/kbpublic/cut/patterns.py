@@ -85,25 +85,32 @@ def parse_pattern(
     under: str = "",
     folder: str = KNOWLEDGE,
     beside: str = "",
+    is_nested: bool = False,
 ) -> Pattern:
     """A line that withholds gets every reading it can have; one that `opens` gets a single one.
 
     In an `anchored` one, a bare name is one file, not that name in every folder. `folder` is the
-    pages' own, which a line may start with, and so it may with `beside`, a second one.
+    pages' own, which a line may start with, and so it may with `beside`, a second one. With
+    `is_nested`, it holds a `knowledge/` of the owner's, which is then what a line means by that.
     """
     typed = nfc(typed).strip().strip("\u200b\ufeff")
     negated = typed.startswith("!")
     whole = fold(typed.removeprefix("!")).strip()
+    text = whole
+    if is_nested:
+        text = re.sub(r"^[./\\]*(?=knowledge[/\\])", KNOWLEDGE, whole)
+    if (opens or negated) and folder[:1] not in ("", "/"):
+        text = re.sub(rf"^(?:\./|/)*{re.escape(fold(folder))}(?=.)", KNOWLEDGE, text)
     # A name can hold ` #` too, so any of them may be the one that starts the comment.
-    starts = islice(_COMMENT.finditer(whole), _MOST_COMMENT_STARTS)
-    bare = [_unquoted(text) for text in (*(whole[: start.start()] for start in starts), whole)]
+    starts = islice(_COMMENT.finditer(text), _MOST_COMMENT_STARTS)
+    bare = [_unquoted(each) for each in (*(text[: start.start()] for start in starts), text)]
     usual = _forgiven(bare[0])
     repeats_zone = not under and f"{usual.strip('/')}/" in HARD_ZONES + SOFT_ZONES
     if repeats_zone or anchored or (opens and usual.endswith("/")):
         usual = "/" + usual.lstrip("/")
     spellings = {usual}
     if not (negated or opens or repeats_zone):
-        spellings |= {whole, *map(_forgiven, bare), *map(_literal, (whole, *bare))}
+        spellings |= {whole, *map(_forgiven, bare), *map(_literal, (text, *bare))}
         if not whole.startswith("#"):
             meant = meant_paths(bare[0], fold(folder)) - {bare[0]}
             spellings |= {*map(_forgiven, meant), *map(_literal, meant)}
@@ -135,11 +142,19 @@ def parse_patterns(
     under: str = "",
     folder: str = KNOWLEDGE,
     beside: str = "",
+    is_nested: bool = False,
 ) -> list[Pattern]:
     """A comment that spells out a name, as `#inbox.md` does, withholds that file. It opens none."""
     return [
         parse_pattern(
-            line, number, opens=opens, anchored=anchored, under=under, folder=folder, beside=beside
+            line,
+            number,
+            opens=opens,
+            anchored=anchored,
+            under=under,
+            folder=folder,
+            beside=beside,
+            is_nested=is_nested,
         )
         for number, line in enumerate(text.split("\n"), 1)
         if line.strip() and not (line.lstrip().startswith("#") and (opens or set(line) & set("*?")))

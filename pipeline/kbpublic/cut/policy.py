@@ -335,8 +335,22 @@ def _ignore_file(root: Root, reach: tuple[_Names, ...]) -> IgnoreFile:
     folder = root.source.layout.folder or f"/{root.path.name}/"
     return IgnoreFile(
         root.id,
-        PatternList(parse_patterns(text or "", folder=folder, beside=root.source.layout.beside)),
+        PatternList(
+            parse_patterns(
+                text or "",
+                folder=folder,
+                beside=root.source.layout.beside,
+                is_nested=_is_nested(root),
+            )
+        ),
         reach,
+    )
+
+
+def _is_nested(root: Root) -> bool:
+    """Whether a pages' folder of another name holds a `knowledge/`."""
+    return root.source.layout.folder != KNOWLEDGE and any(
+        fold(entry.path).startswith(KNOWLEDGE * 2) for entry in root.source.entries
     )
 
 
@@ -348,7 +362,12 @@ def _entries_for(root: Root, entries: tuple[str, ...], anchored: bool) -> Patter
             typed = addressed[2] if addressed else entry
             patterns.append(
                 parse_pattern(
-                    typed, opens=True, anchored=anchored, beside=root.source.layout.beside
+                    typed,
+                    opens=True,
+                    anchored=anchored,
+                    folder=root.source.layout.folder,
+                    beside=root.source.layout.beside,
+                    is_nested=_is_nested(root),
                 )
             )
     return PatternList(patterns)

@@ -13,14 +13,14 @@ from dataclasses import replace
 from functools import cache, partial
 from urllib.parse import unquote
 
-from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, nfc, suffix
+from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, nfc
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.record_links import RecordLinks
 from kbpublic.cut.relink import unlinked
 from kbpublic.cut.repoint import relative_href, repoint_edits
 from kbpublic.cut.text import Edit, Text
 from kbpublic.cut.vault_anchors import VaultAnchors
-from kbpublic.cut.vault_names import VaultNames
+from kbpublic.cut.vault_names import VaultNames, is_unread
 from kbpublic.markdown.front_matter import body_start
 from kbpublic.markdown.obsidian import SIZE
 from kbpublic.markdown.pointers import parse_pointer
@@ -28,8 +28,6 @@ from kbpublic.markdown.scan import Link, Span
 from kbpublic.markdown.slugs import slugify
 from kbpublic.markdown.targets import NOT_PUBLISHED, Target, local_target
 
-# They name other notes and hold text of their own, and the cut reads neither.
-_UNREAD = (".canvas", ".base")
 _MARKUP = re.compile(r"[\\*\[\]<|$]|[=~](?=[=~])|(?<![^\W_])_|_(?![^\W_])")
 _OPENS_A_VALUE = re.compile(r"""[^"']*[-:\[,]\s*""")
 
@@ -69,7 +67,7 @@ class VaultLinks:
             return Target(KNOWLEDGE + name.lstrip("/")), False
         if not file.is_page:
             # The site shows no properties, so a file would ship for one unseen.
-            is_open = not in_properties and suffix(file.path) not in _UNREAD
+            is_open = not in_properties and not is_unread(page, file)
             shown = next((part for part in parts if part.startswith("page=")), "")
             return Target(file.public_path, shown), is_open
         if file not in self._pages:

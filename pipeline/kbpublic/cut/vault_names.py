@@ -6,9 +6,15 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from kbpublic.base.errors import UnreadableError
-from kbpublic.base.paths import KNOWLEDGE, fold
+from kbpublic.base.paths import KNOWLEDGE, fold, suffix
 from kbpublic.cut.candidate import Candidate
+from kbpublic.markdown.dialects import DIALECTS
 from kbpublic.markdown.front_matter import read_front_matter
+
+
+def is_unread(page: Candidate, file: Candidate) -> bool:
+    """A canvas or a base names other notes and holds text of its own, and the cut reads neither."""
+    return DIALECTS[page.dialect].links_by_name and suffix(file.path) in (".canvas", ".base")
 
 
 class VaultNames:

@@ -62,7 +62,7 @@ class Choice:
                 return files
         raise KbError(
             f"`{self._root.id}` has no page or folder {typed}. Give its path from the canon's top, "
-            "as in knowledge/adr/001-start.md."
+            f"as in {self._root.name_of(KNOWLEDGE)}adr/001-start.md."
         )
 
     def _listed(self) -> Iterator[list[Candidate]]:

@@ -95,7 +95,9 @@ def _named(root: Root, typed: str) -> set[str]:
     pattern = parse_pattern(typed, opens=True, anchored=True)
     if matching := {entry.path for entry in entries if pattern.covers(entry.path)}:
         return matching
-    raise KbError(f"`{root.id}` has no file {typed}. Give its path from knowledge/.")
+    raise KbError(
+        f"`{root.id}` has no file {typed}. Give its path from {root.name_of(KNOWLEDGE) or './'}."
+    )
 
 
 def _listed(canons: Canons, known: Sequence[Import]) -> tuple[dict[str, set[str]], list[str]]:

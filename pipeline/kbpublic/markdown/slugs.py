@@ -46,14 +46,19 @@ class Slugger:
         return slug
 
 
-def has_top_heading(tokens: Sequence[Token]) -> bool:
-    """Whether the first heading is an `h1`, or opens the page and outranks all the others."""
+def top_heading_number(tokens: Sequence[Token]) -> int | None:
+    """Which heading is the title: the first, or Markdown's first if lesser HTML ones precede it."""
     headings = [token for token in tokens if token.type == "heading_open"]
     if not headings or headings[0].meta.get("is_section"):
-        return False
+        return None
+    for number, heading in enumerate(headings):
+        if heading.tag == "h1":
+            return number
+        if heading.markup != "html":
+            break
     first, *rest = headings
     opens_page = next(token for token in tokens if token.type != "html_block") is first
-    return first.tag == "h1" or (opens_page and all(other.tag > first.tag for other in rest))
+    return 0 if opens_page and all(other.tag > first.tag for other in rest) else None
 
 
 def page_title(path: str, front: FrontMatter, top_heading: str) -> str:

@@ -28,8 +28,8 @@ def accept_findings(
     reason: str,
     audience: str = PUBLIC,
     log: Log = lambda line: None,
-) -> list[Finding]:
-    """Those of one file, or of all if none is typed."""
+) -> tuple[list[Finding], str]:
+    """Those of one file, or of all if none is typed. Also names the file that records them."""
     if rule is not None and rule not in RULES:
         raise KbError(f"`{rule}` cannot be accepted. These rules can: {', '.join(RULES)}.")
     canons, review, findings = _present_findings(request, since, audience)
@@ -62,7 +62,7 @@ def accept_findings(
             f"Nothing to accept in {typed}: {problem}. Give the same --config, --root and --since "
             "as the check that found it."
         )
-    return list(entries.values())
+    return list(entries.values()), canons.primary.name_of(ACCEPTED_FILE)
 
 
 def _present_findings(

@@ -12,7 +12,7 @@ from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.front_matter import FrontMatter
 from kbpublic.markdown.headings import anchors_of
 from kbpublic.markdown.html_tags import Tag, split_html
-from kbpublic.markdown.slugs import has_top_heading, page_title
+from kbpublic.markdown.slugs import page_title, top_heading_number
 
 _INLINE_TAGS = frozenset({"a", "b", "code", "em", "i", "kbd", "span", "strong", "sub", "sup"})
 
@@ -40,8 +40,9 @@ def read_outline(path: str, text: str, dialect: str = DEFAULT_DIALECT) -> Outlin
     if not is_markdown(path):
         return Outline(posixpath.basename(path), "", (Section("", "", _one_line([text])),))
     front, tokens = parse_page(text, dialect)
-    headings = (tokens[n + 1] for n, token in enumerate(tokens) if token.type == "heading_open")
-    top = _one_line([_shown(next(headings))]) if has_top_heading(tokens) else ""
+    headings = [tokens[n + 1] for n, token in enumerate(tokens) if token.type == "heading_open"]
+    number = top_heading_number(tokens)
+    top = "" if number is None else _one_line([_shown(headings[number])])
     return outline_of(page_title(path, front, top) or path, front, tokens)
 
 

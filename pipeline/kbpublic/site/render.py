@@ -13,7 +13,7 @@ from kbpublic.markdown.front_matter import FrontMatter
 from kbpublic.markdown.headings import anchors_of
 from kbpublic.markdown.html_tags import Tag, split_html
 from kbpublic.markdown.scan import without_comments
-from kbpublic.markdown.slugs import has_top_heading, page_title, plain_text
+from kbpublic.markdown.slugs import page_title, plain_text, top_heading_number
 from kbpublic.search.outline import outline_of
 from kbpublic.search.page_index import index_page
 from kbpublic.site.description import describe
@@ -64,7 +64,7 @@ def render_page(path: str, text: str, dialect: str = DEFAULT_DIALECT) -> Documen
     page = _PageRenderer(tokens)
     pieces, anchors = page.out.finish()
 
-    top = page.headings[0] if has_top_heading(tokens) else None
+    top = None if page.top is None else page.headings[page.top]
     below_top = [heading for heading in page.headings if heading is not top and heading.anchor]
     top_level = min((heading.level for heading in below_top), default=0)
     title = page_title(path, front, top.text if top else "")
@@ -114,6 +114,7 @@ class _PageRenderer:
     def __init__(self, tokens: Sequence[Token]) -> None:
         self.out = HtmlWriter(frozenset(_closed_tags(tokens)))
         self.headings: list[Heading] = []
+        self.top = top_heading_number(tokens)
         self.has_diagram = False
         previous = None
         for token in tokens:
@@ -130,7 +131,7 @@ class _PageRenderer:
         match token.type:
             case "heading_open" | "alert_title_open" | "definition":
                 pass
-            case "heading_close" if len(self.headings) == 1:
+            case "heading_close" if len(self.headings) - 1 == (self.top or 0):
                 write(_plain_tag(token))
                 write(FirstHeadingEnd())
             case "fence" | "code_block":

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from kbpublic.base.errors import KbError
 from kbpublic.base.files import walk
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown, on_disk
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown, on_disk, parents
 from kbpublic.base.reading import readable_text
 from kbpublic.canon.layout import FRONT_FOLDER, Layout
 from kbpublic.canon.mkdocs_file import read_mkdocs
 from kbpublic.canon.settings import ALL, OPT_IN
+from kbpublic.cut.opt_in import has_the_flag
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 
 _VAULT = ".obsidian"
@@ -20,6 +21,13 @@ _VAULT = ".obsidian"
 _OF_ANY_REPOSITORY = re.compile(
     r"(?:readme|licen[cs]e|changelog|contributing|security|code_of_conduct|agents|claude)\.\w+$"
 )
+_OF_CODE = re.compile(
+    r"(?:pyproject\.toml|setup\.py|package\.json|cargo\.toml|go\.mod|pom\.xml|cmakelists\.txt"
+    r"|composer\.json|gemfile|build\.gradle(?:\.kts)?|[^/]+\.slnx?)$"
+)
+_OF_PAGES = ("docs", "doc", "content")
+_WIKILINK = re.compile(r"\[\[\w[^\[\]\n]*\]\]")
+_TEMPLATES = re.compile(r"[\W\d_]*(?:templates?|шаблоны)")
 _TEMPLATE_SETTINGS = {
     "templates.json": "folder",
     "plugins/templater-obsidian/data.json": "templates_folder",
@@ -56,31 +64,44 @@ def recognise(folder: Path) -> Existing | None:
         if is_markdown(name) and not _OF_ANY_REPOSITORY.match(fold(name))
         if not name.startswith(FRONT_FOLDER)
     ]
-    has_others = any(not fold(name).startswith(KNOWLEDGE) for name in pages)
-    if (folder / _VAULT).is_dir() and (has_others or not (folder / KNOWLEDGE).is_dir()):
+    others = [name for name in pages if not fold(name).startswith(KNOWLEDGE)]
+    if (folder / _VAULT).is_dir() and (others or not (folder / KNOWLEDGE).is_dir()):
         return _vault(folder, ".")
     if any(name.startswith(KNOWLEDGE) for name in folded) or (folder / KNOWLEDGE).exists():
-        return None
+        return _vault(folder, ".") if _use_wikilinks(folder, others) else None
     if "quartz.config.ts" in folded or "quartz.config.yaml" in folded:
         return _vault(folder, "content")
     if config := mkdocs_name(folder):
         return _mkdocs(folder, config)
-    tops = {name.partition("/")[0] if "/" in name else "." for name in pages}
-    if vaults := sorted(top for top in tops if (on_disk(folder, top) / _VAULT).is_dir()):
-        return _vault(folder, vaults[0] if len(vaults) == 1 else ".")
-    # A clone of a vault often lacks its settings.
-    if sum("[[" in _text(on_disk(folder, name)) for name in pages) * 4 > len(pages):
-        return _vault(folder, ".")
     if not pages:
         return None
-    return Existing("a folder of pages", tops.pop() if tops in ({"docs"}, {"content"}) else ".")
+    holders = {above for name in pages for above in parents(name)}
+    if vaults := [each for each in holders if (on_disk(folder, each) / _VAULT).is_dir()]:
+        return _vault(folder, vaults[0] if len(vaults) == 1 else ".")
+    # A clone of a vault often lacks its settings.
+    if _use_wikilinks(folder, pages) or any((up / _VAULT).is_dir() for up in folder.parents):
+        return _vault(folder, ".")
+    tops = {name.partition("/")[0] for name in pages}
+    is_code = any(map(_OF_CODE.match, folded))
+    content = next((top for top in _OF_PAGES if top in tops and (is_code or tops == {top})), ".")
+    # Among code lie notes that were never meant for readers.
+    is_chosen = (is_code and content == ".") or any(
+        has_the_flag(_text(on_disk(folder, name))) for name in pages
+    )
+    return Existing("a folder of pages", content, publish=OPT_IN if is_chosen else ALL)
+
+
+def _use_wikilinks(folder: Path, pages: list[str]) -> bool:
+    return sum(bool(_WIKILINK.search(_text(on_disk(folder, n)))) for n in pages) * 4 > len(pages)
 
 
 def _vault(folder: Path, content: str) -> Existing:
-    templates = []
+    top = on_disk(folder, content)
+    inside = top.iterdir() if top.is_dir() else ()
+    templates = [f"/{each.name}/" for each in inside if _TEMPLATES.fullmatch(fold(each.name))]
     for name, key in _TEMPLATE_SETTINGS.items():
         with suppress(ValueError, LookupError, TypeError, AttributeError):
-            named = json.loads(_text(on_disk(folder, content) / _VAULT / name))[key].strip("/")
+            named = json.loads(_text(top / _VAULT / name))[key].strip("/")
             templates += (
                 [f"/{named}/"] if on_disk(folder, f"{content}/{named}").is_dir() and named else []
             )

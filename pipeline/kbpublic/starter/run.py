@@ -41,7 +41,8 @@ def init_canon(path: Path, source: str | None) -> Outcome:
     existing = recognise(folder.path) if folder.path.exists() and not has_layout else None
     at_top = has_layout or existing is not None
     # A page added to an existing canon would be published with it.
-    wanted = pieces.pages() if not at_top and _is_new(folder) else []
+    is_new = not at_top and _is_new(folder)
+    wanted = pieces.pages() if is_new else []
     wanted += pieces.control_files_at_top(existing) if at_top else pieces.control_files()
     wanted += pieces.canon_set_up(source)
     if shutil.which("kbpublic") is None:
@@ -49,6 +50,10 @@ def init_canon(path: Path, source: str | None) -> Outcome:
     outcome = _add(folder, wanted, source)
     if existing:
         outcome.notes.insert(0, _what_would_ship(folder, existing))
+    elif not is_new and SETTINGS_FILE in outcome.created:
+        outcome.notes.append(
+            _what_would_ship(folder, Existing("a canon", KNOWLEDGE), SETTINGS_FILE)
+        )
     elif (name := mkdocs_name(folder.path)) and not (layout := layout_on_disk(folder.path)).mkdocs:
         outcome.notes.append(
             f'To give the site the pages, menu and colours of {name}, add mkdocs = "{name}" at '
@@ -63,7 +68,7 @@ def init_canon(path: Path, source: str | None) -> Outcome:
     return outcome
 
 
-def _what_would_ship(folder: Folder, existing: Existing) -> str:
+def _what_would_ship(folder: Folder, existing: Existing, settings: str = LAYOUT_FILE) -> str:
     try:
         decisions = cut(resolve(Request(str(folder.path)))).decisions
     except KbError as problem:
@@ -72,7 +77,7 @@ def _what_would_ship(folder: Folder, existing: Existing) -> str:
     how = (
         "Put `publish: true` in the front matter of each page to publish."
         if existing.publish == OPT_IN
-        else f'To choose them one by one, set publish = "{OPT_IN}" in {LAYOUT_FILE}.'
+        else f'To choose them one by one, set publish = "{OPT_IN}" in {settings}.'
     )
     return f"This is {existing.kind}. {sum(pages):,} of {len(pages):,} pages would be public. {how}"
 
