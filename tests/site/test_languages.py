@@ -87,3 +87,32 @@ def test_under_opt_in_only_accept_overrules_that_doubt(tmp_path):
     assert canon.run("accept", "knowledge/a.en.md", "--reason", "Reviewed").code == 0
     canon.cut()
     assert set(canon.slice()) == {"a.en.md"}
+
+
+def test_the_maps_of_mkdocs_yml_give_names_menus_and_redirects(tmp_path):
+    settings = """site_name: Notes
+plugins:
+  - redirects:
+      redirect_maps: {old.md: "a.md#backups", away.md: "https://example.org/x", ../up.md: a.md}
+  - i18n:
+      docs_structure: folder
+      languages:
+        - {locale: en, name: English, default: true, nav: [Copies: a.md]}
+        - {locale: it, name: Italiano, site_name: Appunti, nav: [Copie: it/a.md]}
+"""
+    files = {f"/docs/{name}.md": EN for name in ("index", "a", "only", "it/index", "it/a")}
+    files |= {"/mkdocs.yml": settings, "public-kb.toml": 'mkdocs = "mkdocs.yml"', "k.md": EN}
+    canon = Canon(tmp_path / "kb", files)
+    canon.build()
+    site = canon.out / "site"
+    assert part(site, "it/a", '<html lang="', '"') == "it"
+    assert part(site, "it/a", "<title>", "</title>") == "Backups · Appunti"
+    assert part(site, "it/a", 'class="kb-name" href="', '"') == "../../it/"
+    assert ">Copie<" in part(site, "it/a", 'class="kb-nav"', "</nav>")
+    assert [part(site, place, "url=", '"') for place in ("old", "away", "it/only")] == [
+        "../a/#backups",
+        "https://example.org/x",
+        "../../only/",
+    ]
+    assert not list(canon.out.rglob("up"))
+    assert not dead_links(site)

@@ -129,7 +129,10 @@ class Site:
     @property
     def in_language(self) -> Language:
         """What the design says for this edition's language."""
-        return self.design.language(self.settings.language)
+        given = self.design.language(self.settings.language)
+        if given.site_name or self.settings.name or self.settings.language == self.languages.own:
+            return given
+        return replace(given, site_name=self.strings["site_name"])
 
     def nodes(self) -> list[Node]:
         return [*self.tree.nodes(), *self.views]

@@ -46,7 +46,10 @@ class Navigation:
         """The next or previous page and its title: in the menu, or else in its folder."""
         if self._menu and page in self._menu:
             return self._menu.neighbour(page, step)
-        return (other, other.title) if (other := page.sibling(step)) else None
+        other = page.sibling(step)
+        while other and other in self._hidden:
+            other = other.sibling(step)
+        return (other, other.title) if other else None
 
     def sidebar(self, page: Node) -> str:
         """What the menu omits is reached by its folders, which the home page lists."""
