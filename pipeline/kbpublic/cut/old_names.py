@@ -24,8 +24,9 @@ from kbpublic.canon.settings import read_settings
 from kbpublic.canon.snapshot import Snapshot
 from kbpublic.cut.candidate import Candidate, candidates
 from kbpublic.cut.flags import NO
+from kbpublic.cut.opt_in import not_opted_in
 from kbpublic.cut.policy import Policy, read_policies
-from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, first_withholding, not_opted_in
+from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, first_withholding
 from kbpublic.cut.translations import Translations
 from kbpublic.markdown.front_matter import read_front_matter
 
