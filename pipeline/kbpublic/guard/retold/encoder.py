@@ -76,13 +76,15 @@ class Encoder:
         return result
 
     def _norm(self, x: Matrix, name: str) -> Matrix:
-        x = x - x.mean(-1, keepdims=True)
+        x -= x.mean(-1, keepdims=True)
         x /= np.sqrt((x * x).mean(-1, keepdims=True) + self._config["layer_norm_eps"])
         name += ".LayerNorm"
-        return x * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
+        x *= self._weights[f"{name}.weight"]
+        x += self._weights[f"{name}.bias"]
+        return x
 
 
 def _gelu(x: Matrix) -> Matrix:
-    """The usual approximation, since NumPy has no erf."""
-    result: Matrix = x * (0.5 + 0.5 * np.tanh(x * (0.7978846 + 0.0356774 * x * x)))
-    return result
+    """In place, by the usual approximation, since NumPy has no erf."""
+    x *= 0.5 + 0.5 * np.tanh(x * (0.7978846 + 0.0356774 * x * x))
+    return x

@@ -45,7 +45,7 @@ def paragraphs_in(files: Iterable[CheckedFile]) -> dict[CheckedFile, list[Paragr
 
 
 def paragraphs(text: str) -> list[Paragraph]:
-    found = []
+    found: list[Paragraph] = []
     for block in _blocks(shared_parser().parse(text)):
         for leaf in block:
             sentences = (_paragraph(part, leaf.lines) for part in _SENTENCE_END.split(leaf.text))

@@ -169,7 +169,7 @@ class Retellings:
         pairs = [pair for pair in pairs if not self._is_listed(*pair)]
         free = _tokens(self._context.already_public())
         free |= set.intersection(*(self._public_tokens(files) for files in public))
-        left = []
+        left: list[tuple[Place, Place]] = []
         for org in self._context.organisations:
             history = self._context.history(org)
             asked = [(a, b) for a, b in pairs if b.file.root == org.id and not b.is_within(free)]
