@@ -86,6 +86,7 @@ def test_instant_navigation_reaches_the_log_and_its_records(browser, tmp_path):
         theme = {"name": "material", "font": False, "features": ["navigation.instant"]}
         plugins = [{"kbpublic-adr": {"warn": True}}]
         pages = {name: text for name, text in inside("adr").items() if "0003" not in name}
+        pages["index.md"] = "# Home\n\n[The log](decisions/index.md)\n"
         pages["adr/0004-unread.md"] = "# Unread\n\nStatus: ask the team\n"
         result = mkdocs(tmp_path, {"theme": theme, "site_url": home, "plugins": plugins}, pages)
         assert result.code == 0, result.text
@@ -93,7 +94,7 @@ def test_instant_navigation_reaches_the_log_and_its_records(browser, tmp_path):
         page = tab.page
         page.goto(home, wait_until="networkidle")
         page.evaluate("window.stayed = true")
-        page.click(".md-nav--primary a:has-text('Decisions')")
+        page.click("text=The log")
         page.check("[value=accepted]")
         page.click(".kb-records a:visible >> nth=0")
         page.click("text=All decisions")
