@@ -13,16 +13,16 @@ from kbpublic.publishing.run import Publication
 from kbpublic.session import Session
 
 
+def mirror_options(command: options.Command) -> options.Command:
+    remote = f"A mirror, or its name in {PUSH_FILE}. Default: all that are listed there."
+    branch = "Default: main, else the mirror's default branch."
+    command = click.option("--branch", metavar="NAME", help=branch)(command)
+    return click.option("--remote", "typed", metavar="URL", multiple=True, help=remote)(command)
+
+
 @click.command()
 @options.canon_options
-@click.option(
-    "--remote",
-    "typed",
-    metavar="URL",
-    multiple=True,
-    help=f"A mirror, or its name in {PUSH_FILE}. Default: all that are listed there.",
-)
-@click.option("--branch", metavar="NAME", help="Default: main, else the mirror's default branch.")
+@mirror_options
 @click.option("--push", is_flag=True, help="Publish. Without it, this is a dry run.")
 @click.option(
     OVERWRITE,

@@ -5,10 +5,10 @@ import click
 from kbpublic.canon.resolver import Request, locate
 from kbpublic.cli import options
 from kbpublic.cli.diff_report import Report, print_report
+from kbpublic.cli.publish import mirror_options
 from kbpublic.cli.publish_report import print_verdict
 from kbpublic.cli.terminal import log, print_json, say
 from kbpublic.publish.run import Outcome
-from kbpublic.publishing.preflight.targets import PUSH_FILE
 from kbpublic.publishing.retract import retract_from_mirrors
 
 _STEPS = (
@@ -25,14 +25,7 @@ _STEPS = (
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @options.canon_options
-@click.option(
-    "--remote",
-    "typed",
-    metavar="URL",
-    multiple=True,
-    help=f"A mirror, or its name in {PUSH_FILE}. Default: all that are listed there.",
-)
-@click.option("--branch", metavar="NAME", help="Default: main, else the mirror's default branch.")
+@mirror_options
 @click.option("--push", is_flag=True, help="Retract. Without it, this is a dry run.")
 @options.json_option
 def retract(
