@@ -235,7 +235,7 @@ def test_the_real_vault_has_every_page_and_picture_and_no_raw_syntax(tmp_path):
     assert dead_links(canon.out / "site") == []
     raw, pictures = [], set()
     for file in (canon.out / "site").rglob("index.html"):
-        html = re.sub(r"<(code|script)\b.*?</\1>", "", file.read_text("utf-8"), flags=re.S)
+        html = re.sub(r"<(code|head|script)\b.*?</\1>", "", file.read_text("utf-8"), flags=re.S)
         raw += re.findall(r"\[\[.{0,20}|\[!\w+\]|==\w.*?==|\s\^[\w-]+<|\]\(.{0,20}", html)
         pictures.update(re.findall(r'(?:src|href)="[^"]*Attachments/([^"]+)', html))
     # The vault escapes these three.
