@@ -28,8 +28,9 @@ class Text:
     dialect: str = DEFAULT_DIALECT
 
     @classmethod
-    def scanned(cls, texts: Sequence["Text"]) -> list["Text"]:
+    def scanned(cls, contents: Sequence["Text | str"]) -> list["Text"]:
         """Many at once, from the cache or on several cores."""
+        texts = [cls(each) if isinstance(each, str) else each for each in contents]
         scans = cached_map(scan, [(text.content, text.dialect) for text in texts])
         return [replace(text, known_scan=found) for text, found in zip(texts, scans, strict=True)]
 

@@ -130,7 +130,6 @@ class Scan:
     used_names: set[str] = field(default_factory=set)
     code_spans: list[Span] = field(default_factory=list)
     code_blocks: list[Span] = field(default_factory=list)
-    html_blocks: list[Span] = field(default_factory=list)
     headings: list[Heading] = field(default_factory=list)
     ids: set[str] = field(default_factory=set)
     doubtful: list[int] = field(default_factory=list)
@@ -138,6 +137,7 @@ class Scan:
     lookalikes: list[Link] = field(default_factory=list)
     html_headings: list[str] = field(default_factory=list)
     wikilinks_as_typed: set[int] = field(default_factory=set)
+    html_blocks: list[Span] = field(default_factory=list)
 
 
 def scan(text: str, dialect: str = DEFAULT_DIALECT) -> Scan:
