@@ -20,7 +20,7 @@ theme:
   favicon: personal/SECRET.svg
   palette: {primary: deep purple}
   features: [navigation.tabs]
-extra_css: [css/a.css, 'https://cdn.example/a.css']
+extra_css: [css/a.css, css/c.scss, 'https://cdn.example/a.css']
 extra:
   social:
     - {icon: fontawesome/brands/github, link: 'https://example.org/us'}
@@ -28,6 +28,8 @@ extra:
 exclude_docs: |
   excluded.md  # why
   knowledge/old.md
+  ../knowledge/older.md
+  docs/three.md
 draft_docs: Drafts/
 nav:
   - index.md
@@ -35,6 +37,8 @@ nav:
     - Zed: guide/z.md
     - Canon: ../knowledge/a.md
     - SECRET flag: flagged.md
+    - SECRET heading: part.md#secret
+    - Upper heading: part.md#part
     - Bad: 'javascript:alert(1)'
   - SECRET section:
     - SECRET zone: personal/a.md
@@ -59,6 +63,10 @@ def own(path, files=None):
             "/scripts/kb-public-root/README.md": "# Front\n",
             "a.md": "# Canon page\n\n[home](../docs/index.md)\n",
             "old.md": "# SECRET\n",
+            "older.md": "# SECRET\n",
+            "/docs/three.md": "# SECRET\n",
+            "/docs/part.md": "# Part\n\n<!-- public-cut -->\n\n## SECRET\n",
+            "/docs/css/c.scss": "/* SECRET */\n",
             "index.md": "# SECRET\n",
             "p.svg": SVG,
             "/docs/index.md": "# Welcome\n\n[a](knowledge/a.md) [z](/guide/z.md)\n",
@@ -92,7 +100,7 @@ def test_the_site_is_the_files_own_and_nothing_withheld_reaches_it(tmp_path):
         assert part in home
     assert '<a href="./knowledge/a/">a</a> <a href="./guide/z/">z</a>' in home
     assert '<a href="../../knowledge/a/">a</a> <a href="../../knowledge/a/">b</a>' in page
-    assert page.index(">Zed<") < page.index(">Canon<")
+    assert page.index(">Zed<") < page.index(">Canon<") < page.index(">Upper heading<")
     assert '<a href="../../">home</a>' in site["knowledge/a/index.html"].decode()
     css = site["css/a.css"].decode()
     assert all(part in css for part in ('"b.css"', "color: red", "url(../knowledge/p.svg)"))
@@ -134,10 +142,26 @@ def test_a_file_that_cannot_be_trusted_stops_the_cut(tmp_path):
             "rm", "-f", "mkdocs.yml"
         )
         assert "mkdocs.yml" in canon.cut(code=2).text
+    for text in (":\n  a.md\n  b.md\n", ": >\n  a.md\n  b.md\n", ": a.md\nexclude_docs: b.md\n"):
+        canon.write({"/mkdocs.yml": f"exclude_docs{text}"})
+        assert "`exclude_docs`" in canon.cut(code=2).text
     canon.write({"/mkdocs.yml": "INHERIT: a/base.yml\n", "/a/base.yml": "exclude_docs: om*\n"})
     canon.cut()
     assert "@site/index.md" in canon.slice()
     assert "@site/omitted.md" not in canon.slice()
+
+
+def test_another_docs_dir_keeps_its_exclusions_and_must_be_committed(tmp_path):
+    config = "exclude_docs: >\n  pages/no.md\nplugins: [i18n: {languages: [locale: en]}]\n"
+    files = {"/public-kb.toml": f'content = "web/pages"\n{SETTINGS}', "/mkdocs.yml": config}
+    pages = ("docs/a", "web/b", "web/pages/yes", "web/pages/no", "web/en/personal/c")
+    canon = Canon(tmp_path / "canon", files | {f"/{name}.md": "# Page\n" for name in pages})
+    canon.commit().write({"/mkdocs.yml": f"{config}docs_dir: web\n"})
+    canon.cut()
+    assert {path for path in canon.slice() if path.endswith(".md")} == {"@site/b.md", "yes.md"}
+    stopped = canon.run("publish", "--remote", Mirror(tmp_path / "mirror.git").path, "--push")
+    assert stopped.code == 1
+    assert "uncommitted" in stopped.out
 
 
 def test_a_mirror_keeps_its_own_docs_and_loses_a_retracted_title(tmp_path):

@@ -87,12 +87,25 @@ def _values(name: str, read: Callable[[str], str | None]) -> dict[str, Any]:
         raise ControlFileError(f"{name} holds no settings. Start it with `site_name: NAME`.")
     tagged = [key.value for key, value in top.value if not re.search(r":(str|null)$", value.tag)]
     for key in _STEERING:
-        if key in tagged or not isinstance(values.get(key) or "", str):
+        nodes = [value for each, value in top.value if each.value == key]
+        if len(nodes) > 1:
+            raise ControlFileError(
+                f"{name} has `{key}` more than once, and only the last would count. Make them one."
+            )
+        is_text = key not in tagged and isinstance(values.get(key) or "", str)
+        if not is_text or any(_joins_lines(node, text) for node in nodes):
             raise ControlFileError(
                 f"{name}: `{key}` must be plain text, without a tag such as !ENV. For several "
                 f"lines, write `{key}: |` and indent them below it."
             )
     return values
+
+
+def _joins_lines(node: yaml.ScalarNode, text: str) -> bool:
+    """Without `|`, YAML makes several patterns into one, which matches nothing."""
+    written = text[node.start_mark.index : node.end_mark.index].splitlines()
+    lines = [line for line in written[node.style == ">" :] if line.strip()]
+    return node.style != "|" and len(lines) > max(len(node.value.strip().splitlines()), 1)
 
 
 def _count(value: object, left: int) -> int:

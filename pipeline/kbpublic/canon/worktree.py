@@ -124,7 +124,8 @@ class WorkTree(Source):
         """Those above the canon and in it, by their names from the repository's top."""
         prefix = prefix_of(self.folder, self._top)
         names = [GITIGNORE, *(f"{folder}/{GITIGNORE}" for folder in parents(prefix))]
-        names += [f"{prefix}{folder}/{GITIGNORE}" for folder in parents(self.layout.folder)]
+        folders = (*parents(self.layout.folder), *parents(self.layout.beside))
+        names += [f"{prefix}{folder}/{GITIGNORE}" for folder in folders]
         names += [prefix + entry.name for entry in self.entries if is_gitignore(entry.name)]
         files = {name: on_disk(self._top, name) for name in names}
         try:

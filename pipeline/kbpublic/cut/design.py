@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from kbpublic.base.findings import Finding, warning
-from kbpublic.base.paths import KNOWLEDGE
+from kbpublic.base.paths import KNOWLEDGE, suffix
 from kbpublic.canon.layout import MKDOCS_FILE
 from kbpublic.canon.resolver import Canons
 from kbpublic.cut.exclusions import canon_page
@@ -27,17 +27,28 @@ def named_by(canons: Canons, typed: str) -> Target | None:
 def design_files(canons: Canons) -> list[str]:
     """The logo, the favicon and the style sheets."""
     design = canons.settings.project.design if canons.settings.project else Design()
-    named = (named_by(canons, each) for each in (design.logo, design.favicon, *design.stylesheets))
+    sheets = _sheets(canons, design)
+    named = (named_by(canons, each) for each in (design.logo, design.favicon, *sheets))
     return [target.path for target in named if target]
 
 
+def _sheets(canons: Canons, design: Design) -> list[str]:
+    """A file of another type would keep its comments and addresses."""
+    named = {typed: named_by(canons, typed) for typed in design.stylesheets}
+    return [typed for typed, target in named.items() if not target or suffix(target.path) == ".css"]
+
+
 def cut_design(
-    canons: Canons, public: list[str], known: Iterable[str], at_top: bool
+    canons: Canons,
+    public: list[str],
+    known: Iterable[str],
+    at_top: bool,
+    is_public: Callable[[Target], bool],
 ) -> tuple[Design, list[Finding]]:
-    """`known` are the paths of all candidates."""
+    """`known` are the paths of all candidates. `is_public` judges a link, with its heading."""
     if (project := canons.settings.project) is None:
         return Design(), []
-    cutter = _DesignCutter(canons, PathSet(public), PathSet(known), at_top)
+    cutter = _DesignCutter(canons, PathSet(public), PathSet(known), at_top, is_public)
     design, root = cutter.cut(project.design), canons.primary.id
     design = design.limited_to(site_path(path, at_top, design.has_top) for path in public)
     findings = []
@@ -48,7 +59,15 @@ def cut_design(
 
 
 class _DesignCutter:
-    def __init__(self, canons: Canons, public: PathSet, known: PathSet, at_top: bool) -> None:
+    def __init__(
+        self,
+        canons: Canons,
+        public: PathSet,
+        known: PathSet,
+        at_top: bool,
+        is_public: Callable[[Target], bool],
+    ) -> None:
+        self._is_public = is_public
         self._canons, self._public, self._known, self._at_top = canons, public, known, at_top
         self._has_top = bool(canons.primary.source.layout.beside)
         self.left_out: list[str] = []
@@ -56,7 +75,10 @@ class _DesignCutter:
     def cut(self, asked: Design) -> Design:
         default = next((each.locale for each in asked.languages if each.default), "")
         nav = self._menu(asked.nav, _spellings(default, asked.structure))
-        sheets = (self._file("extra_css", each) for each in asked.stylesheets)
+        css = _sheets(self._canons, asked)
+        if set(css) != set(asked.stylesheets):
+            self.left_out.append("extra_css (a file that is not .css)")
+        sheets = (self._file("extra_css", each) for each in css)
         redirects = ((self._old(old), self._new(new)) for old, new in asked.redirects)
         return replace(
             asked,
@@ -82,7 +104,7 @@ class _DesignCutter:
                 target = next((each for each in named if self._known.holds(each.path)), None)
                 if target is None:
                     self.left_out.append("nav (an entry that names no file)")
-                elif path := self._on_site(target.path):
+                elif self._is_public(target) and (path := self._on_site(target.path)):
                     kept.append(replace(item, path=path, fragment=target.fragment))
             else:
                 kept.append(replace(item, children=self._menu(item.children, spellings)))
@@ -111,7 +133,8 @@ class _DesignCutter:
         if (target := named_by(self._canons, typed)) is None:
             return typed if is_link(typed) else ""
         path = self._on_site(target.path)
-        return f"{path}#{target.fragment}" if path and target.fragment else path
+        has_heading = path and target.fragment and self._is_public(target)
+        return f"{path}#{target.fragment}" if has_heading else path
 
 
 def _spellings(locale: str, structure: str) -> Callable[[str], Iterator[str]]:

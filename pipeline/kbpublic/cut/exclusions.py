@@ -1,5 +1,6 @@
 """What a canon's `mkdocs.yml` keeps off the site."""
 
+import posixpath
 import re
 from contextlib import suppress
 
@@ -18,7 +19,13 @@ class Exclusions:
         self._project, self._layout = project, layout
         self.has_top = bool(layout.beside)
         texts = project.excluded if project else ()
-        self._specs = {key: _spec(_ALWAYS.get(key, "") + text) for key, text in texts}
+        starts = {"./": "/", layout.docs: "/"}
+        if self.has_top:
+            locales = [each.locale for each in project.design.languages] if project else []
+            to_canon = [f"../{KNOWLEDGE}", *(f"{locale}/{KNOWLEDGE}" for locale in locales)]
+            to_canon.append(posixpath.relpath(f"/{layout.folder}", f"/{layout.docs}") + "/")
+            starts |= dict.fromkeys(to_canon, f"/{KNOWLEDGE}")
+        self._specs = {key: _spec(_ALWAYS.get(key, "") + text, starts) for key, text in texts}
 
     def key_for(self, path: str) -> str | None:
         """The setting that withholds a path. To it, the canon lies in `docs_dir/knowledge/`."""
@@ -43,12 +50,21 @@ def canon_page(project: Project | None, path: str) -> str | None:
     return None
 
 
-def _spec(text: str) -> GitIgnoreSpec:
-    """A line that withholds also counts without a comment, a `./` or Windows's separators."""
+def _spec(text: str, starts: dict[str, str]) -> GitIgnoreSpec:
+    """A line that withholds also counts without a comment or Windows's separators.
+
+    `starts` has the other ways in which it may start, each with what is meant.
+    """
     lines = []
     for line in map(str.strip, fold(text).splitlines()):
-        meant = re.sub(r"^\./", "/", re.split(r"\s+#", line)[0].replace("\\", "/"))
-        for spelling in [line] if line.startswith("!") else dict.fromkeys([line, meant]):
+        bare = re.split(r"\s+#", line)[0].replace("\\", "/")
+        path = bare.lstrip("/")
+        meant = [
+            start + path.removeprefix(fold(typed))
+            for typed, start in starts.items()
+            if typed and path.startswith(fold(typed)) and path != fold(typed)
+        ]
+        for spelling in [line] if line.startswith("!") else dict.fromkeys([line, bare, *meant]):
             with suppress(ValueError, re.error):
                 GitIgnoreSpec.from_lines([spelling])
                 lines.append(spelling)

@@ -119,7 +119,7 @@ class _Cutter:
         self._follow_renames([file for file in winners if file not in stubs.moves])
         self._follow_pointers(winners, stubs)
         self._drop_empty_snippets(winners)
-        self._relink(winners)
+        checker = self._relink(winners)
         self._rename_scopes()
         self._renumber_snippets()
         shipped, public = self._overlay_versions()
@@ -131,7 +131,7 @@ class _Cutter:
         at_top = self.canons.settings.content is not None and not self._beside
         paths = [file.public_path for file in self._admitted()]
         known = [file.public_path for file in self.files]
-        design, of_design = cut_design(self.canons, paths, known, at_top)
+        design, of_design = cut_design(self.canons, paths, known, at_top, checker.is_public)
         findings += of_design
         return Cut(
             Slice(self.canons.settings.site, public, self.canons.audience, at_top, design),
@@ -279,7 +279,7 @@ class _Cutter:
         winners = (versions[0] for versions in group_versions(self._admitted()))
         return Sources((file, self._version(file).content) for file in winners)
 
-    def _relink(self, winners: list[Candidate]) -> None:
+    def _relink(self, winners: list[Candidate]) -> LinkChecker:
         checker = LinkChecker(
             {file: self.texts[file] for file in winners},
             [file.public_path for file in self._admitted() if not file.is_page],
@@ -309,6 +309,7 @@ class _Cutter:
             if file in reported:
                 self.findings += (checker.dropped_link(file, *link) for link in relinker.dropped)
                 self.findings += checker.dead_anchors(file, self.texts[file])
+        return checker
 
     def _rename_scopes(self) -> None:
         for file, text in self.texts.items() if self.canons.audience != PUBLIC else ():

@@ -8,6 +8,7 @@ from kbpublic.base.paths import fold
 from kbpublic.cut.candidate import Candidate, Decision
 from kbpublic.cut.rules import in_doubt
 from kbpublic.cut.signs.places import Sign
+from kbpublic.cut.zones import HARD_ZONES, zone_of
 
 
 class Translations:
@@ -33,6 +34,10 @@ class Translations:
                 continue
             said = f"it seems to translate {(shipping or same_path[0]).path}, which {what}"
             return in_doubt(file, [Sign(said)], mend)
+        version = version_of(file.public_path, self._languages)
+        is_declared = version and version.language in self._languages
+        if version and is_declared and (zone := zone_of(version.original, HARD_ZONES)):
+            return in_doubt(file, [Sign(f"it lies in {zone} of a language's folder")], "move it")
         return None
 
     def _originals(self, file: Candidate) -> list[list[Candidate]]:

@@ -35,6 +35,7 @@ class _Committed(Source):
         folder, _, _, prefix = repo.places()
         top = Repo(folder)
         self._head = Snapshot.of_commit(top, prefix, repo.commit_id("HEAD"))
+        self.has_other_folders = self._head.layout != root.source.layout
         self.layout = self._head.layout = root.source.layout
         above = (f"{parent}/.gitignore" for parent in parents(prefix))
         changed = top.uncommitted(prefix or ".", ".gitignore", *above)
@@ -106,6 +107,11 @@ def _culprits(
             dirty = [path for path in primary.dirty if path in primary.layout.mkdocs_paths]
             dirty += [SETTINGS_FILE] if SETTINGS_FILE in primary.dirty or not dirty else []
             yield from ((canons.primary.id, path) for path in dirty)
+    for root, source in changed.items():
+        # Both cuts read today's folders, so they cannot show what another `docs_dir` lets out.
+        if source.has_other_folders:
+            naming = {SETTINGS_FILE, *source.layout.mkdocs_paths}
+            yield from ((root, path) for path in source.dirty & naming)
     roots = tuple(replace(root, source=changed.get(root.id, root.source)) for root in canons.roots)
     before = cut_if_possible(replace(canons, roots=roots), None).shipped
     versions = [{p: v.encoded() for p, v in side.items()} for side in (before, result.shipped)]
