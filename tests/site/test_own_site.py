@@ -145,6 +145,8 @@ def test_a_file_that_cannot_be_trusted_stops_the_cut(tmp_path):
     for text in (":\n  a.md\n  b.md\n", ": >\n  a.md\n  b.md\n", ": a.md\nexclude_docs: b.md\n"):
         canon.write({"/mkdocs.yml": f"exclude_docs{text}"})
         assert "`exclude_docs`" in canon.cut(code=2).text
+    canon.write({"/mkdocs.yml": "plugins: [search, exclude: {glob: [a.md]}]"})
+    assert "`exclude` hides pages" in canon.cut(code=2).text
     canon.write({"/mkdocs.yml": "INHERIT: a/base.yml\n", "/a/base.yml": "exclude_docs: om*\n"})
     canon.cut()
     assert "@site/index.md" in canon.slice()

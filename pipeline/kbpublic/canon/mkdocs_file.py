@@ -13,6 +13,7 @@ from kbpublic.base.paths import nfc
 
 # They decide what ships, so no guess may stand in for their value.
 _STEERING = ("INHERIT", "docs_dir", "exclude_docs", "draft_docs")
+_HIDING_PLUGINS = ("exclude", "encryptcontent", "file-filter", "exclude-tagged-files")
 _MOST_FILES = 8
 _MOST_VALUES = 200_000
 
@@ -61,10 +62,22 @@ def read_mkdocs(name: str, read: Callable[[str], str | None]) -> MkDocsFile:
             )
         names.append(above)
         values = _merged(_values(above, read), values)
+    _refuse_hiding_plugins(name, values)
     docs = inside(posixpath.dirname(name), values.get("docs_dir") or "docs")
     if docs is None:
         raise ControlFileError(f"{name}: `docs_dir` must be a folder inside the canon.")
     return MkDocsFile(tuple(names), "" if docs == "." else f"{docs}/", values)
+
+
+def _refuse_hiding_plugins(name: str, values: dict[str, Any]) -> None:
+    plugins = values.get("plugins") if "exclude_docs" not in values else None
+    for plugin in plugins if isinstance(plugins, dict | list) else ():
+        for called in plugin if isinstance(plugin, dict) else [plugin]:
+            if called in _HIDING_PLUGINS:
+                raise ControlFileError(
+                    f"{name}: the plugin `{called}` hides pages, and kbpublic runs no plugin. List "
+                    "those pages in `exclude_docs`, which may be empty if there are none."
+                )
 
 
 def _values(name: str, read: Callable[[str], str | None]) -> dict[str, Any]:
