@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from kbpublic.base.findings import Finding, Severity, blocks, in_reading_order
+from kbpublic.base.findings import Finding, Severity, blocks, in_reading_order, warning
 from kbpublic.canon.remembered import announce, with_remembered
 from kbpublic.canon.resolver import COMMITTED_TO, Canons, Request, locate, verified
 from kbpublic.cut.bundles import bundle
@@ -137,11 +137,15 @@ class Session:
     def review_since(self, since: str, log: Log) -> tuple[Change, ChangeReport]:
         """Judges the commits since a revision, and looks for retellings if that is on."""
         change, report = self._judge(lambda repository: repository.since(since))
-        if not change.after.settings.retelling:
-            return change, report
-        from kbpublic.guard.retold.rule import retold_in_change
+        if change.after.settings.retelling:
+            from kbpublic.guard.retold.rule import retold_in_change
 
-        found = retold_in_change(change, report.findings, log)
+            found = retold_in_change(change, report.findings, log)
+        elif change.before.settings.retelling:
+            message = "This change turns `retelling` off, so retellings were not looked for."
+            found = [warning("not-compared", change.after.primary.id, None, message)]
+        else:
+            return change, report
         return change, replace(report, findings=in_reading_order([*report.findings, *found]))
 
     def review_range(self, since: str, until: str) -> tuple[Change, ChangeReport]:

@@ -122,6 +122,36 @@ def test_an_import_may_be_retold_and_a_copy_is_reported_once(real_model, canon, 
     assert errors == [("org-copy", "knowledge/b.md")]
 
 
+def test_a_quotation_too_short_for_org_copy_is_found(real_model, canon, org, mounted):
+    quote, shared = HIRING.partition(". ")[0], INNOCENT.partition(". ")[0]
+    org.write({"photos.md": page(shared, BILLING)}).commit()
+    canon.write({"a.md": page(quote, shared, TRANSLATED[:60], BULLETS[:60])}).commit(date=LATER)
+    result = canon.run("check", *mounted, "--since", "HEAD~1")
+    assert (result.findings("org-copy"), places(result)) == ([], [("a.md", 3)])
+
+
+def test_an_accepted_item_stays_accepted_when_its_list_grows(real_model, canon, mounted):
+    canon.write({"a.md": page(f"- {TRANSLATED}")}).commit(date=LATER)
+    assert canon.run("accept", "knowledge/a.md", "--reason", "Announced", *mounted).code == 0
+    canon.commit(date=LATER).write({"a.md": page(f"- {TRANSLATED}\n- Buy milk.")}).commit(date=LAST)
+    assert canon.run("check", *mounted, "--since", "HEAD~1").json["findings"] == []
+
+
+def test_turning_it_off_is_reported(canon, mounted):
+    canon.write({"public-kb.toml": "", "a.md": page(TRANSLATED)}).commit(date=LATER)
+    result = canon.run("check", *mounted, "--since", "HEAD~1")
+    assert "turns `retelling` off" in result.findings("not-compared")[0]["message"]
+
+
+def test_an_accepted_name_is_not_stale_without_the_organisation(canon, org):
+    org.write({"work/hosts.md": page("The ledger runs on pay-db.corp.internal now.")}).commit()
+    canon.write({"a.md": page("I logged in to pay-db.corp.internal today.")}).commit(date=LATER)
+    done = canon.run("accept", "knowledge/a.md", "--reason", "Known", "--root", f"org={org.path}")
+    assert [finding["rule"] for finding in done.json["accepted"]] == ["org-term"]
+    assert canon.run("check").findings("stale-accept") == []
+    assert canon.write({"a.md": page("No host.")}).run("check").findings("stale-accept")
+
+
 def test_only_changed_paragraphs_are_read_again(real_model, canon, org, mounted):
     canon.write({"a.md": page(INNOCENT)}).commit(date=LATER)
     assert canon.run("check", *mounted, "--since", "HEAD~1").code == 0

@@ -16,6 +16,7 @@ from kbpublic.cut.opt_in import DOUBT
 from kbpublic.guard.accepted import ACCEPTED_FILE, COPY_RULES, Accepted, Entry, as_reported
 from kbpublic.guard.checked import CheckedFile, passage_hash, read_file
 from kbpublic.guard.context import Context, Scope
+from kbpublic.guard.copies.literals import possible_names
 from kbpublic.guard.design import design_as_files
 from kbpublic.guard.detectors.secrets import find_secrets, without_secrets
 from kbpublic.guard.rules import check_public
@@ -70,5 +71,7 @@ def _still_holds(context: Context, file: CheckedFile, entry: Entry) -> bool:
     finders = (file.find_passage, file.find_literals) if entry.rule in COPY_RULES else ()
     if file.problem or entry.rule == DOUBT or any(find(entry.hash) for find in finders):
         return True
+    if entry.rule == "org-term":  # Found only while the organisation is mounted.
+        return any(passage_hash(name.lower()) == entry.hash for name in possible_names(file.text))
     find = {"secret": find_secrets, "machine-path": context.machine_paths.find}.get(entry.rule)
     return any(passage_hash(hit.passage) == entry.hash for hit in (find(file.text) if find else ()))

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import mode
 
 from kbpublic.base.findings import Finding, Match, warning
 from kbpublic.base.git import Repo
+from kbpublic.base.paths import fold
 from kbpublic.canon.resolver import Canons
 from kbpublic.cut.model import Cut
 from kbpublic.cut.run import cut_around, cut_if_possible
@@ -18,6 +20,8 @@ from kbpublic.guard.copies.beside import Beside
 from kbpublic.guard.copies.common import common_texts
 from kbpublic.guard.copies.findings import accept_hint
 from kbpublic.guard.copies.fingerprints import Fingerprint, Token
+from kbpublic.guard.copies.matching import EDITED_WORDS
+from kbpublic.guard.copies.reviewed import public_tokens
 from kbpublic.guard.retold.model import model_folder
 from kbpublic.guard.retold.paragraphs import Paragraph, paragraphs_in
 
@@ -42,6 +46,13 @@ class Place:
     @property
     def tokens(self) -> set[Token]:
         return set(self.paragraph.shingles)
+
+    @property
+    def passage(self) -> str:
+        """The name by which it is accepted."""
+        file = self.file
+        words = (0, len(file.words)) if file.is_binary else file.words_on(self.paragraph.lines)
+        return file.name_passage(*words)
 
     def is_within(self, tokens: Collection[Token]) -> bool:
         shingles = self.paragraph.shingles
@@ -83,9 +94,14 @@ class Retellings:
             return findings
         # What is public by now comes in only after the scores, so that they are the same for each
         # command, and `accept` finds what any of them found.
-        sources = self._unpublished(shipping.values())
-        pairs = self._not_ours(self._matches(new, sources), public)
-        found = context.accepted.unaccepted(_finding(*pair) for pair in _smallest(pairs))
+        theirs = self._theirs()
+        # Text that the slice has word for word is published, or else a copy.
+        shipped = _tokens(file.fingerprint for file in shipping.values())
+        sources = [place for place in theirs if not place.is_within(shipped)]
+        matched = dict(self._matches(new, sources)) | dict(self._quoted(new, theirs, public))
+        pairs = self._not_ours([*matched.items()], public)
+        pairs = list(_smallest(pairs, self._accepted({place.file for place, _ in pairs})))
+        found = context.accepted.unaccepted(_finding(*pair) for pair in pairs)
         return findings + as_reported(context.canons, found)
 
     def _not_compared(self) -> Iterator[Finding]:
@@ -130,10 +146,15 @@ class Retellings:
             self._context.accepted.own_passages(place.file, org_copy.RULE).shingles
         )
 
-    def _unpublished(self, shipping: Iterable[CheckedFile]) -> list[Place]:
-        """Text that the slice has word for word is published, or else `org-copy` blocks it."""
+    def _accepted(self, files: Iterable[CheckedFile]) -> Iterator[Place]:
+        for place in _places(files):
+            entries = self._context.accepted.entries.get((fold(place.file.path), RULE), ())
+            if any(entry.hash == place.passage for entry in entries):
+                yield place
+
+    def _theirs(self) -> list[Place]:
+        """The organisations' paragraphs, but for common and imported text."""
         context, places = self._context, list[Place]()
-        shipped = _tokens(file.fingerprint for file in shipping)
         for root, org in zip(context.canons.organisations, context.organisations, strict=True):
             if not root.is_sealed:
                 # Of equal paragraphs, a finding names the first.
@@ -141,9 +162,27 @@ class Retellings:
                 paths = sorted(org.files, key=org.is_old_version)
                 files = (read_file(part, part.source.find(p)) for p in paths for part in parts)
                 imports = map(context.reviewed.public, context.reviewed.covering(org.id))
-                free = shipped | _tokens([*common_texts(org), *imports])
+                free = _tokens([*common_texts(org), *imports])
                 places += (p for p in _places(filter(None, files)) if not p.is_within(free))
         return places
+
+    def _quoted(
+        self, new: list[Place], theirs: list[Place], public: Sequence[Public]
+    ) -> Iterator[tuple[Place, Place]]:
+        """Withheld text, mostly word for word, that is too short for `org-copy`."""
+        short = [place for place in new if len(place.paragraph.words) < EDITED_WORDS]
+        wanted = {token for place in short for token in place.tokens}
+        for org in self._context.organisations:
+            own = (place for place in reversed(theirs) if place.file.root == org.id)
+            holders = {token: place for place in own for token in place.tokens & wanted}
+            if not (quotes := [place for place in short if place.is_within(holders)]):
+                continue
+            telling = holders.keys() & {token for place in quotes for token in place.tokens}
+            telling -= public_tokens(org, telling) | self._public_everywhere(public)
+            for place in quotes:
+                if place.is_within(telling):
+                    held = (holders[t] for t in place.paragraph.shingles if t in telling)
+                    yield place, mode(held)
 
     def _matches(self, new: list[Place], sources: list[Place]) -> list[tuple[Place, Place]]:
         theirs = _tokens(f for org in self._context.organisations for f in org.files.values())
@@ -167,8 +206,7 @@ class Retellings:
         if not pairs:
             return []
         pairs = [pair for pair in pairs if not self._is_listed(*pair)]
-        free = _tokens(self._context.already_public())
-        free |= set.intersection(*(self._public_tokens(files) for files in public))
+        free = self._public_everywhere(public)
         left: list[tuple[Place, Place]] = []
         for org in self._context.organisations:
             history = self._context.history(org)
@@ -189,8 +227,9 @@ class Retellings:
             _tokens(org.public_texts([source.file.path]).values())
         )
 
-    def _public_tokens(self, files: Public) -> set[Token]:
-        return _tokens(self._as_file(*file).fingerprint for file in files.items())
+    def _public_everywhere(self, public: Sequence[Public]) -> set[Token]:
+        each = (_tokens(self._as_file(*f).fingerprint for f in files.items()) for files in public)
+        return _tokens(self._context.already_public()) | set.intersection(*each)
 
 
 def retold_in_change(
@@ -212,10 +251,12 @@ def _tokens(texts: Iterable[Fingerprint]) -> set[Token]:
     return {shingle for text in texts for shingle in text.shingles}
 
 
-def _smallest(pairs: list[tuple[Place, Place]]) -> Iterator[tuple[Place, Place]]:
-    """A list is not reported beside one of its own items."""
+def _smallest(
+    pairs: list[tuple[Place, Place]], accepted: Iterable[Place]
+) -> Iterator[tuple[Place, Place]]:
+    """A list is not reported for one of its own items, be that found now or accepted before."""
     lines: dict[CheckedFile, list[set[int]]] = {}
-    for place, _ in pairs:
+    for place in (*accepted, *(place for place, _ in pairs)):
         lines.setdefault(place.file, []).append(set(place.paragraph.lines))
     for place, source in pairs:
         if not any(other < set(place.paragraph.lines) for other in lines[place.file]):
@@ -225,7 +266,6 @@ def _smallest(pairs: list[tuple[Place, Place]]) -> Iterator[tuple[Place, Place]]
 def _finding(place: Place, source: Place) -> Finding:
     file, (first, last), line = place.file, place.lines, source.lines[0]
     root, path = source.file.root, source.file.path
-    words = (0, len(file.words)) if file.is_binary else file.words_on(place.paragraph.lines)
     what = f"The text on lines {first}-{last}" if first != last else "A paragraph"
     message = (
         f"{what} says what {root}:{path}{f':{line}' if line else ''} says. Replace it with a thin "
@@ -239,6 +279,6 @@ def _finding(place: Place, source: Place) -> Finding:
         first,
         message,
         end_line=last,
-        passage=file.name_passage(*words),
+        passage=place.passage,
         match=Match(root, path, len(place.paragraph.words)),
     )
