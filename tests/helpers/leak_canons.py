@@ -234,8 +234,10 @@ class Canons:
         targets.append(f"../../{self.names.marker('target outside the canon')}.md")
         self.layout.shuffle(targets)
         for form, target in zip(LINKS, targets, strict=True):
+            # A link to a withheld record keeps only its number.
+            labels = self.secret if target.startswith("adr/") else self.public
             link = form.format(
-                label=self.public.marker(f"label of {form!r}"),
+                label=labels.marker(f"label of {form!r}"),
                 target=self.layout.choice((str, quote))(f"../{target}"),
                 # The anchor form puts this in the target, which a report may print.
                 title=(self.names if "#{title}" in form else self.secret).marker(f"in {form!r}"),

@@ -7,6 +7,7 @@ from functools import cache, partial
 
 from kbpublic.base.findings import Finding
 from kbpublic.base.paths import fold
+from kbpublic.canon.imports import IMPORTS_FILE
 from kbpublic.canon.resolver import Canons
 from kbpublic.canon.source import Entry
 from kbpublic.cut import rules
@@ -64,7 +65,11 @@ def kept_from_group(personal: Canons) -> dict[str, Fingerprint]:
     """The text of each file that a zone, `group-kb.ignore`, the map or the writer keeps back."""
     policy = read_policies(personal.for_audience(GROUP))[0]
     # Old versions under `.revisions/` hold text that has since been shared on purpose.
-    files = {file.entry: file for file in candidates(policy) if "/." not in file.path}
+    files = {
+        file.entry: file
+        for file in candidates(policy)
+        if "/." not in file.path and fold(file.path) != IMPORTS_FILE
+    }
     refused = {row.scope for row in policy.contour_rows if not row.folder}
 
     def is_closed(file: Candidate) -> bool:

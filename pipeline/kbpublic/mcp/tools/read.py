@@ -62,7 +62,8 @@ def _read_file(library: Library, asked: FileArguments) -> Json:
     if url := _URL.fullmatch(asked.file_path):
         if root and library.files_of(root) is not library.files_of(unquote(url[1])):
             raise ToolError("INVALID_INPUT", "The URL names another root than knowledge_root_id.")
-        root, paths, anchor = unquote(url[1]), list(meanings(unquote(url[2]))), url[3] or ""
+        root, cited, anchor = unquote(url[1]), unquote(url[2]), url[3] or ""
+        paths = [cited, *meanings(cited)]
     else:
         paths, anchor = list(_meanings(asked.file_path)), asked.file_path.partition("#")[2]
     own = library.files_of(root)
