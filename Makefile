@@ -7,7 +7,8 @@ make public    Build the public slice and the site; the example if no canon is n
   OUT=DIR        where the output goes (default: dist)
 make serve     Preview what would be public, with the same roots
   PORT=N         the port on 127.0.0.1 (default: 8000; 0 picks a free one)
-make test      Run the tests
+make test      Run the tests, but for the slow ones
+make test-slow Run those: whole corpora, kills, installs and the released commit
 make lint      Run ruff, mypy and import-linter
 make bench     Time the build beside its peers (needs the corpora and Chromium)
 make retelling Install the extra that finds retold text; `make test` then tests it too
@@ -27,7 +28,7 @@ RETELLING := $(VENV)/.installed-retelling
 CANON_TARGETS := public serve
 ARGUMENTS := CANON ORG CONFIG PUBLISH OUT PORT
 
-.PHONY: help test lint bench retelling $(CANON_TARGETS)
+.PHONY: help test test-slow lint bench retelling $(CANON_TARGETS)
 .NOTPARALLEL:
 
 help:
@@ -40,7 +41,10 @@ serve: $(BASE)
 	@$(CANON_FLAGS); exec $(BIN)/kbpublic serve "$$@" $${MAKE_PORT:+"--port=$$MAKE_PORT"}
 
 test: $(DEV)
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 -m 'not slow'
+
+test-slow: $(DEV)
+	$(BIN)/pytest -n 2 -m slow
 
 lint: $(DEV)
 	$(BIN)/ruff check

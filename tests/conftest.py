@@ -6,6 +6,27 @@ from browser import chromium
 from mirrors import Mirror
 from support import Canon
 
+# Whole corpora, kills, installs and the released commit. `make test-slow` runs these.
+SLOW = (
+    "base/test_cache.py",
+    "base/test_interrupted.py",
+    "guard/test_guard_corpus.py",
+    "guard/test_simulation.py",
+    "project/test_install.py",
+    "project/test_limits.py",
+    "publishing/test_publish_interrupted.py",
+    "released/",
+    "site/test_site_corpus.py",
+    "starter/test_pre_commit_framework.py",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.removeprefix("tests/").startswith(SLOW):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def isolated_user(tmp_path_factory):

@@ -189,7 +189,7 @@ def test_each_target_installs_what_it_needs_once(checkout):
     assert checkout.calls("base-python") == []
     assert checkout.installs() == [["-c", "constraints.txt", "-e", ".[dev]"]]
     checkout.make("public", "test")
-    assert checkout.calls() == [["kbpublic", *EXAMPLE], ["pytest", "-n", "2"]]
+    assert checkout.calls() == [["kbpublic", *EXAMPLE], ["pytest", "-n", "2", "-m", "not slow"]]
 
 
 @pytest.mark.parametrize("name", ["pyproject.toml", "constraints.txt"])
