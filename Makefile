@@ -8,7 +8,7 @@ make public    Build the public slice and the site; the example if no canon is n
 make serve     Preview what would be public, with the same roots
   PORT=N         the port on 127.0.0.1 (default: 8000; 0 picks a free one)
 make test      Run the tests, but for the slow ones
-make test-slow Run those: whole corpora, kills, installs and the released commit
+make test-slow Run those: whole corpora, kills, installs, long browser runs and 0.1.0
 make lint      Run ruff, mypy and import-linter
 make bench     Time the build beside its peers (needs the corpora and Chromium)
 make retelling Install the extra that finds retold text; `make test` then tests it too

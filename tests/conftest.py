@@ -6,7 +6,7 @@ from browser import chromium
 from mirrors import Mirror
 from support import Canon
 
-# Whole corpora, kills, installs and the released commit. `make test-slow` runs these.
+# Whole corpora, kills, installs, long browser runs and 0.1.0. `make test-slow` runs these.
 SLOW = (
     "base/test_cache.py",
     "base/test_interrupted.py",
@@ -16,6 +16,8 @@ SLOW = (
     "project/test_limits.py",
     "publishing/test_publish_interrupted.py",
     "released/",
+    "site/test_search_site.py",
+    "site/test_site_access.py",
     "site/test_site_corpus.py",
     "starter/test_pre_commit_framework.py",
 )
