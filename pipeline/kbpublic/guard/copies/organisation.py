@@ -57,6 +57,7 @@ class Clone:
     def __init__(self, canons: Canons, root: Root) -> None:
         self.id, self._canons, self._root = root.id, canons, root
         self._beside = Beside(root.path, root.source)
+        self._alones: dict[frozenset[str], RootAlone] = {}
 
     @cached_property
     def files(self) -> dict[str, Fingerprint]:
@@ -110,9 +111,11 @@ class Clone:
         return Timeline.of(self._root, Repo.holding(self._root.path))
 
     def _alone(self, paths: Iterable[str]) -> RootAlone:
-        return RootAlone(
-            self._canons, self._root, [path for path in paths if not is_markdown(path)]
-        )
+        """Kept, since the question whether an attachment ships takes a cut."""
+        attachments = frozenset(path for path in paths if not is_markdown(path))
+        if attachments not in self._alones:
+            self._alones[attachments] = RootAlone(self._canons, self._root, attachments)
+        return self._alones[attachments]
 
 
 def _is_control_file(path: str) -> bool:
