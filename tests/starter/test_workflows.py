@@ -283,7 +283,7 @@ def test_the_ci_script_installs_its_missing_tools_once(project, tmp_path):
     write_script(tools / "micromamba", f'echo "$*"; {install}')
     made = [
         f"make {target} with {project}/.tools/bin/actionlint"
-        for target in ("retelling", "lint", "test")
+        for target in ("retelling", "lint", "test", "test-slow")
     ]
     asked, *rest = ci().out.splitlines()
     assert "--channel conda-forge actionlint" in asked and "shellcheck" not in asked
