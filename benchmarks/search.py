@@ -21,7 +21,7 @@ from benchmarks.corpora import shared
 
 TOP_FIVE_TARGET = 0.95
 MRR_TARGET = 0.85
-DOWNLOAD_TARGET = 100_000
+DOWNLOAD_TARGET = 80_000
 
 
 @dataclass(frozen=True)

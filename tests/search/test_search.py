@@ -265,3 +265,22 @@ def test_a_russian_query_under_an_ascii_locale(canon):
     result = spawn(*KBPUBLIC, "search", "моржей", "--canon", canon.path, env=ascii_only)
     assert "[personal] knowledge/моржи.md" in result.out
     assert "\x1b" not in result.out
+
+
+def test_a_query_is_read_as_it_was_meant_and_a_change_is_said(canon):
+    canon.write(
+        {
+            "phrase.md": "# One\n\nA code review helps optimization.\n",
+            "apart.md": "# Two\n\nReview the code. Публикация.\n",
+            "adr/012-rye.md": "# ADR 012: Rye\n\nStatus: Accepted\n",
+        }
+    )
+    assert paths(canon, '"code review"') == ["phrase.md"]
+    for typed in ("optimiza", "optimizat", "optimizati"):
+        assert paths(canon, typed) == ["phrase.md"]
+    for typed in ("ADR012", "012", "АДР 12"):
+        assert paths(canon, typed)[0] == "adr/012-rye.md"
+    assert find(canon, "ge,kbrfwbz")["notes"] == [
+        {"kind": "respelled", "typed": "ge,kbrfwbz", "used": "публикация"}
+    ]
+    assert [note["kind"] for note in find(canon, "code qwzxqwzx")["notes"]] == ["missing"]

@@ -10,7 +10,7 @@ import pytest
 from benchmarks import search as benchmark
 
 from browser import PHONE, Tab, serve
-from kbpublic.search.forms import near_terms, noun_terms
+from kbpublic.search.forms import finished_terms, near_terms, noun_terms, respellings
 from kbpublic.search.terms import WORD, query_words, word_terms
 from support import Canon, prose, run, shared, tree
 
@@ -116,12 +116,25 @@ def test_an_open_tab_follows_a_new_publication(tab, canon):
     with serve(canon.out / "site") as home:
         tab.page.goto(home + "?q=walrus")
         assert titles(tab.page, "walrus") == ["Last"]
-        tab.page.keyboard.press("Escape")
         canon.write({"a.md": "# First\n\nnarwhal\n"}).build()
         # The server dates files to the second, which two quick builds may share.
         os.utime(canon.out / "site/search/index.json", (2**32, 2**32))
         tab.page.fill(".kb-search input", "narwhal")
         assert titles(tab.page, "narwhal") == ["First"]
+
+
+def test_a_result_unfolds_and_marks_its_passage_and_back_returns(tab, canon):
+    folded = "<details><summary>More</summary>\n\nThe narwhal sleeps.\n\n</details>\n"
+    canon.write({"a.md": f"# Sea\n\n{folded}"}).build()
+    with serve(canon.out / "site") as home:
+        page = tab.page
+        page.goto(home + "?q=narwhal+qwzxqwzx")
+        assert titles(page, "narwhal qwzxqwzx") == ["Sea"]
+        assert "No page has “qwzxqwzx”" in page.text_content(".kb-search-panel")
+        page.click(".kb-result")
+        assert page.wait_for_selector("details[open] mark").text_content() == "narwhal"
+        tab.back()
+        assert titles(page, "narwhal qwzxqwzx") == ["Sea"]
 
 
 def test_a_phone_shows_every_result_within_its_width(browser, home):
@@ -217,30 +230,35 @@ def test_programs_get_a_list_of_pages_and_their_markdown(built):
 def test_the_browser_and_the_terminal_agree_on_every_term(tab, home):
     texts = [text.decode() for text in tree(shared("corpora/kb-public/knowledge/adr")).values()]
     chance = random.Random(5)
-    letters = "abeinsyXZ019-._#+ абеёийнсяЯ\u0301\u00adéßİΣ搜索ǅ²ﬁ🦭"
+    letters = "abeinsyXZ019-._#+ абеёийнсяЯ\u0301\u00adéßİΣ搜索ǅ²ﬁ🦭Đб,ك\u064e"
     texts += ["".join(chance.choices(letters, k=chance.randint(1, 80))) for _ in range(2000)]
     typed = chance.sample(sorted({w.lower() for w in WORD.findall(texts[0])}), 60)
     nouns = sorted({word for text in texts for word in re.findall("[а-я]+", text)})
     tab.page.goto(home)
     found = tab.page.evaluate(
         """async ([texts, typed, nouns]) => {
-          const { WORD, wordTerms, queryWords, nearTerms, nounTerms } =
+          const { WORD, wordTerms, queryWords, nearTerms, nounTerms, finishedTerms, respellings } =
             await import("./assets/kbpublic/search/terms.js");
           return JSON.stringify([
             texts.map((text) => (text.match(WORD) ?? []).map(wordTerms)),
             texts.map((text) => queryWords(text).map((w) => [w.typed, w.term, w.parts])),
             typed.map(nearTerms),
             nouns.map(nounTerms),
+            typed.map((word) => finishedTerms(word.slice(0, -2))),
+            texts.slice(-2000).map((text) =>
+              respellings([...text].slice(0, 4).join("").replaceAll("🦭", ""))),
           ]);
         }""",
         [texts, typed, nouns],
     )
-    indexed, asked, near, forms = json.loads(found)
+    indexed, asked, near, forms, finished, respelled = json.loads(found)
     for text, in_page, in_query in zip(texts, indexed, asked, strict=True):
         assert in_page == [list(word_terms(word)) for word in WORD.findall(text)]
         assert in_query == [[w.typed, w.term, list(w.parts)] for w in query_words(text)]
     assert near == [sorted(near_terms(word)) for word in typed]
     assert forms == [noun_terms(word) for word in nouns]
+    assert finished == [finished_terms(word[:-2]) for word in typed]
+    assert respelled == [respellings(text[:4].replace("🦭", "")) for text in texts[-2000:]]
 
 
 def test_the_real_corpus_answers_its_queries_in_both_places(browser, tmp_path):

@@ -16,6 +16,7 @@ from kbpublic.search.answer import BOUNDS, Answer, Query, check_query
 from kbpublic.search.answer import search as search_in
 from kbpublic.search.files import slice_collection
 from kbpublic.search.terms import WORD, query_words, word_terms
+from kbpublic.site.strings import strings_for
 from kbpublic.slice.store import read_slice
 
 _UNREAD_SHOWN = 10
@@ -69,6 +70,11 @@ def search(
 def _print_answer(answer: Answer) -> None:
     matched = {term for meaning in answer.meanings for term in meaning.terms}
     width = max(40, min(shutil.get_terminal_size().columns, _WIDEST_LINE)) - 3
+    words = strings_for("en")
+    for note in answer.notes:
+        say(words[f"search_{note.kind}"].format(typed=note.typed, used=note.used), "yellow")
+    if answer.in_other_roots:
+        say(f"--in hides {counted(answer.in_other_roots, 'file')} in other roots.", "yellow")
     for number, result in enumerate(answer.results, answer.window.start + 1):
         section = f" › {result.heading}" if result.heading not in ("", result.title) else ""
         say(f"{number}. {result.title}{section}", bold=True)

@@ -1,7 +1,7 @@
 """One query, answered within bounds: the JSON of `kbpublic search`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from urllib.parse import quote
@@ -10,9 +10,9 @@ from kbpublic.base import limits
 from kbpublic.base.errors import InputError
 from kbpublic.base.paging import Detail, Window, window
 from kbpublic.search.database import Database, SearchFile, Unread, with_database
-from kbpublic.search.ranking import Hit, Meaning, rank
+from kbpublic.search.query import Note, find
+from kbpublic.search.ranking import Hit, Meaning
 from kbpublic.search.snippets import LABEL_CHARACTERS, best_passage, clipped
-from kbpublic.search.terms import query_words
 
 # Results, and characters in each snippet.
 BOUNDS: dict[Detail, tuple[int, int]] = {
@@ -72,6 +72,8 @@ class Answer:
     meanings: list[Meaning]
     searched: int
     unread: list[Unread]
+    notes: list[Note] = field(default_factory=list)
+    in_other_roots: int = 0
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -80,6 +82,8 @@ class Answer:
             "searched": self.searched,
             "unread_count": len(self.unread),
             "unread": [asdict(file) for file in self.unread[:_UNREAD_LISTED]],
+            "notes": [asdict(note) for note in self.notes],
+            "in_other_roots": self.in_other_roots,
         }
 
 
@@ -114,7 +118,8 @@ def search(collection: Collection, query: Query) -> Answer:
 
 
 def _answer(collection: Collection, query: Query, index: Database) -> Answer:
-    hits, meanings = rank(index, query_words(query.text))
+    found = find(index, query.text)
+    hits, meanings = found.hits, found.meanings
     root = query.root and query.root.casefold()
 
     def order(hit: Hit) -> tuple[float, str, int]:
@@ -142,4 +147,5 @@ def _answer(collection: Collection, query: Query, index: Database) -> Answer:
             ),
         )
         results.append(result)
-    return Answer(results, shown, meanings, len(index.pages), index.unread)
+    hidden = len(found.hits) - len(hits)
+    return Answer(results, shown, meanings, len(index.pages), index.unread, found.notes, hidden)

@@ -1,20 +1,22 @@
 """One page's share of the browser's index. It depends on no other page, so it can be cached."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kbpublic.search.outline import Outline, Section
 from kbpublic.search.snippets import LABEL_CHARACTERS, clipped
-from kbpublic.search.terms import terms
+from kbpublic.search.terms import stems, terms
 from kbpublic.search.weights import labels_of, weight
 
 DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_"
 
 # One digit says which parts hold a term, so the browser fetches only the part that it quotes.
 _MOST_PARTS = 6
-_PART_CHARACTERS = 5000
+_PART_CHARACTERS = 4000
+# A position counts a page's words from its start, plus this for each part before the word's own.
+_PART_SPAN = 10_000_000
 
 compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -23,12 +25,14 @@ compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encod
 class PageIndex:
     """`codes` has two digits for each of the space-separated `terms`: its weight, and its parts.
 
-    Each of `parts` is a JSON list of sections.
+    Each of `parts` is a JSON list of sections. `positions` has an entry for each term, with commas
+    between them: the steps from each place where the term stands to the next.
     """
 
     terms: str
     codes: str
     parts: tuple[str, ...]
+    positions: str = ""
 
 
 def index_page(path: str, page: Outline) -> PageIndex:
@@ -47,11 +51,32 @@ def index_page(path: str, page: Outline) -> PageIndex:
     weights = {term: plain[count] for term, count in body.items()}
     for term in (*in_name, *headings):
         weights[term] = DIGITS[weight(term in name, headings[term], body[term], length)]
+    positions = _positions(page.title, parts)
     return PageIndex(
         " ".join(weights),
         "".join([code + DIGITS[places.get(term, 0)] for term, code in weights.items()]),
         tuple(map(_to_json, parts)),
+        ",".join([positions.get(term, "") for term in weights]),
     )
+
+
+def _positions(title: str, parts: Sequence[Sequence[Section]]) -> dict[str, str]:
+    """Leaves a gap around each heading, so that no phrase runs into it or out of it."""
+    steps: dict[str, list[str]] = defaultdict(list)
+    last: dict[str, int] = {}
+    count, anchor = 0, None
+    for number, part in enumerate(parts):
+        words = [] if number else [*stems(title), ""]
+        for section in part:
+            if section.anchor != anchor:
+                words += ["", *stems(section.heading), ""]
+            anchor = section.anchor
+            words += stems(section.text)
+        for at, term in enumerate(words, count + number * _PART_SPAN):
+            steps[term].append(str(at - last.get(term, 0)))
+            last[term] = at
+        count += len(words)
+    return {term: " ".join(each) for term, each in steps.items()}
 
 
 def _in_parts(sections: Sequence[Section]) -> list[list[Section]]:

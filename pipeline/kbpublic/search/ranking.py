@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kbpublic.search.database import Database
-from kbpublic.search.forms import near_terms, noun_terms
+from kbpublic.search.forms import finished_terms, near_terms, noun_terms
 from kbpublic.search.terms import Word
 
 _COMPLETIONS_USED = 12
@@ -29,10 +29,14 @@ class Hit:
 
 @dataclass(frozen=True)
 class Meaning:
-    """The terms that stand for one word of the query in a text, and how telling the word is."""
+    """The terms that stand for one word of the query in a text, and how telling the word is.
+
+    A quoted phrase has its stems in `phrase`, and no terms.
+    """
 
     terms: frozenset[str]
     rarity: float
+    phrase: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -63,12 +67,38 @@ def rank(index: Database, words: Sequence[Word]) -> tuple[list[Hit], list[Meanin
     return hits, [meaning for match in matches for meaning in match.meanings]
 
 
+def is_known(index: Database, word: Word, is_last: bool) -> bool:
+    """Tells whether some page has the word, or each of its parts, with no typo allowed."""
+    *first, last = word.parts or (word.term,)
+    if word.is_quoted:
+        return all(map(index.postings, (*first, last)))
+    return all(map(index.postings, first)) and _is_spelled(index, last, word.typed, is_last)
+
+
+def _is_spelled(index: Database, term: str, typed: str, is_last: bool) -> bool:
+    return bool(index.known([term, *noun_terms(typed)]) or _longer(index, term, typed, is_last))
+
+
+def _longer(index: Database, term: str, typed: str, is_last: bool) -> list[str]:
+    """Lists the terms of words that start with this one. The last word may be half typed."""
+    prefixes = [term] if len(term) >= _SHORTEST_STEM_TO_COMPLETE else []
+    if is_last and len(typed) >= _SHORTEST_LAST_WORD and not typed.startswith(tuple(prefixes)):
+        prefixes.append(typed)
+    # Numbers and codes are exact: 413 is not the start of 4130.
+    seen = [one for prefix in prefixes if prefix[-1].isalpha() for one in index.completions(prefix)]
+    commonest = sorted(seen, key=lambda found: -found[1])[:_COMPLETIONS_USED]
+    finished = index.known(finished_terms(typed)) if is_last else []
+    return [found for found, _ in commonest] + finished
+
+
 class _Matcher:
     def __init__(self, index: Database) -> None:
         self._index = index
         self._typos_left = _MOST_TYPOS
 
     def word(self, word: Word, is_last: bool) -> _Match:
+        if word.is_quoted and not word.parts:
+            return self._any_of(word.term, [], [])
         if not word.parts:
             return self._as_typed(word.term, word.typed, is_last)
         whole = self._as_typed(word.term, "", is_last)
@@ -89,14 +119,8 @@ class _Matcher:
 
     def _variants(self, term: str, typed: str, is_last: bool) -> list[str]:
         """Other terms that count for this one: its completions, else what a typo meant."""
-        prefix = term if len(term) >= _SHORTEST_STEM_TO_COMPLETE else ""
-        if not prefix and is_last and len(typed) >= _SHORTEST_LAST_WORD:
-            prefix = typed
-        # Numbers and codes are exact: 413 is not the start of 4130.
-        seen = self._index.completions(prefix) if prefix[-1:].isalpha() else []
-        commonest = sorted(seen, key=lambda found: -found[1])[:_COMPLETIONS_USED]
-        if commonest or not self._typos_left or self._index.postings(term):
-            return [found for found, _ in commonest]
+        if not self._typos_left or _is_spelled(self._index, term, typed, is_last):
+            return _longer(self._index, term, typed, is_last)
         self._typos_left -= 1
         return self._index.known(near_terms(typed))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from kbpublic.search.outline import Section
 from kbpublic.search.ranking import Meaning
-from kbpublic.search.terms import WORD, word_terms
+from kbpublic.search.terms import WORD, phrase_starts, word_terms
 
 LABEL_CHARACTERS = 200
 
@@ -21,7 +21,9 @@ def best_passage(
 
     def matches(text: str) -> list[tuple[int, Meaning]]:
         found = ((word, term) for word in WORD.finditer(text) for term in word_terms(word[0]))
-        return [(word.start(), by_term[term]) for word, term in found if term in by_term]
+        placed = [(word.start(), by_term[term]) for word, term in found if term in by_term]
+        placed += [(at, m) for m in meanings if m.phrase for at in phrase_starts(text, m.phrase)]
+        return sorted(placed, key=lambda match: match[0])
 
     best, best_worth, best_start = 0, -1.0, 0
     for number, section in enumerate(sections):

@@ -2,9 +2,12 @@
 
 `index.json` says which of `terms/` holds a term. `words/` lists the terms by their first two and by
 their last two letters, since one typo leaves either pair whole. `text/` holds what results show.
+`positions/` has a file for each of `terms/`, which only a quoted phrase needs.
+
+Every name ends in a hash that `index.json` gives, so a browser cannot mix the files of two builds.
 """
 
-import zlib
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,8 +19,10 @@ from kbpublic.search.snippets import LABEL_CHARACTERS, clipped
 
 FOLDER = "search/"
 
-_SHARD_CHARACTERS = 10_000
-_WORDS_PER_FILE = 1500
+_SHARD_CHARACTERS = 7000
+_WORDS_PER_FILE = 1000
+# Pages share a hash, to keep `index.json` small.
+_PAGES_PER_HASH = 16
 
 
 @dataclass(frozen=True)
@@ -49,20 +54,31 @@ def index_files(
     shards = list(_shards(vocabulary, postings))
     word_files = _word_files(vocabulary)
 
-    texts = dict(_texts(pages))
-    for number, shard in enumerate(shards):
-        texts[f"terms/{number}.json"] = compact_json([shard, [postings[term] for term in shard]])
-    for number, words in enumerate(word_files):
-        texts[f"words/{number}.json"] = compact_json(" ".join(words))
-    files = {FOLDER + name: text.encode() for name, text in texts.items()}
+    positions = _positions(pages)
+    groups = {
+        "terms": [
+            {
+                f"terms/{n}": compact_json([shard, [postings[term] for term in shard]]),
+                f"positions/{n}": compact_json([",".join(positions[term]) for term in shard]),
+            }
+            for n, shard in enumerate(shards)
+        ],
+        "words": [{f"words/{n}": compact_json(" ".join(w))} for n, w in enumerate(word_files)],
+        "text": [dict(_texts(pages, n)) for n in range(0, len(pages), _PAGES_PER_HASH)],
+    }
+    hashes = {kind: [_hash(group) for group in each] for kind, each in groups.items()}
+    files = {
+        f"{FOLDER}{name}.{digest}.json": text.encode()
+        for kind in groups
+        for group, digest in zip(groups[kind], hashes[kind], strict=True)
+        for name, text in group.items()
+    }
 
     labels = {roots: n for n, roots in enumerate(dict.fromkeys(page.roots for page in pages))}
     index = {
-        # Goes into every request, so that a browser does not mix the files of two builds.
-        "build": zlib.crc32(b"".join(files.values())),
+        "hashes": hashes,
         "width": width,
         "starts": [_start(before[-1], shard[0]) for before, shard in pairwise(shards)],
-        "word_files": len(word_files),
         "labels": list(labels),
         "page_labels": [labels[page.roots] for page in pages],
         "strings": strings,
@@ -83,6 +99,19 @@ def _postings(pages: Sequence[IndexedPage], width: int) -> dict[str, str]:
         for term, weight, parts in zip(page.index.terms.split(), codes, codes, strict=False):
             found[term].append(digits + weight + parts)
     return {term: "".join(entries) for term, entries in found.items()}
+
+
+def _positions(pages: Sequence[IndexedPage]) -> dict[str, list[str]]:
+    """For each page with the term, in the order of its postings."""
+    found: dict[str, list[str]] = defaultdict(list)
+    for index in (page.index for page in pages):
+        for term, steps in zip(index.terms.split(), index.positions.split(","), strict=False):
+            found[term].append(steps)
+    return found
+
+
+def _hash(files: Mapping[str, str]) -> str:
+    return hashlib.sha256("\n".join([*files, *files.values()]).encode()).hexdigest()[:8]
 
 
 def _shards(vocabulary: list[str], postings: Mapping[str, str]) -> Iterator[list[str]]:
@@ -113,8 +142,8 @@ def _word_files(vocabulary: list[str]) -> list[list[str]]:
     return files
 
 
-def _texts(pages: Sequence[IndexedPage]) -> Iterator[tuple[str, str]]:
-    for number, page in enumerate(pages):
+def _texts(pages: Sequence[IndexedPage], first: int) -> Iterator[tuple[str, str]]:
+    for number, page in enumerate(pages[first : first + _PAGES_PER_HASH], first):
         about = compact_json([page.url, clipped(page.title, LABEL_CHARACTERS), page.status])
         for part, sections in enumerate(page.index.parts):
-            yield f"text/{number}-{part}.json", f"[{about},{sections}]"
+            yield f"text/{number}-{part}", f"[{about},{sections}]"

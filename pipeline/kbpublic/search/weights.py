@@ -1,10 +1,11 @@
 """How much a page is about a term: BM25, with the title, file name and headings boosted."""
 
 import posixpath
+import re
 
 from kbpublic.base.paths import KNOWLEDGE
 from kbpublic.search.outline import Outline
-from kbpublic.search.terms import terms
+from kbpublic.search.terms import stem, terms
 
 # A weight is a whole number from 1 to this, so that the browser's index stores it in one character.
 HEAVIEST = 63
@@ -16,6 +17,15 @@ _USUAL_LENGTH = 600
 # Above 1 / (1 - _LENGTH_EFFECT), so that a heading beats a mention on the shortest page too.
 _HEADING_BOOST = 3
 _NAME_SHARE = 0.4
+# `012-pool` or `BK-ADR-0012-pool`, but no date.
+_NUMBERED = re.compile(
+    r"(?:.*?\b(?:adr|адр)[-_ ]?(?:[a-z]+-)?)?([0-9]+)(?![0-9]|[-.][0-9]{2}\b)", re.I
+)
+
+
+def number_term(number: str) -> str:
+    """Makes the term of a page's own number. No word of a text gives it."""
+    return f"#{stem(number)}"
 
 
 def labels_of(path: str, page: Outline) -> tuple[list[str], list[str]]:
@@ -24,7 +34,10 @@ def labels_of(path: str, page: Outline) -> tuple[list[str], list[str]]:
     if name.lower() in ("readme", "index"):
         name = f"{posixpath.basename(folder)} {name}"
     headings = (section.heading for section in page.sections)
-    return terms(f"{page.title} {name}"), terms(" ".join([folder, page.keywords, *headings]))
+    in_name = terms(f"{page.title} {name}")
+    if numbered := _NUMBERED.match(name):
+        in_name.append(number_term(numbered[1]))
+    return in_name, terms(" ".join([folder, page.keywords, *headings]))
 
 
 def weight(in_name: bool, in_headings: int, in_body: int, body_length: int) -> int:

@@ -56,9 +56,36 @@ _TABLE = {
     ),
     "search_all_roots": ("All sources", "Все источники"),
     "search_more": ("Show more", "Показать ещё"),
+    "search_respelled": (
+        "No page has “{typed}”. Searched for “{used}” instead.",
+        "«{typed}» нет ни на одной странице. Вместо этого ищем «{used}».",
+    ),
+    "search_similar": (
+        "No page has “{typed}”. Searched for similar words instead.",
+        "«{typed}» нет ни на одной странице. Вместо этого ищем похожие слова.",
+    ),
+    "search_missing": ("No page has “{typed}”.", "«{typed}» нет ни на одной странице."),
+    "search_phrase": (
+        "No page has the phrase “{typed}”. Searched for its words instead.",
+        "Фразы «{typed}» нет ни на одной странице. Ищем её слова по отдельности.",
+    ),
+    "search_filtered": (
+        "Pages found in “{root}”: {count}. In other sources: {hidden}.",
+        "Найдено страниц в «{root}»: {count}. В других источниках: {hidden}.",
+    ),
+    "search_slow": ("Searching…", "Идёт поиск…"),
+    "search_again": ("Trying again…", "Пробуем ещё раз…"),
+    "search_late": (
+        "The server did not answer in time. Press Enter to try again.",
+        "Сервер не ответил вовремя. Нажмите Enter, чтобы повторить.",
+    ),
+    "search_more_failed": (
+        "More results could not be loaded. Press “Show more” to try again.",
+        "Не удалось загрузить остальные результаты. Нажмите «Показать ещё», чтобы повторить.",
+    ),
     "search_failed": (
-        "The search index could not be loaded. Try again.",
-        "Не удалось загрузить поисковый индекс. Попробуйте ещё раз.",
+        "Search could not be loaded. Press Enter to try again.",
+        "Не удалось загрузить поиск. Нажмите Enter, чтобы повторить.",
     ),
     "llms_summary": (
         "Each link below is a page as Markdown, followed by its sources. "

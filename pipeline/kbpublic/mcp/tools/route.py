@@ -18,9 +18,9 @@ from kbpublic.mcp.routing import each_root_first, matching_hints, relevant_pages
 from kbpublic.mcp.scope import Scope
 from kbpublic.search.answer import Source, file_source
 from kbpublic.search.database import Database, StoredPage, Unread, with_database
-from kbpublic.search.ranking import Meaning, rank
+from kbpublic.search.query import find
+from kbpublic.search.ranking import Meaning
 from kbpublic.search.snippets import LABEL_CHARACTERS, best_passage, clipped
-from kbpublic.search.terms import query_words
 
 _LARGEST_BUDGET = 40_000
 _MOST_BLOCKS = 10
@@ -77,7 +77,8 @@ def _route(library: Library, asked: RouteArguments) -> Json:
 
 
 def _answer(library: Library, asked: RouteArguments, index: Database) -> Json:
-    hits, meanings = rank(index, query_words(asked.query))
+    matched = find(index, asked.query)
+    hits, meanings = matched.hits, matched.meanings
     relevant = relevant_pages(index, hits)
     roots = library.collection.roots
     pages = each_root_first(relevant, roots)

@@ -8,6 +8,7 @@ from kbpublic.mcp.library import Library
 from kbpublic.mcp.scope import Scope
 from kbpublic.search.answer import BOUNDS, Query, Result, search
 from kbpublic.search.database import Unread
+from kbpublic.search.query import Note
 
 _LEVELS = "; ".join(
     f"{detail}: {count} results of {length} characters"
@@ -27,6 +28,8 @@ class SearchAnswer(Answer):
     searched: int
     unread_count: int
     unread: list[Unread]
+    notes: list[Note]
+    in_other_roots: int
 
 
 def _search(library: Library, asked: SearchArguments) -> Json:
@@ -39,7 +42,8 @@ TOOL = Tool(
     "search_project_knowledge",
     "Search every root for pages, best first. `score` is the share of the query's words that a "
     "page has. Pass a result's `source.url` to read_knowledge_file for the whole page. `unread` "
-    "lists files that could not be searched.",
+    "lists files that could not be searched. Put a phrase in double quotes. `notes` lists the "
+    "words and phrases that no page has, and what was searched for instead.",
     SearchArguments,
     SearchAnswer,
     Scope.library,

@@ -43,12 +43,17 @@
   // Nothing for search is downloaded until the box is used.
   function setUpSearch(form) {
     const input = form.elements.q;
-    const load = () =>
-      import(searchCode).catch(() => {
-        input.setCustomValidity(form.dataset.failed);
-        input.reportValidity();
-        form.noValidate = true;
-      });
+    function complain(message) {
+      input.setCustomValidity(message);
+      input.reportValidity();
+      form.noValidate = true;
+    }
+    function load() {
+      const late = setTimeout(complain, 10_000, form.dataset.late);
+      return import(searchCode)
+        .catch(() => complain(form.dataset.failed))
+        .finally(() => clearTimeout(late));
+    }
     input.addEventListener("focus", load, { once: true });
     form.addEventListener("submit", async (event) => {
       // A browser does not try a failed import again, so Enter then asks a fresh page.
@@ -71,6 +76,19 @@
       input.focus();
     }
     if (shared || document.activeElement === input) load();
+  }
+
+  // The search box leaves word of the passage that a result quoted.
+  function showFoundPassage() {
+    let passage;
+    try {
+      passage = JSON.parse(sessionStorage.getItem("kb-passage"));
+      sessionStorage.removeItem("kb-passage");
+    } catch {
+      // Storage is turned off, and the page stays at the section.
+    }
+    if (passage?.path !== location.pathname) return;
+    import(new URL("passage.js", searchCode)).then((code) => code.showPassage(passage), () => {});
   }
 
   function reveal(link, panel) {
@@ -134,6 +152,7 @@
     addEventListener(event, () => openTabsAround(document.querySelector(":target")));
   }
   document.querySelectorAll("source[media*=prefers-color-scheme]").forEach(followScheme);
+  addEventListener("pageshow", showFoundPassage);
   setUpSearch(document.querySelector(".kb-search"));
   const nav = document.querySelector(".kb-nav");
   setUpDrawer(nav);

@@ -1,12 +1,13 @@
 // The search box. page.js loads it on first use.
-import { openIndex } from "./files.js";
-import { rank } from "./ranking.js";
+import { PATIENCE_MS, openIndex } from "./files.js";
+import { find } from "./query.js";
 import { bestPart, quoter } from "./snippets.js";
 import { queryWords, size } from "./terms.js";
 
 const QUERY_CHARACTERS = 1000;
 const RESULTS_AT_ONCE = 8;
 const PAUSE_MS = 90;
+const SLOW_MS = 150;
 
 const form = document.querySelector(".kb-search");
 const input = form.elements.q;
@@ -19,26 +20,42 @@ function element(tag, attributes = {}, ...children) {
   return made;
 }
 
+const styles = new Map();
+
 function addStyles(name) {
+  if (styles.has(name)) return styles.get(name);
   const link = element("link", { rel: "stylesheet", href: new URL(name, import.meta.url) });
+  const loading = new Promise((resolve, reject) => {
+    Object.assign(link, { onload: resolve, onerror: reject });
+    setTimeout(reject, PATIENCE_MS, new DOMException(name, "TimeoutError"));
+  });
+  loading.catch(() => styles.delete(name) && link.remove());
   document.head.append(link);
-  return new Promise((resolve) => (link.onload = link.onerror = resolve));
+  styles.set(name, loading);
+  return loading;
 }
+
+const filled = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 
 const filters = element("div", { class: "kb-search-roots", role: "group" });
 const status = element("p", { class: "kb-search-status", "aria-hidden": "true" });
+const note = element("p", { class: "kb-search-note", "aria-hidden": "true" });
 // Outside the panel, since a screen reader misses what a region says as it is unhidden.
 const spoken = element("p", { class: "kb-search-spoken", role: "status" });
 const list = element("div", { id: "kb-results", role: "listbox", "aria-label": input.placeholder });
 const more = element("button", { class: "kb-search-more", type: "button", hidden: "" });
-const head = element("div", { class: "kb-search-head" }, status, filters);
+const head = element("div", { class: "kb-search-head" }, status, note, filters);
 const panel = element("div", { class: "kb-search-panel", hidden: "", tabindex: "0" }, head, list, more);
-const styled = Promise.all(["../decisions.css", "box.css"].map(addStyles));
 form.append(panel, spoken);
 const combobox = { role: "combobox", "aria-autocomplete": "list", "aria-controls": list.id, "aria-expanded": false };
 for (const [name, value] of Object.entries(combobox)) input.setAttribute(name, value);
+// page.js may have given up on this file.
+input.setCustomValidity("");
+form.noValidate = false;
 
 let index;
+let opening;
+let isIndexUsed = false;
 let root = new URLSearchParams(location.search).get("in")?.toLowerCase() ?? "";
 let found = { pages: [] };
 let latest = 0;
@@ -50,8 +67,10 @@ function show(open) {
   input.setAttribute("aria-expanded", open);
 }
 
-function tell(message) {
-  status.textContent = spoken.textContent = message;
+function tell(message, notes = "") {
+  status.textContent = message;
+  note.textContent = notes;
+  spoken.textContent = `${message} ${notes}`.trim();
 }
 
 function remember(query) {
@@ -60,11 +79,14 @@ function remember(query) {
     if (value) url.searchParams.set(name, value);
     else url.searchParams.delete(name);
   }
-  if (url.href !== location.href) history.replaceState(history.state, "", url);
+  if (url.href !== location.href) history.replaceState({ ...history.state, kbList: null }, "", url);
 }
 
-async function load() {
-  const opened = await openIndex(home);
+// Asks which build the site has now.
+const refresh = () => (opening ??= openIndex(home, index).then(adopt).finally(() => (opening = undefined)));
+
+function adopt(opened) {
+  if (opened === index) return index;
   if (!opened.roots.includes(root)) root = "";
   filters.setAttribute("aria-label", opened.strings.root);
   const choices = opened.roots.length > 1 ? ["", ...opened.roots] : [];
@@ -72,12 +94,12 @@ async function load() {
     ...choices.map((id) => element("button", { type: "button", value: id }, id || opened.strings.search_all_roots)),
   );
   more.textContent = opened.strings.search_more;
-  return opened;
+  return (index = opened);
 }
 
 async function result(page, place, { opened, meanings, quote }) {
   const { url, title, status: decision, sections } = await opened.text(page, bestPart(page, meanings));
-  const { section, snippet } = quote.passage(sections);
+  const { section, snippet, lead } = quote.passage(sections);
   const below = section?.anchor && section.heading !== title;
   const labels = opened.roots.length > 1 ? opened.rootsOf(page) : [];
   const badges = labels.map((id) => element("span", { class: "kb-root" }, id));
@@ -88,7 +110,7 @@ async function result(page, place, { opened, meanings, quote }) {
   const href = below ? `${url}#${encodeURIComponent(section.anchor)}` : url;
   return element(
     "a",
-    { class: "kb-result", id: `kb-result-${place}`, role: "option", href, tabindex: "-1" },
+    { class: "kb-result", id: `kb-result-${place}`, role: "option", href, tabindex: "-1", "data-lead": lead },
     element("span", { class: "kb-result-badges" }, ...badges),
     element("strong", {}, ...quote.marked(title)),
     element("span", { class: "kb-result-section" }, ...(below ? quote.marked(section.heading) : [])),
@@ -96,58 +118,98 @@ async function result(page, place, { opened, meanings, quote }) {
   );
 }
 
-const results = (from, answer) =>
-  Promise.all(answer.pages.slice(from, from + RESULTS_AT_ONCE).map((page, n) => result(page, from + n, answer)));
+const results = (answer, from, to) =>
+  Promise.all(answer.pages.slice(from, to).map((page, n) => result(page, from + n, answer)));
 
-async function answerTo(query) {
-  const opened = await (index ??= load());
+async function answerTo(query, opened) {
   const { strings } = opened;
   if (size(query) > QUERY_CHARACTERS) return { pages: [], message: strings.search_too_long };
-  const words = queryWords(query);
-  if (!words.length) return { pages: [], message: query ? strings.search_no_words : strings.search_hint };
-  const { pages, meanings } = await rank(opened, words);
+  if (!queryWords(query).length) return { pages: [], message: query ? strings.search_no_words : strings.search_hint };
+  isIndexUsed = true;
+  const { pages, meanings, notes } = await find(opened, query);
   const kept = pages.filter((page) => !root || opened.rootsOf(page).includes(root));
-  const message = kept.length ? strings.search_found.replace("{count}", kept.length) : strings.search_nothing;
-  return { opened, pages: kept, meanings, quote: quoter(meanings), message };
+  const counts = { root, count: kept.length, hidden: pages.length - kept.length };
+  const message = strings[counts.hidden ? "search_filtered" : kept.length ? "search_found" : "search_nothing"];
+  const said = new Set(notes.map((one) => filled(strings[`search_${one.kind}`], one)));
+  return { opened, pages: kept, meanings, quote: quoter(meanings), message: filled(message, counts), notes: [...said].join(" ") };
 }
 
-// An answer that a later keystroke has overtaken fetches no text and shows nothing.
-async function run() {
-  const turn = ++latest;
-  const query = input.value.trim();
-  let answer;
-  let shown = [];
-  timer = clearTimeout(timer);
-  remember(size(query) > QUERY_CHARACTERS ? "" : query);
-  try {
-    answer = await answerTo(query);
-    if (turn === latest) shown = await results(0, answer);
-  } catch {
-    index = undefined;
-    answer = { pages: [], message: form.dataset.failed };
+// Answers from the build in hand while it asks for the site's, and answers again if they differ.
+async function currentAnswer(query, count, isWanted) {
+  async function attempt(opened) {
+    const answer = await answerTo(query, opened);
+    return { ...answer, links: isWanted() ? await results(answer, 0, count) : [] };
   }
-  await styled;
-  if (turn !== latest) return;
+  const held = index ?? (await refresh());
+  const check = isIndexUsed && refresh();
+  const [first] = await Promise.allSettled([attempt(held), check]);
+  if (first.reason && !check) await refresh();
+  if (index !== held) return attempt(index);
+  if (first.reason) throw first.reason;
+  return first.value;
+}
+
+function display(answer) {
   found = answer;
-  tell(answer.message);
-  list.replaceChildren(...shown);
-  list.dataset.query = query;
-  more.hidden = shown.length >= answer.pages.length;
+  tell(answer.message, answer.notes);
+  list.replaceChildren(...(answer.links ?? []));
+  more.hidden = list.children.length >= answer.pages.length;
   for (const button of filters.children) button.setAttribute("aria-pressed", button.value === root);
-  panel.scrollTop = 0;
   select(-1);
   show(true);
 }
 
-const search = () => (running = run());
+// An answer that a later keystroke has overtaken fetches no text and shows nothing.
+async function run(count) {
+  const turn = ++latest;
+  const isWanted = () => turn === latest;
+  const query = input.value.trim();
+  timer = clearTimeout(timer);
+  remember(size(query) > QUERY_CHARACTERS ? "" : query);
+  const left = history.state?.kbList;
+  delete list.dataset.query;
+  const waiting = { pages: [], message: form.dataset[found.hasFailed && found.query === query ? "again" : "slow"] };
+  const slow = setTimeout(() => isWanted() && display(waiting), found.hasFailed ? 0 : SLOW_MS);
+  let answer;
+  try {
+    const styled = ["../decisions.css", "box.css"].map(addStyles);
+    [answer] = await Promise.all([currentAnswer(query, count ?? left?.count ?? RESULTS_AT_ONCE, isWanted), ...styled]);
+  } catch (error) {
+    answer = { pages: [], query, hasFailed: true, message: form.dataset[error.name === "TimeoutError" ? "late" : "failed"] };
+  }
+  clearTimeout(slow);
+  if (!isWanted()) return;
+  display(answer);
+  list.dataset.query = query;
+  panel.scrollTop = left?.scroll ?? 0;
+  if (left) select(left.place);
+}
+
+const search = (count) => (running = run(count));
 
 async function showMore() {
-  const [answer, from] = [found, list.children.length];
-  const next = await results(from, answer).catch(() => []);
-  if (answer !== found || from !== list.children.length) return;
-  if (!next.length) tell(form.dataset.failed);
+  const [answer, from, turn] = [found, list.children.length, latest];
+  const isWanted = () => turn === latest && answer === found && from === list.children.length;
+  const slow = setTimeout(() => isWanted() && tell(form.dataset.slow, answer.notes), SLOW_MS);
+  const next = await results(answer, from, from + RESULTS_AT_ONCE).catch(() => refresh().then(() => [], () => []));
+  clearTimeout(slow);
+  if (!isWanted()) return;
+  if (index !== answer.opened) return search(from + RESULTS_AT_ONCE);
+  tell(next.length ? answer.message : index.strings.search_more_failed, answer.notes);
   list.append(...next);
   more.hidden = list.children.length >= answer.pages.length;
+}
+
+// Keeps the list for Back, and tells the next page what to show.
+function leaveBy(link) {
+  const kbList = { count: list.children.length, place: [...list.children].indexOf(link), scroll: panel.scrollTop };
+  history.replaceState({ ...history.state, kbList }, "");
+  const terms = found.meanings.flatMap((meaning) => meaning.terms);
+  try {
+    sessionStorage.setItem("kb-passage", JSON.stringify({ path: link.pathname, terms, lead: link.dataset.lead }));
+  } catch {
+    // Storage is turned off, and the link still leads to the section.
+  }
 }
 
 const selected = () => [...list.children].findIndex((link) => link.getAttribute("aria-selected") === "true");
@@ -168,8 +230,6 @@ async function move(step) {
 function close() {
   latest++;
   timer = clearTimeout(timer);
-  // A tab may stay open while the site is published again, which renumbers the pages.
-  index = undefined;
   spoken.textContent = "";
   select(-1);
   show(false);
@@ -208,17 +268,27 @@ more.addEventListener("click", async () => {
   select(first);
 });
 list.addEventListener("click", (event) => {
-  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const link = event.target.closest("a");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  leaveBy(link);
   close();
   input.blur();
+});
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted || !history.state?.kbList) return;
+  input.focus();
+  search();
 });
 for (const kind of ["pointerdown", "focusin"]) {
   document.addEventListener(kind, ({ target }) => form.contains(target) || close());
 }
 
-// Enter opens the chosen result, or else the first one for what is typed now.
+// Enter opens the chosen result, or else the first one for what is typed now. After a failure it retries.
 export async function openResult() {
-  await (timer || panel.hidden ? search() : running);
+  if (found.hasFailed) return search();
+  const awaited = timer || panel.hidden ? search() : running;
+  await awaited;
+  if (awaited !== running || timer || panel.hidden) return;
   list.children[Math.max(0, selected())]?.click();
 }
 

@@ -2,22 +2,27 @@
 
 const DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_";
 const COMPLETIONS_SEEN = 200;
+const PAGES_PER_HASH = 16;
+export const PATIENCE_MS = 10_000;
 
 async function download(url, options) {
-  const response = await fetch(url, options);
+  const response = await fetch(url, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) });
   if (!response.ok) throw new Error(`${url}: ${response.status}`);
   return response.json();
 }
 
-export async function openIndex(home) {
+// Gives `held` back if the site still has that build.
+export async function openIndex(home, held) {
   const about = await download(new URL("search/index.json", home), { cache: "no-cache" });
-  const { starts, width } = about;
+  const build = JSON.stringify(about);
+  if (build === held?.build) return held;
+  const { starts, width, hashes } = about;
   const own = about.languages?.findIndex(([language]) => language === document.documentElement.lang) ?? -1;
   const loaded = new Map();
 
-  function file(name, read) {
+  function file(name, hash, read) {
     if (!loaded.has(name)) {
-      const loading = download(new URL(`search/${name}.json?${about.build}`, home)).then(read);
+      const loading = download(new URL(`search/${name}.${hash}.json`, home)).then(read);
       loading.catch(() => loaded.delete(name));
       loaded.set(name, loading);
     }
@@ -26,13 +31,14 @@ export async function openIndex(home) {
 
   const shardOf = (term) => starts.findLastIndex((start) => start <= term) + 1;
   const shard = (number) =>
-    file(`terms/${number}`, ([terms, postings]) => new Map(terms.map((term, at) => [term, postings[at]])));
+    file(`terms/${number}`, hashes.terms[number], ([terms, postings]) => new Map(terms.map((term, at) => [term, postings[at]])));
   const words = (pair) => {
-    const number = (pair.charCodeAt(0) * 1009 + pair.charCodeAt(1)) % about.word_files;
-    return file(`words/${number}`, (text) => new Set(text.split(" ")));
+    const number = (pair.charCodeAt(0) * 1009 + pair.charCodeAt(1)) % hashes.words.length;
+    return file(`words/${number}`, hashes.words[number], (text) => new Set(text.split(" ")));
   };
 
-  return {
+  const index = {
+    build,
     strings: about.languages?.[own]?.[1] ?? about.strings,
     isForeign: (page) => own >= 0 && about.page_languages[page] !== own,
     roots: [...new Set(about.labels.flat())],
@@ -48,6 +54,17 @@ export async function openIndex(home) {
         found.set(page, { weight: digits[at + width], parts: digits[at + width + 1] });
       }
       return found;
+    },
+
+    // For each page with the term: where it stands.
+    async positions(term) {
+      const number = shardOf(term);
+      const pages = [...(await index.postings(term)).keys()];
+      if (!pages.length) return new Map();
+      const all = await file(`positions/${number}`, hashes.terms[number], (rows) => rows);
+      const rows = all[[...(await shard(number)).keys()].indexOf(term)].split(",");
+      const summed = (row, at = 0) => (row ? row.split(" ").map((step) => (at += Number(step))) : []);
+      return new Map(pages.map((page, at) => [page, summed(rows[at])]));
     },
 
     async completions(prefix) {
@@ -69,11 +86,12 @@ export async function openIndex(home) {
     },
 
     text: (page, part) =>
-      file(`text/${page}-${part}`, ([[url, title, status], sections]) => ({
+      file(`text/${page}-${part}`, hashes.text[Math.floor(page / PAGES_PER_HASH)], ([[url, title, status], sections]) => ({
         url: new URL(`./${url}`, home).href,
         title,
         status,
         sections: sections.map(([heading, anchor, text]) => ({ heading, anchor, text })),
       })),
   };
+  return index;
 }

@@ -1,5 +1,5 @@
 // From a query to pages in order: the twin of kbpublic/search/ranking.py, which gives the reasons.
-import { nearTerms, nounTerms, size } from "./terms.js";
+import { finishedTerms, nearTerms, nounTerms, size } from "./terms.js";
 
 const COMPLETIONS_USED = 12;
 const VARIANT_WORTH = 0.4;
@@ -11,17 +11,40 @@ const PARTS_WORTH = 0.6;
 // The site alone has this: a page in another language than the one that the reader is on.
 const FOREIGN_WORTH = 0.3;
 
+async function held(index, terms) {
+  const postings = await Promise.all(terms.map(index.postings));
+  return terms.filter((_, at) => postings[at].size);
+}
+
+export async function isKnown(index, { term, typed, parts, isQuoted }, isLast) {
+  const all = parts.length ? parts : [term];
+  const exact = isQuoted ? all : all.slice(0, -1);
+  if ((await held(index, exact)).length < exact.length) return false;
+  return isQuoted || isSpelled(index, all.at(-1), typed, isLast);
+}
+
+async function isSpelled(index, term, typed, isLast) {
+  const found = await Promise.all([held(index, [term, ...nounTerms(typed)]), longer(index, term, typed, isLast)]);
+  return found.flat().length > 0;
+}
+
+async function longer(index, term, typed, isLast) {
+  const prefixes = size(term) >= SHORTEST_STEM_TO_COMPLETE ? [term] : [];
+  if (isLast && size(typed) >= SHORTEST_LAST_WORD && !typed.startsWith(prefixes[0] ?? " ")) prefixes.push(typed);
+  const [finished, ...seen] = await Promise.all([
+    held(index, isLast ? finishedTerms(typed) : []),
+    ...prefixes.filter((prefix) => /\p{L}$/u.test(prefix)).map(index.completions),
+  ]);
+  const commonest = seen.flat().sort((a, b) => b[1] - a[1]).slice(0, COMPLETIONS_USED);
+  return [...commonest.map(([found]) => found), ...finished];
+}
+
 export async function rank(index, words) {
   const rarityOf = (count) => Math.log(1 + (index.pageCount - count + 0.5) / (count + 0.5));
   let typosLeft = MOST_TYPOS;
 
   async function variants(term, typed, isLast) {
-    let prefix = size(term) >= SHORTEST_STEM_TO_COMPLETE ? term : "";
-    if (!prefix && isLast && size(typed) >= SHORTEST_LAST_WORD) prefix = typed;
-    const seen = /\p{L}$/u.test(prefix) ? await index.completions(prefix) : [];
-    if (seen.length || (await index.postings(term)).size || typosLeft-- <= 0) {
-      return seen.sort((a, b) => b[1] - a[1]).slice(0, COMPLETIONS_USED).map(([found]) => found);
-    }
+    if ((await isSpelled(index, term, typed, isLast)) || typosLeft-- <= 0) return longer(index, term, typed, isLast);
     return index.known(term, nearTerms(typed));
   }
 
@@ -52,8 +75,8 @@ export async function rank(index, words) {
 
   const asTyped = (term, typed, isLast) => anyOf(term, nounTerms(typed), variants(term, typed, isLast));
 
-  async function match({ term, typed, parts }, isLast) {
-    if (!parts.length) return asTyped(term, typed, isLast);
+  async function match({ term, typed, parts, isQuoted }, isLast) {
+    if (!parts.length) return isQuoted ? anyOf(term, [], []) : asTyped(term, typed, isLast);
     const all = await Promise.all([
       asTyped(term, "", isLast),
       ...parts.map((part) => (part === parts.at(-1) ? asTyped(part, typed, isLast) : anyOf(part, [], []))),

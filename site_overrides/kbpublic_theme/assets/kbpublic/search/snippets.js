@@ -1,5 +1,5 @@
 // Why a page was found: its best section, and a stretch of text with the words marked.
-import { WORD, wordTerms } from "./terms.js";
+import { WORD, phraseStarts, wordTerms } from "./terms.js";
 
 const LENGTH = 190;
 const MOST_PARTS = 6;
@@ -18,11 +18,15 @@ export function quoter(meanings) {
   const byTerm = new Map(meanings.flatMap((meaning) => meaning.terms.map((term) => [term, meaning])));
 
   function matches(text) {
+    const phrases = meanings.filter(({ phrase }) => phrase).map((one) => [one, phraseStarts(text, one.phrase)]);
     return [...text.matchAll(WORD)]
       .map((word) => ({
         start: word.index,
         end: word.index + word[0].length,
-        meanings: wordTerms(word[0]).flatMap((term) => byTerm.get(term) ?? []),
+        meanings: [
+          ...wordTerms(word[0]).flatMap((term) => byTerm.get(term) ?? []),
+          ...phrases.flatMap(([one, starts]) => (starts.includes(word.index) ? one : [])),
+        ],
       }))
       .filter((word) => word.meanings.length);
   }
@@ -54,7 +58,8 @@ export function quoter(meanings) {
       }
     });
     const text = sections.slice(best.number).find((section) => section.text)?.text ?? "";
-    return { section: sections[best.number], snippet: excerpt(text, best.start) };
+    const lead = text.slice(best.start, best.start + LENGTH);
+    return { section: sections[best.number], snippet: excerpt(text, best.start), lead };
   }
 
   return { marked, passage };
