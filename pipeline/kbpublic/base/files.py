@@ -53,17 +53,44 @@ def walk(top: Path, enter: Callable[[str], bool]) -> Iterator[tuple[str, Kind, o
                 folders.append((f"{name}/", status))
 
 
-def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
-    """Each at its POSIX path under the folder."""
+def write_files(folder: Path, files: Iterable[tuple[str, bytes]], like: Path | None = None) -> None:
+    """Each at its POSIX path under the folder. One that `like` holds unchanged is hard-linked."""
     # Without pathlib, which would cost as much as the writing.
-    made = set()
+    folder.mkdir(parents=True, exist_ok=True)
+    made, mode = set(), stat.S_IFREG | folder.stat().st_mode & 0o666
     for path, content in files:
-        name = f"{folder}/{disk_name(path)}"
-        if (above := name.rpartition("/")[0]) not in made:
+        name = disk_name(path)
+        file = f"{folder}/{name}"
+        if (above := file.rpartition("/")[0]) not in made:
             os.makedirs(above, exist_ok=True)  # noqa: PTH103
             made.add(above)
-        with open(name, "wb") as stream:  # noqa: PTH123
+        if like is None or not _link_if_same(f"{like}/{name}", file, content, mode):
+            _write_new(file, content)
+
+
+def _link_if_same(old: str, new: str, content: bytes, mode: int) -> bool:
+    """Only a file that a fresh one would equal, and that nobody can change under another name."""
+    try:
+        status = os.lstat(old)
+        if (status.st_size, status.st_mode, status.st_nlink) != (len(content), mode, 1):
+            return False
+        with open(old, "rb", buffering=0) as stream:  # noqa: PTH123
+            if stream.read(len(content)) != content:
+                return False
+        os.link(old, new)
+    except OSError:
+        return False
+    return True
+
+
+def _write_new(file: str, content: bytes) -> None:
+    """A file that is already there may be a link into the last output, so it is never opened."""
+    try:
+        with open(file, "xb") as stream:  # noqa: PTH123
             stream.write(content)
+    except FileExistsError:
+        os.unlink(file)  # noqa: PTH108
+        _write_new(file, content)
 
 
 def write_atomically(file: Path, content: bytes) -> None:

@@ -41,7 +41,7 @@ def build_into(
         return review
     names = output.EVERYTHING if audience == PUBLIC else output.OF_GROUP
     with contextlib.suppress(_BlockedError), output.replacing(out, names) as staging:
-        review = review.with_findings(_write(review.approved, staging, extras, progress))
+        review = review.with_findings(_write(review.approved, staging, out, extras, progress))
         if review.blocked:
             raise _BlockedError
         withheld = [
@@ -77,10 +77,10 @@ def _check_place(out: Path, canons: Canons) -> None:
 
 
 def _write(
-    approved: ApprovedSlice, folder: Path, extras: Collection[str], progress: Progress
+    approved: ApprovedSlice, folder: Path, out: Path, extras: Collection[str], progress: Progress
 ) -> list[Finding]:
     name, zip_name, _ = output_names(approved.audience)
-    write_slice(approved, folder / name)
+    write_slice(approved, folder / name, like=out / name)
     if output.ZIP in extras:
         write_zip(approved, folder / zip_name)
     if output.SITE not in extras:

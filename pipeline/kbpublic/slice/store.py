@@ -20,8 +20,8 @@ def slice_contents(public: Slice) -> Iterator[tuple[str, bytes]]:
         yield path, file.content
 
 
-def write_slice(public: Slice, folder: Path) -> None:
-    write_files(folder, slice_contents(public))
+def write_slice(public: Slice, folder: Path, like: Path | None = None) -> None:
+    write_files(folder, slice_contents(public), like)
 
 
 def write_zip(public: Slice, file: Path) -> None:
