@@ -50,6 +50,8 @@ IN_FRONT_MATTER = [
     "publishable: false",
     "публикация: нет",
     "sharing: private",
+    "type: private",
+    "Тип: личное",
     "category: private",
 ]
 PHRASES = [
@@ -68,6 +70,8 @@ PHRASES = [
     "NOT FOR PUBLICATION",
     "НЕ ДЛЯ ПУБЛИКАЦИИ",
     "CONFIDENTIAL",
+    "INTERNAL",
+    "> **[INTERNAL]**",
     "**Acme Confidential**",
     "This document is strictly confidential.",
     "| Classification | Confidential |",
@@ -107,6 +111,8 @@ ORDINARY = [
     "# Releases\n\nIf the tests fail, do not publish.\n",
     "---\ncategories: [Private Equity]\n---\n",
     "# Drafts\n\n**Status:** Draft\n",
+    "# Internal\n\nINTERNAL ERROR\n\n- INTERNAL\n- EXTERNAL\n\n`INTERNAL`\n",
+    "---\ntype: secret\n---\n# Subnet\n\nType: private\n",
     "# A\n\nStatus: private\n",
     "# Draft\n\nDraft 1\n\nPrivate\n",
     "# Confidential computing\n\nConfidential data must be encrypted.\n",

@@ -56,7 +56,7 @@ def _with_refusal(part: str, in_front_matter: bool) -> str | None:
     prefix = _PREFIX.match(part)
     forms = (typed, letters(part[prefix.end() :]) if prefix else "")
     endings = [value for value in _ENDINGS if typed.endswith(value)]
-    for field in FIELDS:
+    for field in (each for each in FIELDS if not each.everyday):
         for value in endings:
             if value not in field.refusing or (
                 value in _ONLY_IN_FRONT_MATTER and not in_front_matter

@@ -5,7 +5,16 @@ import re
 from collections.abc import Iterator, Sequence
 
 from kbpublic.cut.mark import QUOTED
-from kbpublic.cut.signs.words import BANS, CONDITIONS, FILLERS, INSERTS, STAMPS, SUPPOSITIONS, WHERE
+from kbpublic.cut.signs.words import (
+    BANS,
+    CONDITIONS,
+    FILLERS,
+    INSERTS,
+    LABELS,
+    STAMPS,
+    SUPPOSITIONS,
+    WHERE,
+)
 from kbpublic.cut.spelling import WORD, is_near, letters
 
 _PHRASES = sorted(BANS | STAMPS)
@@ -51,6 +60,15 @@ def says_private(line: str, following: str, phrases: list[str]) -> bool:
         if start < len(line) and _is_statement(phrase, line[:start], both[start:end], rest):
             return True
     return False
+
+
+def is_label(line: str) -> bool:
+    """Whether the line is one such word. In a list, a table or a quotation it is one of many."""
+    if "<" not in line and not line.isupper():
+        return False
+    line = _plain(line)
+    is_alone = not (_LISTED.match(line) or _QUOTATION.search(line) or "<!--" in line)
+    return is_alone and line.isupper() and letters(line) in LABELS
 
 
 def names_private(name: str) -> bool:

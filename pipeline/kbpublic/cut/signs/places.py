@@ -12,7 +12,7 @@ from kbpublic.cut import flags
 from kbpublic.cut.mark import top_lines
 from kbpublic.cut.marker import find_bans
 from kbpublic.cut.signs.fields import has_private_tag, refusing_key
-from kbpublic.cut.signs.phrases import likely_phrases, names_private, says_private
+from kbpublic.cut.signs.phrases import is_label, likely_phrases, names_private, says_private
 from kbpublic.cut.signs.words import CONFLICTS, COPIES
 from kbpublic.cut.spelling import WORD, letters
 from kbpublic.cut.zones import zone_of
@@ -81,6 +81,8 @@ def _signs(top: tuple[Line, ...], with_fields: bool) -> tuple[Sign, ...]:
     for line in top:
         if phrases and says_private(line.text, line.following, phrases):
             signs.append(Sign("a phrase near its top says that it is private", line.number))
+        elif with_fields and is_label(line.text):
+            signs.append(Sign("a stamp near its top says that it is private", line.number))
         elif with_fields and has_private_tag(line.text, line.under):
             signs.append(Sign("a tag says that it is private", line.number))
         elif with_fields and (key := _refusing_key(line)):

@@ -32,6 +32,8 @@ STAMPS = spellings(
     "только для своих, только для сотрудников, не публикуем, employees only, staff only, TLP:RED, "
     "TLP:AMBER"
 )
+# These count only in capitals, with a line to themselves.
+LABELS = spellings("internal, внутреннее, внутренний, служебное")
 # Words that can stand inside a phrase, as in "not meant for publication".
 INSERTS = spellings(
     "this, it, a, page, note, notes, document, file, ever, yet, meant, intended, ready, это, надо, "
@@ -69,12 +71,14 @@ CONFLICTS = spellings("sync, conflict, conflicted, desktop, laptop, macbook, к�
 class Field:
     """One of `keys` is a sign with a `refusing` value.
 
-    In front matter it is one with any value that is not `allowing`, if those are listed.
+    In front matter it is one with any value that is not `allowing`, if those are listed. An
+    `everyday` key counts only there, and only as spelled.
     """
 
     keys: frozenset[str]
     refusing: frozenset[str]
     allowing: frozenset[str] = frozenset()
+    everyday: bool = False
 
 
 _YES, _NO = spellings(",".join(flags.YES)), spellings(",".join(flags.NO))
@@ -124,4 +128,5 @@ FIELDS = (
         ),
         _PRIVATE,
     ),
+    Field(spellings("type, тип"), PRIVATE_TAGS | LABELS, everyday=True),
 )
