@@ -214,3 +214,11 @@ def test_plain_mkdocs_honours_its_file_or_warns(tmp_path):
     assert b">Mine<" in site["index.html"]
     assert b'primary="teal"' in site["index.html"]
     assert not [name for name, content in site.items() if b"SECRET" in content]
+
+
+def test_a_docs_dir_at_the_top_says_that_it_gives_no_pages(canon):
+    files = {"/mkdocs.yml": "site_name: N\ndocs_dir: .\n", "/top.md": "# Top\n"}
+    [said] = (
+        canon.write(files | {"public-kb.toml": 'mkdocs = "mkdocs.yml"'}).cut().findings("mkdocs")
+    )
+    assert "docs_dir" in said["message"] and b"top.md" not in canon.public_bytes()

@@ -52,6 +52,11 @@ def cut_design(
     design, root = cutter.cut(project.design), canons.primary.id
     design = design.limited_to(site_path(path, at_top, design.has_top) for path in public)
     findings = []
+    layout = canons.primary.source.layout
+    if layout.folder and not layout.docs:
+        cutter.left_out.append(
+            "docs_dir (no page at the canon's top is published; move those to a folder, and name it)"
+        )
     if unused := [*project.without_effect, *dict.fromkeys(cutter.left_out)]:
         message = f"These settings have no effect: {', '.join(unused)}."
         findings.append(warning("mkdocs", root, MKDOCS_FILE, message))
