@@ -116,3 +116,30 @@ plugins:
     ]
     assert not list(canon.out.rglob("up"))
     assert not dead_links(site)
+
+
+def test_a_clone_withholds_the_translation_of_what_git_ignores(tmp_path):
+    lines = "/knowledge/A.md\n/knowledge/plans/\nr.ru.md\n/knowledge/w/*\n!/knowledge/w/en/\n"
+    doubted = ["a.en.md", "en/a.md", "en/plans/p.md", "r.en.md"]
+    shipped = ["b.md", "b.en.md", "en/only.md", "w/en/let-in.md"]
+    files = dict.fromkeys([*doubted, *shipped, "a.md", "plans/p.md"], "Text\n")
+    laptop = Canon(tmp_path / "kb", files | {"/.gitignore": lines})
+    laptop.write({"r.ru.md": "Text\n"}).commit().git("clone", "-q", ".", tmp_path / "ci")
+    for canon in (laptop, Canon(tmp_path / "ci")):
+        warned = [each["path"] for each in canon.cut().findings("doubt")]
+        assert sorted(warned) == [f"knowledge/{name}" for name in doubted]
+        assert set(canon.slice()) == set(shipped)
+
+
+def test_zones_start_in_a_declared_languages_folder_and_are_a_doubt_in_another(tmp_path):
+    settings = "site_name: N\nplugins:\n  - i18n: {languages: [{locale: en}, {locale: it}]}\n"
+    closed = ["/docs/en/personal/a.md", "/docs/IT/work/a.md", "en/temp/a.md", "it/work/local/a.md"]
+    shipped = ["de/work/allowed.md", "it/archive/open.md", "hr/work/a.md", "en/x/personal/a.md"]
+    files = dict.fromkeys([*closed, *shipped], "---\npublish: true\n---\nText\n")
+    files |= dict.fromkeys(["de/personal/d.md", "de/work/d.md", "de/work/d.csv"], "Text\n")
+    toml = 'mkdocs = "mkdocs.yml"\nreopen = ["archive/open.md", "it/work/"]\nship = ["*.csv"]'
+    canon = Canon(tmp_path / "kb", files | {"/mkdocs.yml": settings, "public-kb.toml": toml})
+    assert len(canon.cut().findings("doubt")) == 3
+    assert set(canon.slice()) == set(shipped)
+    said = canon.run("explain", "docs/en/personal/a.md").json
+    assert said["reason"] == "docs/en/personal/ is never published"

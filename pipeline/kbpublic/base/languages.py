@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from kbpublic.base.paths import fold
@@ -23,14 +23,40 @@ class Version(NamedTuple):
 
 def version_of(path: str, declared: Collection[str] = ()) -> Version | None:
     """None for a path that names no language."""
-    stem, ending = posixpath.splitext(fold(path))
+    found = _respelled(fold(path), declared, "")
+    return Version(*found) if found else None
+
+
+def in_language(path: str, declared: Collection[str], language: str) -> str:
+    """The path with this language in the place of its own, or with none for an empty one."""
+    found = _respelled(path, declared, language)
+    return found[1] if found else path
+
+
+def originals(language: str, among: Collection[str], declared: Sequence[str]) -> list[str]:
+    """Of a page's languages, those that this one seems translated from.
+
+    That is the version without a language, else that in the site's own, else any other.
+    """
+    first = next((each for each in ("", *declared[:1]) if each in among), None)
+    return [each for each in (among if first is None else (first,)) if each != language]
+
+
+def folder_language(name: str, declared: Collection[str] = ()) -> str | None:
+    return _language(name, _AS_FOLDER, declared)
+
+
+def _respelled(path: str, declared: Collection[str], other: str) -> tuple[str, str] | None:
+    """The path's language, and the path with `other` in its place."""
+    stem, ending = posixpath.splitext(path)
     rest, last = posixpath.splitext(stem)
     if language := _language(last[1:], _AS_SUFFIX, declared):
-        return Version(language, rest + ending)
-    *folders, name = fold(path).split("/")
+        return language, rest + (other and f".{other}") + ending
+    *folders, name = path.split("/")
     for at, folder in enumerate(folders):
-        if language := _language(folder, _AS_FOLDER, declared):
-            return Version(language, "/".join([*folders[:at], *folders[at + 1 :], name]))
+        if language := folder_language(folder, declared):
+            parts = [*folders[:at], other, *folders[at + 1 :], name]
+            return language, "/".join(parts if other else parts[:at] + parts[at + 1 :])
     return None
 
 
@@ -45,6 +71,6 @@ def language_tag(code: str) -> str:
 
 
 def _language(word: str, known: str, declared: Collection[str]) -> str | None:
-    tag = _TAG.fullmatch(word)
+    tag = _TAG.fullmatch(word.lower())
     is_known = tag and (tag[1] in known.split() or language_tag(word) in declared)
     return language_tag(word) if is_known else None

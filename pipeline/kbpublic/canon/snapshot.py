@@ -1,12 +1,14 @@
 """A canon as git holds it, in the index or in a commit."""
 
 import posixpath
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
 from kbpublic.base.errors import KbError
 from kbpublic.base.git.repo import FILE, SUBMODULE, SYMLINK, Item, Repo
 from kbpublic.base.paths import KNOWLEDGE, fold, from_disk, on_disk
+from kbpublic.canon.gitignore import ignored_by, is_gitignore
 from kbpublic.canon.history import History
 from kbpublic.canon.layout import LAYOUT_FILE, Layout, layout_on_disk, parse_layout, with_mkdocs
 from kbpublic.canon.source import Entry, Source
@@ -100,6 +102,13 @@ class Snapshot(Source):
     def ignored(self) -> frozenset[str]:
         """None, so a file that was added by force is judged as if it shipped."""
         return frozenset()
+
+    def gitignored(self, paths: Iterable[str]) -> set[str]:
+        names = {self._prefix + self.layout.name(path): path for path in paths}
+        files = {
+            row.name: self._repo.blob(row.blob) for row in self._rows if is_gitignore(row.name)
+        }
+        return {names[name] for name in ignored_by(files, names)}
 
     def history(self) -> History | None:
         head = self._head and self._repo.commit_id(self._head)

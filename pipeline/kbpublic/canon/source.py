@@ -1,7 +1,7 @@
 """A canon's files, wherever they are kept, so that every command runs the same rules."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -62,6 +62,10 @@ class Source(ABC):
         """The files outside `knowledge/`, at the canon's top or one folder down."""
         paths = (entry.path for entry in self.entries if entry.path.count("/") <= 1)
         return [path for path in paths if not path.startswith((KNOWLEDGE, "../"))]
+
+    def gitignored(self, paths: Iterable[str]) -> set[str]:
+        """Of these paths, which need not exist, those that the `.gitignore` files match."""
+        return set()
 
     def ignored_only_here(self) -> set[str]:
         """The tracked paths that git ignores in this clone, and not in a fresh one."""

@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -67,6 +67,10 @@ class WorkTree(Source):
             return "/" not in folder and not self.layout.path(f"{folder}/").startswith(KNOWLEDGE)
 
         return sorted(self.layout.path(name) for name, *_ in walk(self.folder, is_near))
+
+    def gitignored(self, paths: Iterable[str]) -> set[str]:
+        names = {self.layout.name(path): path for path in paths}
+        return {names[name] for name in self._ignored_by(self._gitignores(), list(names))}
 
     def ignored_only_here(self) -> set[str]:
         if not self.repo or not self.ignored:

@@ -17,7 +17,6 @@ from kbpublic.base import cache
 from kbpublic.base.errors import KbError, UnreadableError
 from kbpublic.base.git.repo import SUBMODULE, Repo
 from kbpublic.base.paths import fold, is_markdown
-from kbpublic.canon.gitignore import ignored_by, is_gitignore
 from kbpublic.canon.history import History, Step, successors
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import read_settings
@@ -207,16 +206,15 @@ class _Past:
             # A page's versions in other languages start with the same word.
             words = set(map(_first_word, paths))
             files = {f.path: f for f in candidates(policy) if _first_word(f.path) in words}
-            gitignores = {e.name: source.read(e) for e in source.entries if is_gitignore(e.name)}
-            ignored = ignored_by(gitignores, (file.entry.name for file in files.values()))
+            ignored = source.gitignored(files)
+            translations = Translations(files.values(), policy.languages)
         except (KbError, UnreadableError):
             return []
 
         def ships(file: Candidate) -> bool:
             rules = PATH_RULES + CONTENT_RULES
-            return file.entry.name not in ignored and not first_withholding(rules, file)
+            return file.path not in ignored and not first_withholding(rules, file)
 
-        translations = Translations(files.values(), policy.languages)
         there = (files[path] for path in paths if path in files)
         return [file.path for file in there if ships(file) and not translations.doubt(file, ships)]
 

@@ -23,7 +23,7 @@ from kbpublic.cut.imported import Imported
 from kbpublic.cut.patterns import Pattern, PatternList, parse_pattern, parse_patterns
 from kbpublic.cut.renames import moved_out, namesakes, renamed_from
 from kbpublic.cut.strays import misplaced_namesakes, stray_ignore_files
-from kbpublic.cut.zones import HARD_ZONES, zone_of
+from kbpublic.cut.zones import HARD_ZONES, past_language, zone_of
 from kbpublic.slice.model import PUBLIC
 
 IGNORE_FILE = "knowledge/public-kb.ignore"
@@ -91,7 +91,7 @@ class Policy:
         project = self.settings.project if root.is_primary else read_project(root.source)
         return Exclusions(project, root.source.layout)
 
-    @property
+    @cached_property
     def languages(self) -> tuple[str, ...]:
         """Those that the site declares, its own first."""
         project = self.settings.project
@@ -107,9 +107,10 @@ class Policy:
         return None
 
     def closed_zone(self, path: str) -> str | None:
-        zone = zone_of(path)
-        is_reopened = self.reopen.excluding(path) or self.opens(path)
-        return zone if zone_of(path, HARD_ZONES) or not is_reopened else None
+        plain = past_language(path, self.languages)
+        zone = zone_of(plain)
+        is_reopened = zone and (any(map(self.reopen.excluding, (path, plain))) or self.opens(path))
+        return zone if not is_reopened or zone_of(plain, HARD_ZONES) else None
 
     @cached_property
     def contour_rows(self) -> list[Row]:
@@ -396,7 +397,9 @@ def _reopen_problem(pattern: Pattern, policy: Policy) -> str | None:
     paths = [entry.path for entry in policy.root.source.entries if pattern.covers(entry.path)]
     if not paths:
         return f"matches no file of `{policy.root.id}`. Correct it, or remove it."
-    soft = [path for path in paths if not zone_of(path, HARD_ZONES)]
+    soft = [
+        path for path in paths if not zone_of(past_language(path, policy.languages), HARD_ZONES)
+    ]
     if not soft:
         return "names a hard zone, which no setting reopens. Move the pages instead."
     ignoring = [policy.ignoring(path) for path in soft]

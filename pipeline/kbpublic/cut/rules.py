@@ -20,7 +20,7 @@ from kbpublic.cut.opt_in import DOUBT, doubt_hash, not_opted_in
 from kbpublic.cut.patterns import Pattern
 from kbpublic.cut.signs.places import Sign, signs_in_path, signs_in_text
 from kbpublic.cut.text import Text
-from kbpublic.cut.zones import HARD_ZONES, zone_of
+from kbpublic.cut.zones import HARD_ZONES, past_language, top_of, zone_of
 from kbpublic.markdown.front_matter import read_front_matter
 from kbpublic.slice.manifest import is_slice_path
 
@@ -37,7 +37,7 @@ def outside(file: Candidate) -> Decision | None:
 
 
 def hard_zone(file: Candidate) -> Decision | None:
-    if zone := zone_of(file.path, HARD_ZONES):
+    if zone := zone_of(past_language(file.path, file.policy.languages), HARD_ZONES):
         return withhold("hard-zone", f"{_top(file)}{zone} is never published")
     return None
 
@@ -54,7 +54,9 @@ def zone(file: Candidate) -> Decision | None:
 
 
 def _top(file: Candidate) -> str:
-    return SITE_FOLDER if file.path.startswith(SITE_FOLDER) else KNOWLEDGE
+    """Where its zones start."""
+    inside = past_language(file.path, file.policy.languages).removeprefix(top_of(file.path))
+    return file.path.removesuffix(inside)
 
 
 def housekeeping(file: Candidate) -> Decision | None:
@@ -129,6 +131,10 @@ def front_matter(file: Candidate) -> Decision | None:
 
 def doubt(file: Candidate) -> Decision | None:
     signs = [*signs_in_path(file.path), *signs_in_text(file.writing, file.has_flags)]
+    plain = past_language(file.path, file.policy.languages, guessing=True)
+    closed = plain != file.path and file.policy.closed_zone(plain)
+    if closed and not zone_of(past_language(file.path, file.policy.languages)):
+        signs.append(Sign(f"it seems to lie in the private zone {closed} of a language's folder"))
     return in_doubt(file, signs)
 
 

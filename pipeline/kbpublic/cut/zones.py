@@ -1,5 +1,8 @@
 """The folders under `knowledge/`, or a second folder of pages, that are private by default."""
 
+from collections.abc import Collection
+
+from kbpublic.base.languages import folder_language
 from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, fold
 
 ORGANISATION_ZONES = ("organization/", "organisation/", "work/organization/", "work/organisation/")
@@ -15,3 +18,15 @@ def zone_of(path: str, zones: tuple[str, ...] = HARD_ZONES + SOFT_ZONES) -> str 
     if folded == _OPEN_FILE:
         return None
     return next((zone for zone in zones if f"{folded}/".startswith(KNOWLEDGE + zone)), None)
+
+
+def top_of(path: str) -> str:
+    return SITE_FOLDER if path.startswith(SITE_FOLDER) else KNOWLEDGE
+
+
+def past_language(path: str, declared: Collection[str], guessing: bool = False) -> str:
+    """The path without a declared language's folder at its top, since zones start there too."""
+    top = top_of(path)
+    folder, _, rest = path.removeprefix(top).partition("/")
+    language = rest and (declared or guessing) and folder_language(folder, declared)
+    return top + rest if language and (guessing or language in declared) else path
