@@ -112,7 +112,7 @@ ORDINARY = [
     "---\ncategories: [Private Equity]\n---\n",
     "# Drafts\n\n**Status:** Draft\n",
     "# Internal\n\nINTERNAL ERROR\n\n- INTERNAL\n- EXTERNAL\n\n`INTERNAL`\n",
-    "---\ntype: secret\n---\n# Subnet\n\nType: private\n",
+    "---\ntype: secret\n---\n\n# Subnet\n\nType: private\n",
     "# A\n\nStatus: private\n",
     "# Draft\n\nDraft 1\n\nPrivate\n",
     "# Confidential computing\n\nConfidential data must be encrypted.\n",

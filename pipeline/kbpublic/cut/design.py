@@ -55,7 +55,7 @@ def cut_design(
     layout = canons.primary.source.layout
     if layout.folder and not layout.docs:
         cutter.left_out.append(
-            "docs_dir (no page at the canon's top is published; move those to a folder, and name it)"
+            "docs_dir (pages at the canon's top are not published; move them to a folder)"
         )
     if unused := [*project.without_effect, *dict.fromkeys(cutter.left_out)]:
         message = f"These settings have no effect: {', '.join(unused)}."

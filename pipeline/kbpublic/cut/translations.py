@@ -56,7 +56,7 @@ class Translations:
                 asked[file.policy.root.source][file] = {
                     each: in_language(file.path, self._languages, each) for each in absent
                 }
-        found = {}
+        found: dict[Candidate, dict[str, str]] = {}
         for source, files in asked.items():
             ignored = source.gitignored({p for paths in files.values() for p in paths.values()})
             found |= {file: _singled_out(paths, ignored) for file, paths in files.items()}
