@@ -60,7 +60,7 @@ NAMES = {
     "site.attachments": {"disarm": "site.attachments:make_inert"},
     "mcp.errors": {"TrackerError": "mcp.errors:ToolError"},
     "site.tree": {"grow_tree": "site.tree:build_tree"},
-    "base.cache": {"remembered": "base.cache:cached_map"},
+    "base.cache": {"remembered": "base.pure:cached_map"},
     "cut.links": {"LinkJudge": "cut.links:LinkChecker"},
     "guard.checked": {"Suspect": "guard.checked:CheckedFile"},
     "guard.copies": {"Own": "guard.copies.matching:Exempt"}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from kbpublic.base import pure
 from kbpublic.base.findings import Finding, Severity, blocks, in_reading_order, warning
 from kbpublic.canon.remembered import announce, with_remembered
 from kbpublic.canon.resolver import COMMITTED_TO, Canons, Request, locate, verified
@@ -106,8 +107,9 @@ class Session:
         include: PathLike | None = None,
     ) -> Review:
         """Reads the canons afresh. With `strict`, warnings block too."""
-        canons = self.canons().for_audience(audience, addressee)
         warm_up()
+        pure.next_round()
+        canons = self.canons().for_audience(audience, addressee)
         progress("Cutting")
         result = with_clean_old_names(canons, cut(canons))
         progress("Checking for leaks")

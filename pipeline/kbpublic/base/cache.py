@@ -3,23 +3,18 @@
 import contextlib
 import hashlib
 import os
-import pickle
 import sqlite3
 import sys
 import time
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 import platformdirs
 
-from kbpublic.base.workers import Job, pickled_results
-
-Result = TypeVar("Result")
-
 _KEPT_AT_LEAST = 3000
+_SELECT = "SELECT crc, value FROM results WHERE key = ?"
 # `uses` is a table of its own, since SQLite would rewrite a whole value to change its time.
 _SCHEMA = """
     PRAGMA synchronous = OFF;
@@ -70,63 +65,88 @@ def code_version() -> str:
     return name_for(sys.version, code, libraries)
 
 
-def cached_map(function: Callable[..., Result], jobs: Sequence[Job]) -> list[Result]:
-    """Returns `function(*job)` for each job. The function must depend on its arguments alone."""
-    part, keys = f"{function.__module__}.{function.__qualname__}", list(map(key_of, jobs))
-    found = load(part, keys)
-    missing = {key: job for key, job in zip(keys, jobs, strict=True) if key not in found}
-    fresh = dict(zip(missing, pickled_results(function, list(missing.values())), strict=True))
-    store(part, fresh, keys)
-    results = {key: pickle.loads(value) for key, value in (found | fresh).items()}
-    return [results[key] for key in keys]
-
-
 def load(part: str, keys: Iterable[bytes]) -> dict[bytes, bytes]:
     """Returns the values that are there, undamaged, and made by this code."""
-    found = {}
-    with _ignoring_failure(part) as file, _connect(file) as database:
-        database.executescript(_SCHEMA + "BEGIN;")
-        for key in keys:
-            for crc, value in database.execute("SELECT crc, value FROM results WHERE key=?", [key]):
-                if isinstance(value, bytes) and crc == _checksum(key, value):
-                    found[key] = value
-    return found
+    with contextlib.closing(Reader(part)) as reader:
+        return reader.load(keys)
 
 
-def store(part: str, fresh: Mapping[bytes, bytes], used: Collection[bytes]) -> None:
-    """Adds values, and evicts the least recently used, so that the file stays bounded."""
-    now = time.time()
-    with _ignoring_failure(part) as file, _connect(file) as database:
-        database.executescript(_SCHEMA)
+class Reader:
+    """Stays open for many look-ups. After a failure it finds nothing."""
+
+    def __init__(self, part: str) -> None:
+        self._file = _file_of(part)
+        self._database: sqlite3.Connection | None = None
+        with _ignoring_failure(self._file):
+            self._database = _connect(self._file)
+
+    def load(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+        found = {}
+        database, self._database = self._database, None
+        with _ignoring_failure(self._file), contextlib.ExitStack() as on_failure:
+            if database:
+                on_failure.callback(database.close)
+                database.execute("BEGIN")
+                for key in keys:
+                    for crc, value in database.execute(_SELECT, [key]):
+                        if isinstance(value, bytes) and crc == _checksum(key, value):
+                            found[key] = value
+                database.rollback()
+                on_failure.pop_all()
+                self._database = database
+        return found
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+
+
+def store(
+    part: str, fresh: Mapping[bytes, bytes], used: Collection[bytes], needed: int = 0
+) -> None:
+    """Adds values, and evicts the least recently used, so that the file stays bounded.
+
+    `needed` counts the values that the run has use for, where those are more than the `used`.
+    """
+    now, file = time.time(), _file_of(part)
+    with _ignoring_failure(file), contextlib.closing(_connect(file)) as database:
         rows = ((key, _checksum(key, value), value) for key, value in fresh.items())
         database.executemany("REPLACE INTO results VALUES (?, ?, ?)", rows)
         database.executemany("REPLACE INTO uses VALUES (?, ?)", ((key, now) for key in used))
         (count,) = database.execute("SELECT count(*) FROM uses").fetchone()
         # No more go than came, so that a small run does not clear out a large canon.
-        excess = min(len(fresh), max(0, count - max(_KEPT_AT_LEAST, 2 * len(used))))
+        excess = min(len(fresh), max(0, count - max(_KEPT_AT_LEAST, 2 * len(used), 2 * needed)))
         oldest = database.execute("SELECT key FROM uses ORDER BY time LIMIT ?", [excess]).fetchall()
         for table in ("results", "uses"):
             database.executemany(f"DELETE FROM {table} WHERE key = ?", oldest)
         database.commit()
 
 
-@contextlib.contextmanager
-def _ignoring_failure(part: str) -> Iterator[Path | None]:
-    """Yields the part's file. A failure ends the block, and removes the file unless it is busy."""
+def _file_of(part: str) -> Path | None:
     folder = cache_folder("results")
-    file = folder / f"{part}.sqlite" if folder else None
+    return folder / f"{part}.sqlite" if folder else None
+
+
+@contextlib.contextmanager
+def _ignoring_failure(file: Path | None) -> Iterator[None]:
+    """A failure ends the block, and removes the file unless it is busy."""
     try:
-        yield file
+        yield
     except (sqlite3.Error, OSError, UnicodeDecodeError) as problem:
         if file and getattr(problem, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
             with contextlib.suppress(OSError):
                 file.unlink()
 
 
-def _connect(file: Path | None) -> contextlib.closing[sqlite3.Connection]:
+def _connect(file: Path | None) -> sqlite3.Connection:
     if file and not file.exists():
         file.touch(mode=0o600)
-    return contextlib.closing(sqlite3.connect(file or ":memory:", timeout=1))
+    database = sqlite3.connect(file or ":memory:", timeout=1, check_same_thread=False)
+    with contextlib.ExitStack() as on_failure:
+        on_failure.callback(database.close)  # Windows removes no open file.
+        database.executescript(_SCHEMA)
+        on_failure.pop_all()
+    return database
 
 
 def _checksum(key: bytes, value: bytes) -> int:

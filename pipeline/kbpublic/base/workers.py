@@ -10,6 +10,7 @@ import pickle
 import subprocess
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, groupby
 from queue import SimpleQueue
@@ -17,6 +18,7 @@ from queue import SimpleQueue
 from kbpublic.base.interpreter import collect_garbage_rarely
 
 Job = tuple[str, ...]
+Run = Callable[[Callable[..., object], list[Job]], list[bytes]]
 
 # About what one core reads in the time that a worker needs to start.
 _CHARACTERS_PER_WORKER = 400_000
@@ -24,35 +26,85 @@ _CHARACTERS_PER_BATCH = 40_000
 _MOST_WORKERS = 5
 
 
+class Task:
+    """`function(*job)` for each job, begun at once. The function must be importable by its name."""
+
+    def __init__(self, function: Callable[..., object], jobs: Sequence[Job]) -> None:
+        self.function, self.jobs = function, jobs
+        self.waiting = deque(_batches(jobs))
+        self.running = 0
+        self.done: dict[Job, bytes] = {}
+        wanted = min(_cores() - 1, sum(map(_size, jobs)) // _CHARACTERS_PER_WORKER, _MOST_WORKERS)
+        with _changed:
+            if _feeders or wanted:
+                _tasks.append(self)
+                _changed.notify_all()
+            while len(_feeders) < wanted:
+                _feeders.add(feeder := threading.Thread(target=_feed, daemon=True))
+                feeder.start()
+
+    def results(self) -> list[bytes]:
+        """Joins in, and returns them pickled and in order."""
+        with contextlib.suppress(IndexError):  # Of the empty queue. A job's own is met again below.
+            while True:
+                batch = self.waiting.popleft()
+                self.done.update(zip(batch, _run(self.function, batch), strict=True))
+        with _changed:
+            _changed.wait_for(lambda: not self.running)
+        return [self.done.get(job) or _run(self.function, [job])[0] for job in self.jobs]
+
+
+_changed = threading.Condition()
+_tasks: deque[Task] = deque()
+_feeders: set[threading.Thread] = set()
+
+
 def pickled_results(function: Callable[..., object], jobs: Sequence[Job]) -> list[bytes]:
-    """`function(*job)` for each job, in order. The function must be importable by its name."""
-    results: dict[Job, bytes] = {}
-    batches = _batches(jobs)
-    waiting = iter(batches)
+    return Task(function, jobs).results()
 
-    def work(run: Callable[[list[Job]], list[bytes]]) -> None:
-        for batch in waiting:
-            results.update(zip(batch, run(batch), strict=True))
 
-    def through_worker() -> None:
-        with contextlib.suppress(OSError, EOFError, pickle.PickleError), _worker(function) as run:
-            work(run)
+def dismiss_workers() -> None:
+    """Until then they wait for more tasks, since starting one takes long."""
+    with _changed:
+        _tasks.clear()
+        _feeders.clear()
+        _changed.notify_all()
 
-    count = min(_cores() - 1, sum(map(_size, jobs)) // _CHARACTERS_PER_WORKER, _MOST_WORKERS)
-    feeders = [threading.Thread(target=through_worker, daemon=True) for _ in range(count)]
-    for feeder in feeders:
-        feeder.start()
-    usual_interval = sys.getswitchinterval()
+
+def _feed() -> None:
     # A thread that feeds a pipe waits a whole interval after each read or write.
     sys.setswitchinterval(0.0002)
+    with contextlib.suppress(OSError, EOFError, pickle.PickleError), _worker() as run:
+        while task := _next_task():
+            try:
+                run(task.function, [])  # No job waits for the worker's imports.
+                while threading.current_thread() in _feeders:
+                    _feed_batch(task, run)
+            except IndexError:
+                continue
+
+
+def _next_task() -> Task | None:
+    with _changed:
+        while threading.current_thread() in _feeders:
+            while _tasks and not _tasks[0].waiting:
+                _tasks.popleft()
+            if _tasks:
+                return _tasks[0]
+            _changed.wait()
+    return None
+
+
+def _feed_batch(task: Task, run: Run) -> None:
+    with _changed:
+        batch = task.waiting.popleft()
+        task.running += 1
     try:
-        work(lambda batch: _run(function, batch))
+        task.done.update(zip(batch, run(task.function, batch), strict=True))
     finally:
-        batches.clear()
-        sys.setswitchinterval(usual_interval)
-    for feeder in feeders:
-        feeder.join()
-    return [results.get(job) or _run(function, [job])[0] for job in jobs]
+        with _changed:
+            task.running -= 1
+            _changed.notify_all()
 
 
 def _batches(jobs: Sequence[Job]) -> list[list[Job]]:
@@ -71,21 +123,19 @@ def _cores() -> int:
 
 
 @contextlib.contextmanager
-def _worker(function: Callable[..., object]) -> Iterator[Callable[[list[Job]], list[bytes]]]:
+def _worker() -> Iterator[Run]:
     # -P: a `yaml.py` in the working folder is not ours to run.
     command = [sys.executable, "-P", "-m", __name__]
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as process:
 
-        def run(batch: list[Job]) -> list[bytes]:
+        def run(function: Callable[..., object], batch: list[Job]) -> list[bytes]:
             assert process.stdin and process.stdout
             process.stdin.write(pickle.dumps((function, batch)))
             process.stdin.flush()
             return list(pickle.load(process.stdout))
 
         try:
-            # No job waits for the worker's imports.
-            run([])
             yield run
         finally:
             process.kill()

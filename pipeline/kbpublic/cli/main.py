@@ -8,6 +8,7 @@ from typing import NoReturn
 
 import click
 
+from kbpublic.base import pure
 from kbpublic.base.errors import KbError, crash_message
 from kbpublic.base.interpreter import collect_garbage_rarely
 from kbpublic.cli.terminal import log
@@ -61,6 +62,7 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
         code = _fail("Out of memory.")
     except Exception as problem:
         code = _fail(crash_message(problem))
+    pure.forget()
     sys.exit(code or 0)
 
 

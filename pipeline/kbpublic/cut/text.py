@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from kbpublic.base.cache import cached_map
 from kbpublic.base.errors import UnreadableError
+from kbpublic.base.pure import cached_map
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.scan import Scan, Span, line_starts, scan
 

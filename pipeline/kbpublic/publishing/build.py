@@ -85,6 +85,6 @@ def _write(
         write_zip(approved, folder / zip_name)
     if output.SITE not in extras:
         return []
-    from kbpublic.site.build import build_site  # MkDocs is slow to load.
+    from kbpublic.site.build import write_site  # MkDocs is slow to load.
 
-    return build_site(folder / output.SLICE, folder / output.SITE, progress)
+    return write_site(approved, folder / output.SITE, progress, like=out / output.SITE)

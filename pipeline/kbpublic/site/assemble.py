@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import replace
+from functools import cached_property
 
 from kbpublic.adr.log import DecisionLog
-from kbpublic.base.cache import cached_map
 from kbpublic.base.paths import KNOWLEDGE, is_markdown
+from kbpublic.base.pure import begin, cached_map
 from kbpublic.site.addresses import INDEX_FILE, assign_addresses, grant_permalinks, page_place
 from kbpublic.site.attachments import Attachment, make_inert
 from kbpublic.site.backlinks import Backlinks
@@ -16,7 +17,7 @@ from kbpublic.site.decisions.view import INDEX_NAME, DecisionView
 from kbpublic.site.document import Document
 from kbpublic.site.embeds import with_embeds
 from kbpublic.site.feed import atom_feed, feed_place
-from kbpublic.site.for_programs import files_for_programs, markdown_places
+from kbpublic.site.for_programs import files_for_programs, markdown_places, search_files
 from kbpublic.site.languages import Languages
 from kbpublic.site.links import Linker
 from kbpublic.site.look import Look, served_sheet, style_sheets
@@ -32,6 +33,7 @@ from kbpublic.site.tag_pages import TagPages
 from kbpublic.site.top import at_path, by_site_path, relinked
 from kbpublic.site.tree import Node, build_tree
 from kbpublic.slice.design import Language
+from kbpublic.slice.manifest import stored_design
 from kbpublic.slice.model import Slice
 
 _LOG_PLACE = "decisions/"
@@ -102,29 +104,45 @@ class Site:
         self.navigation = self._navigation(own)
         self.backlinks = Backlinks(tree, self.linker, strings)
 
-        served = {self.places[path]: file.content for path, file in attachments.items()}
-        served[self.decision_view.index_url] = self.decision_view.index_json()
-        taken = [*served, *(node.place for node in self.nodes())]
+        self._public, self._attachments = public, attachments
+        taken = [
+            *(self.places[path] for path in attachments),
+            self.decision_view.index_url,
+            *(node.place for node in self.nodes()),
+        ]
         self.feed_place = feed_place(taken)
-        name = self.settings.name or strings["site_name"]
-        served[self.feed_place] = atom_feed(tree, self.settings, name, self.feed_place)
         self.markdown_places = markdown_places(tree.pages, taken)
-        self.plain_files = served | files_for_programs(
-            public, self.settings, strings, tree, records, self.markdown_places, languages
-        )
         old = assign_addresses(with_stubs, {}).files if moved else {}
-        redirects = [
+        self._redirects = [
             *(Redirect(place, tree.pages[path]) for place, path in left),
             *(Redirect(old[path], tree.pages[to.path], to.fragment) for path, to in moved.items()),
             *mapped_redirects(public.design.redirects, tree),
             *(Redirect(place, tree.pages[path]) for place, path in wishes.others),
             *(Redirect(page_place(path), to) for path, to in languages.plugin_paths(declared)),
         ]
-        self.plain_files |= redirect_files(
-            redirects,
-            [*self.plain_files, *(node.place + INDEX_FILE for node in self.nodes())],
-            self.settings.language,
+
+    @property
+    def plain_files(self) -> dict[str, bytes]:
+        """All that no template makes."""
+        return self.other_files | self.search_files
+
+    @cached_property
+    def search_files(self) -> dict[str, bytes]:
+        return search_files(self.strings, self.tree, self.decisions.records, self.languages)
+
+    @cached_property
+    def other_files(self) -> dict[str, bytes]:
+        tree, settings, strings = self.tree, self.settings, self.strings
+        files = {self.places[path]: file.content for path, file in self._attachments.items()}
+        files[self.decision_view.index_url] = self.decision_view.index_json()
+        name = settings.name or strings["site_name"]
+        files[self.feed_place] = atom_feed(tree, settings, name, self.feed_place)
+        files |= files_for_programs(
+            self._public, settings, strings, tree, self.decisions.records, self.markdown_places
         )
+        pages = (node.place + INDEX_FILE for node in self.nodes())
+        taken = [*files, *pages] if self._redirects else []
+        return files | redirect_files(self._redirects, taken, settings.language)
 
     @property
     def in_language(self) -> Language:
@@ -176,20 +194,28 @@ class Site:
 
 
 def assemble_site(public: Slice, progress: Callable[[str], None]) -> Site:
+    public, jobs = _as_served(public)
+    progress(f"Rendering {len(jobs)} pages")
+    rendered = cached_map(render_page, jobs)
+    return Site(public, {job[0]: page for job, page in zip(jobs, rendered, strict=True)})
+
+
+def begin_rendering(public: Slice) -> None:
+    """Lets other cores parse the pages, which nothing but the cache will hold."""
+    begin(render_page, _as_served(public)[1])
+
+
+def _as_served(public: Slice) -> tuple[Slice, list[tuple[str, str, str]]]:
+    """The slice under the site's paths, and each page's path, text and dialect."""
+    # As its folder would give it, so that a mirror builds the same site.
+    public = replace(public, files=dict(sorted(public.files.items())), design=stored_design(public))
     if public.at_top:
         files = (replace(f, path=f.path.removeprefix(KNOWLEDGE)) for f in public.files.values())
         public = replace(public, files={file.path: file for file in files})
-    in_slice, sources = public, by_site_path(public)
-    public = replace(public, files={p: at_path(in_slice, f, p) for p, f in sources.items()})
-    pages = {path: file for path, file in public.files.items() if is_markdown(path)}
-    progress(f"Rendering {len(pages)} pages")
+    sources = by_site_path(public)
     jobs = [
-        (
-            path,
-            relinked(in_slice, sources[path], with_snippets(sources[path], in_slice.files)),
-            f.dialect,
-        )
-        for path, f in pages.items()
+        (path, relinked(public, file, with_snippets(file, public.files)), file.dialect)
+        for path, file in sources.items()
+        if is_markdown(path)
     ]
-    rendered = cached_map(render_page, jobs)
-    return Site(public, dict(zip(pages, rendered, strict=True)))
+    return replace(public, files={p: at_path(public, f, p) for p, f in sources.items()}), jobs

@@ -1,58 +1,36 @@
-"""Builds a site folder from a slice folder, through MkDocs, in this process."""
+"""Writes a slice's site to a folder."""
 
-import io
-import logging
-import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
-from mkdocs.commands.build import build
-from mkdocs.config import load_config
-from mkdocs.exceptions import MkDocsException
+from mkdocs.utils import clean_directory
 
-import kbpublic_theme
 from kbpublic.base.errors import KbError
+from kbpublic.base.files import write_files
 from kbpublic.base.findings import Finding
-from kbpublic.site.assemble import assemble_site
-from kbpublic.site.page_cache import CachingPlugin
-from kbpublic.site.plugin import UNSET_NAME
+from kbpublic.site.files import SiteFiles
+from kbpublic.slice.model import Slice
 from kbpublic.slice.store import read_slice
 
 
-def build_site(slice_dir: Path, site_dir: Path, progress: Callable[[str], None]) -> list[Finding]:
-    """Builds the site, and replaces whatever `site_dir` holds."""
+def build_site(
+    slice_dir: Path, site_dir: Path, progress: Callable[[str], None], like: Path | None = None
+) -> list[Finding]:
+    """Builds the site, and replaces whatever `site_dir` holds but for its hidden files."""
     if slice_dir.resolve().is_relative_to(site_dir.resolve()):
         raise KbError(f"The site would replace its own slice in {site_dir}. Choose another --out.")
+    return write_site(read_slice(slice_dir), site_dir, progress, like)
+
+
+def write_site(
+    public: Slice, site_dir: Path, progress: Callable[[str], None], like: Path | None = None
+) -> list[Finding]:
+    """`like` is an earlier build, whose unchanged files need not be written again."""
+    site = SiteFiles(public, progress)
+    progress("Writing the site")
     try:
-        site = assemble_site(read_slice(slice_dir), progress)
-        progress("Writing the site")
-        with _quiet_mkdocs():
-            config = load_config(
-                io.StringIO(f"site_name: {UNSET_NAME}\ntheme: kbpublic\nplugins: []"),
-                # Never read. MkDocs wants a folder here, and not one that holds `site_dir`.
-                docs_dir=str(Path(kbpublic_theme.__file__).parent),
-                site_dir=str(site_dir.absolute()),
-            )
-            config.plugins["kbpublic"] = CachingPlugin(site)
-            build(config)
+        clean_directory(str(site_dir))
+        write_files(site_dir, site.everything(), like)
     except OSError as problem:
         raise KbError(f"Cannot build the site in {site_dir}: {problem}") from problem
-    except MkDocsException as problem:
-        raise KbError(
-            f"MkDocs could not build the site: {problem.message} Reinstall kbpublic, so that its "
-            "theme is registered."
-        ) from problem
     return site.findings
-
-
-@contextmanager
-def _quiet_mkdocs() -> Iterator[None]:
-    """MkDocs logs each error that it also raises, and Material prints a banner on import."""
-    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
-    logger, handler = logging.getLogger("mkdocs"), logging.NullHandler()
-    logger.addHandler(handler)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)

@@ -29,19 +29,15 @@ def files_for_programs(
     tree: Tree,
     records: Mapping[str, Record],
     markdown: Mapping[str, str],
-    languages: Languages | None = None,
 ) -> dict[str, bytes]:
     """Makes the files, by their place in the site. `markdown`: that of each page's Markdown."""
     pages = dict(sorted(tree.pages.items()))
-    files, indexed, listed = {}, [], []
+    files, listed = {}, []
     for path, node in pages.items():
         assert node.document
         status = records[path].standing if path in records else None
         text = node.document.markdown
         files[markdown[path]] = public.files[path].content if text is None else text.encode()
-        language = languages.of(node) if languages else settings.language
-        index = _in_language(node.document.index, language)
-        indexed.append(IndexedPage(node.url, node.title, node.roots, status, index, language))
         listed.append(
             {
                 "path": path,
@@ -57,8 +53,20 @@ def files_for_programs(
     documents = json.dumps({"format": DOCUMENTS_FORMAT, "documents": listed}, ensure_ascii=False)
     files[f"{FOLDER}documents.json"] = documents.encode()
     files[LLMS_FILE] = _llms_text(settings, strings, pages, markdown).encode()
+    return files
+
+
+def search_files(
+    strings: Mapping[str, str], tree: Tree, records: Mapping[str, Record], languages: Languages
+) -> dict[str, bytes]:
+    indexed = []
+    for path, node in sorted(tree.pages.items()):
+        assert node.document
+        status, language = records[path].standing if path in records else None, languages.of(node)
+        index = _in_language(node.document.index, language)
+        indexed.append(IndexedPage(node.url, node.title, node.roots, status, index, language))
     words = {page.language: _search_words(strings_for(page.language)) for page in indexed}
-    return files | index_files(indexed, _search_words(strings), words)
+    return index_files(indexed, _search_words(strings), words)
 
 
 def _search_words(strings: Mapping[str, str]) -> dict[str, str]:

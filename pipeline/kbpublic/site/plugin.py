@@ -15,7 +15,7 @@ from mkdocs.utils import get_theme_dir
 
 from kbpublic.base.errors import KbError
 from kbpublic.base.files import write_files
-from kbpublic.base.paths import on_disk
+from kbpublic.base.paths import disk_name
 from kbpublic.site.addresses import INDEX_FILE
 from kbpublic.site.assemble import Site, assemble_site
 from kbpublic.site.navigation import short
@@ -38,7 +38,7 @@ class _PageFile(File):
             source, None, config.site_dir, True, dest_uri=place, inclusion=InclusionLevel.NOT_IN_NAV
         )
         self.content_bytes = b""
-        self.abs_dest_path = str(on_disk(Path(config.site_dir), place))
+        self.abs_dest_path = f"{config.site_dir}/{disk_name(place)}"
 
     def is_documentation_page(self) -> bool:
         return True
@@ -64,21 +64,11 @@ class SitePage(Page):
 
 
 class SitePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
-    # `kbpublic site` sets it beforehand; under plain `mkdocs` it is read from `docs_dir`.
     site: Site | None = None
 
     def on_config(self, config: MkDocsConfig) -> None:
         site = self.site = self.site or _read_site(config)
-        if config.site_name == UNSET_NAME:
-            config.site_name = site.settings.name or site.strings["site_name"]
-        config.site_url = config.site_url or site.settings.url or None
-        config.site_description = site.design.description or config.site_description
-        config.theme["favicon"] = site.look.favicon or config.theme["favicon"]
-        config.theme["logo"] = site.look.logo or config.theme.get("logo")
-        config.extra_css = [*site.look.stylesheets, *config.extra_css]
-        light = site.design.light
-        colours = {"primary": light.primary or "custom", "accent": light.accent or "custom"}
-        config.theme["palette"] = {"scheme": "default", **colours}
+        configure(config, site)
         # MkDocs is about to walk `docs_dir`, symlinks and a mirror's `.git` included.
         # Walking a file finds nothing.
         self._docs_dir, config.docs_dir = config.docs_dir, str(Path(config.docs_dir, MANIFEST))
@@ -88,18 +78,11 @@ class SitePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         config.docs_dir = self._docs_dir
         material = get_theme_dir("material")
         kept = [file for file in files if file.src_dir != material or _is_stylesheet(file)]
-        return Files(
-            [*kept, *(SitePage(node, self.site, config).file for node in self.to_render())]
-        )
-
-    def to_render(self) -> list[Node]:
-        assert self.site
-        return self.site.nodes()
+        pages = (SitePage(node, self.site, config).file for node in self.site.nodes())
+        return Files([*kept, *pages])
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
-        # MkDocs leaves escaping off, and titles are the authors' text.
-        env.autoescape = env.trim_blocks = env.lstrip_blocks = True
-        env.filters["short"] = short
+        prepare_templates(env)
         env.globals.update(site=self.site, site_path=urlsplit(config.site_url or "").path)
 
     def on_page_context(self, context: Any, /, *, page: Page, **_: Any) -> None:
@@ -110,6 +93,25 @@ class SitePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         # Not as MkDocs files: those are keyed by source, which a page shares with its Markdown.
         assert self.site
         write_files(Path(config.site_dir), self.site.plain_files.items())
+
+
+def configure(config: MkDocsConfig, site: Site) -> None:
+    if config.site_name == UNSET_NAME:
+        config.site_name = site.settings.name or site.strings["site_name"]
+    config.site_url = config.site_url or site.settings.url or None
+    config.site_description = site.design.description or config.site_description
+    config.theme["favicon"] = site.look.favicon or config.theme["favicon"]
+    config.theme["logo"] = site.look.logo or config.theme.get("logo")
+    config.extra_css = [*site.look.stylesheets, *config.extra_css]
+    light = site.design.light
+    colours = {"primary": light.primary or "custom", "accent": light.accent or "custom"}
+    config.theme["palette"] = {"scheme": "default", **colours}
+
+
+def prepare_templates(env: Environment) -> None:
+    # MkDocs leaves escaping off, and titles are the authors' text.
+    env.autoescape = env.trim_blocks = env.lstrip_blocks = True
+    env.filters["short"] = short
 
 
 def _read_site(config: MkDocsConfig) -> Site:

@@ -61,9 +61,7 @@ class Manifest:
         return {old for entry in self.files.values() for old in entry.formerly}
 
     def dump(self) -> bytes:
-        # Whoever takes a file off the list takes its title out of the menu.
-        paths = (site_path(path, self.at_top, self.design.has_top) for path in self.files)
-        design = to_json(self.design.limited_to(paths))
+        design = to_json(stored_design(self))
         document = {
             "format": FORMAT if self.audience == PUBLIC else GROUP_FORMAT,
             "site": {key: value for key, value in asdict(self.site).items() if value},
@@ -73,6 +71,12 @@ class Manifest:
             **({"retracted": sorted(self.retracted)} if self.retracted else {}),
         }
         return (json.dumps(document, ensure_ascii=False, indent=1) + "\n").encode()
+
+
+def stored_design(listed: Manifest | Slice) -> Design:
+    """Whoever takes a file off the list takes its title out of the menu."""
+    design = listed.design
+    return design.limited_to(site_path(p, listed.at_top, design.has_top) for p in listed.files)
 
 
 def path_hash(path: str) -> str:

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from markdown_it.token import Token
 
-from kbpublic.base.cache import cached_map
 from kbpublic.base.paths import is_markdown, suffix
+from kbpublic.base.pure import cached_map
 from kbpublic.guard.checked import CheckedFile
 from kbpublic.guard.copies.words import shingles_of, words_of
 from kbpublic.markdown.parser import shared_parser
