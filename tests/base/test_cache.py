@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from kbpublic.base import cache as cache_module
-from kbpublic.base import workers
+from kbpublic.base import pure, workers
 from random_edits import NAMES, changes, page
 from support import KBPUBLIC, Canon, prose, spawn, tree
 
@@ -50,9 +50,9 @@ def test_a_rebuild_parses_only_what_changed(pages, monkeypatch):
 
     def counting(function, jobs):
         computed.extend(jobs)
-        return workers.pickled_results(function, jobs)
+        return workers.Task(function, jobs)
 
-    monkeypatch.setattr(cache_module, "pickled_results", counting)
+    monkeypatch.setattr(pure, "Task", counting)
     pages.write({"five.md": f"# Five\n\n{prose(os.urandom(9), 9)}\n"}).build()
     text = pages.file("five.md").read_text("utf-8")
     assert computed and all(text in job for job in computed)
@@ -119,5 +119,5 @@ def test_workers_change_nothing_even_when_they_fail(tmp_path, monkeypatch, progr
 
 
 def test_a_worker_answers_as_the_parent_does():
-    with workers._worker(str.upper) as run:
-        assert run([("ёж",), ("b",)]) == workers._run(str.upper, [("ёж",), ("b",)])
+    with workers._worker() as run:
+        assert run(str.upper, [("ёж",), ("b",)]) == workers._run(str.upper, [("ёж",), ("b",)])
