@@ -36,6 +36,10 @@ def test_a_removed_link_keeps_its_number_and_resolves_to_nothing(canon):
         "[ADR 3, Falcon](kb://org/adr/003-falcon.md)",
         "[our notes on ADR 003](../work/notes.md)",
         "[003](../work/notes.md)",
+        "[Falcon](003-absent.html)",
+        # The number beside the link is the withheld record's too.
+        "ADR 003 ([Falcon](../work/x/adr/003-a.md))",
+        "003 — [Falcon](../work/x/adr/003-a.md)",
     ]
     files = {
         f"adr/{number}-x.md": record(f"Supersedes: {link}, ADR 002\n\n[ref]: 003-gone.md")
@@ -43,7 +47,8 @@ def test_a_removed_link_keeps_its_number_and_resolves_to_nothing(canon):
     }
     files |= dict.fromkeys(["adr/002-c.md", "adr/003-b.md", "work/x/adr/003-a.md"], record())
     files |= {"work/plans/003-plan.md": record(), "work/notes.md": "# Notes\n"}
-    canon.write(files | {"page.md": f"# Page\n\nSee {links[0].replace('../', '')}.\n"}).build()
+    files["adr/100-x.md"] += "\nADR 003 was slow.\n"
+    canon.write(files | {"page.md": f"# Page\n\nSee {links[-2].replace('../', '')}.\n"}).build()
     assert not [
         name for name, content in tree(canon.out / "public-kb").items() if b"Falcon" in content
     ]
@@ -130,6 +135,17 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
         "Supersedes: ADR 1 and the salt rule of ADR 2": ("supersedes", "12", "2"),
         f"Extends: the schedule of {one} and the list of {two}": ("extends", "12", ""),
         "Также уточняет: график из ADR 1, список из ADR 2": ("extends", "12", ""),
+        "Supersedes: ADR 1 ([text](https://example.com/001-theirs.md))": ("supersedes", "", ""),
+        f"Supersedes: ADR 1 ({one})": ("supersedes", "1", ""),
+        "Supersedes: ADR 1 for the bridge and its ports": ("supersedes", "1", "1"),
+        "Supersedes: ADR 1 for the two reasons below": ("supersedes", "1", ""),
+        "Supersedes: ADR 1, decision 3": ("supersedes", "1", "1"),
+        "Supersedes: ADR 1/2 (both old)": ("supersedes", "12", ""),
+        "Supersedes: ADR 1; §3 also ADR 2": ("supersedes", "12", "2"),
+        'Supersedes the "salt (fine)" clause of ADR 1': ("supersedes", "1", "1"),
+        "Supersedes the rye (dark) and oven rules of ADR 1": ("supersedes", "1", "1"),
+        "Supersedes the wiki, as agreed in ADR 1": ("supersedes", "", ""),
+        "\n| Resolves | A review; amends ADR 1 |\n|-|-|": ("extends", "1", ""),
         "Supersedes: ADR 001–003": ("supersedes", "123", ""),
         "Supersedes: ADR-001 through ADR-003": ("supersedes", "123", ""),
         f"Extends: {one}–[ADR 3](003-a.md)": ("extends", "123", ""),
@@ -166,9 +182,10 @@ def test_what_was_not_understood_is_a_warning_that_stops_no_build(canon):
         "adr/003-a.md": record("Overrules: ADR 1"),
         "adr/004-a.md": record("Supersedes: the first one"),
         "adr/005-a.md": "Some words.\n",
+        "adr/006-a.md": record(status="Accepted. Supersedes, wholly and for good, ADR 1"),
     }
     canon.write(files).build("--strict")
     found = [
         (each["path"][14:17], each["line"]) for each in canon.run("adr").findings("adr-unread")
     ]
-    assert found == [("002", 3), ("003", 4), ("004", 4), ("005", None)]
+    assert found == [("002", 3), ("003", 4), ("004", 4), ("005", None), ("006", 3)]

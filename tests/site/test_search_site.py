@@ -98,6 +98,9 @@ def test_results_carry_labels_and_a_filter_that_can_be_shared(tab, home):
     assert page.url == home + "?q=walrus&in=org"
     page.goto(home + "?q=walrus&in=ORG")
     assert titles(page, "walrus") == ["Fleet"]
+    page.fill(".kb-search input", "yak")
+    assert titles(page, "yak") == []
+    assert re.search(r"org.*\b12\b", page.text_content(".kb-search-status"))
 
 
 def test_show_more_keeps_the_keyboard_in_the_results(tab, home):
@@ -173,15 +176,52 @@ def test_queries_and_pages_stay_text(tab, home):
     page.wait_for_url(home + quote("knowledge/odd #1?/"))
 
 
-def test_a_failed_download_is_told_and_tried_again(tab, home):
+def test_each_failure_is_told_and_tried_again(tab, home):
     page = tab.page
-    page.route("**/search/terms/*", lambda route: route.abort())
+
+    def status(words):
+        page.wait_for_selector(f".kb-search-status:has-text('{words}')")
+        return page.locator(".kb-result").count()
+
+    def refuse(pattern):
+        page.route(pattern, lambda route: route.fulfill(status=503))
+
+    for pattern in ("**/search/index.json", "**/search/terms/*", "**/box.css"):
+        refuse(pattern)
+        page.goto(home + "?q=yak")
+        assert status("could not be loaded") == 0
+        page.unroute(pattern)
+        page.keyboard.press("Enter")
+        assert status("Pages found: 12") == 8
+
+    refuse("**/search/text/*")
+    page.click(".kb-search-more")
+    assert status("Show more") == 8
+    page.unroute("**/search/text/*")
+    page.click(".kb-search-more")
+    assert status("Pages found: 12") == 12
+
+    hanging = []
+    page.route("**/search/text/*", lambda route: hanging.append(route))
+    with page.expect_request("**/search/text/*"):
+        page.fill(".kb-search input", "gecko")
+    assert status("Searching") == 0
+    page.unroute("**/search/text/*")
+    page.fill(".kb-search input", "yak")
+    assert status("Pages found: 12") == 8
+
+
+def test_back_returns_to_the_same_place_in_a_longer_list(tab, home):
+    page = tab.page
     page.goto(home + "?q=yak")
-    assert titles(page, "yak") == []
-    assert "could not be loaded" in page.text_content(".kb-search-status")
-    page.unroute("**/search/terms/*")
-    page.fill(".kb-search input", "gecko")
-    assert len(titles(page, "gecko")) == 1
+    page.click(".kb-search-more")
+    page.click("#kb-result-10")
+    page.wait_for_selector("article mark")
+    # The second time the page is built anew, as without the back/forward cache.
+    for come_back in (tab.back, page.reload):
+        come_back()
+        page.wait_for_selector("#kb-result-10[aria-selected=true]")
+        assert page.locator(".kb-result").count() == 12
 
 
 def test_enter_recovers_from_code_that_failed_to_load(tab, home):

@@ -25,6 +25,7 @@ _REMOVED = re.compile(
 )
 _RANGE = re.compile(r" ?– ?|-|\.\.| through ")
 _LONGEST_RANGE = 50
+_BESIDE = re.compile(r"[\s*`:(<—–-]*")
 _NAMED_IN_CODE = re.compile(r"^`[\w./-]+` $")
 
 
@@ -56,6 +57,7 @@ def find_citations(
 ) -> list[Citation]:
     """In a `declared` relation `0012` and `0012-name` count too, and `12` with `any_number`."""
     found: list[Citation] = []
+    written = text
 
     def take(citations: Iterable[Citation]) -> None:
         """Blanks what it takes, so that a link's label is not read again as a mention."""
@@ -105,13 +107,24 @@ def find_citations(
     )
     found.sort(key=lambda cited: cited.start)
     for index, (first, last) in enumerate(pairwise(found), 1):
-        if _RANGE.fullmatch(text, first.end, last.start):
+        if _is_spelled_out(written, first, last):
+            found[index - 1] = replace(last, start=first.start, end=first.end)
+        elif _RANGE.fullmatch(text, first.end, last.start):
             low, high = (
                 each.number or int(read_name(each.href).label or 0) for each in (first, last)
             )
             if low and high - low <= _LONGEST_RANGE and "/" not in last.href.removeprefix("./"):
                 found[index] = replace(last, between=range(low + 1, high))
     return found
+
+
+def _is_spelled_out(text: str, first: Citation, last: Citation) -> bool:
+    """In "ADR 3 ([Rye](../old/003-rye.md))" the link says which record 3 is meant."""
+    if first.number is None or last.number is not None:
+        return False
+    target = f"/{last.href or text[last.start : last.end]}"
+    is_beside = _BESIDE.fullmatch(text, first.end, last.start)
+    return bool(is_beside and re.search(rf"/(?i:adr\W?)?0*{first.number}[-_.][^/]*$", target))
 
 
 def _links(text: str, definitions: dict[str, str]) -> Iterator[Citation]:

@@ -176,7 +176,8 @@ def _header(lines: list[str], start: int, end: int, outline: Outline) -> Iterato
                 yield from _field(label, value, number + 2)
         elif len(row) > 1:
             for label, value in zip(row[::2], row[1::2], strict=False):
-                yield from _field(label, value, number)
+                found = list(_field(label, value, number))
+                yield from found or [Field("note", "", f"{label}: {value}", number)]
         elif (name := field_of(text)) in ("context", "decision"):
             outline.sections.add(name)
             return

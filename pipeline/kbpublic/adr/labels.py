@@ -26,7 +26,8 @@ FIELDS = {
     "summary": "summary, overview, tl;dr, резюме, кратко, сводка",
     # Lists of anything, where a number alone is not a record.
     "links": "links, references, see also, more information, related documents, related links, "
-    "ссылки, см. также, см также, смотри также, связанные документы, связанные материалы",
+    "other docs, ссылки, см. также, см также, смотри также, связанные документы, "
+    "связанные материалы",
     # Sections that end the header, and tell a record from another numbered page.
     "context": "context, context and problem statement, problem, problem statement, background, "
     "контекст, проблема, контекст и проблема, контекст и постановка задачи, kontext, contexto, "

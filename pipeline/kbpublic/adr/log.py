@@ -65,6 +65,8 @@ class DecisionLog:
         self, page_path: str, number: int, width: int = 0, series: str = ""
     ) -> Record | None:
         """What a bare "ADR 012" means on a page: its folder's record, else the only such one."""
+        if page_path in self._declared and number in self._declared[page_path].withheld:
+            return None
         found = self._lookup.numbered(page_path, number, width, series)
         return self.records[found[0]] if len(found) == 1 else None
 

@@ -14,8 +14,9 @@ _FIRST = re.compile(
     rf"(?<![\w/\\#=])({SERIES}|(?i:adrs?|адр))[\s_‐‑–-]?(?:[#№]\s?)?([0-9]{{1,5}}){_END}"
 )
 _NEXT = re.compile(rf"(?:,?\s(?:and|or|и|или|&)\s|,\s?|\s?[/–+]\s?|-|\.\.)#?([0-9]{{1,5}}){_END}")
-_CLOSES = re.compile(r"[,.;:)/]|\s*$|\s(?:and|or|и|или)\s")
+_CLOSES = re.compile(r"[,.;:)/]|\s*$|\s\(|\s(?:and|or|и|или)\s")
 _CLOSES_LAST = re.compile(rf"{_CLOSES.pattern}|\s(?:in|from|are|were|both|в|из)\s")
+_WITHHELD = re.compile(rf"(?:(?i:adr|адр)\W{{0,3}}|\b0)([0-9]{{1,5}}) {re.escape(NOT_PUBLISHED)}")
 
 _REPOSITORY = r"(?:repo|repos|repository|репо|репозитори[а-я]{1,2})\b"
 _PROJECT = rf"(?:{_REPOSITORY}|(?:project|codebase|team|проект[ае])\b)"
@@ -61,13 +62,20 @@ class Mention:
 
 def find_mentions(plain_text: str) -> list[Mention]:
     """The first mention of a list spans "ADR 003", the others only their numbers."""
+    withheld = withheld_numbers(plain_text)
     return [
         mention
         for run in runs(plain_text)
         if not is_foreign(plain_text, run[0].start, run[-1].end)
         for mention in run
-        if not plain_text.startswith(f" {NOT_PUBLISHED}", mention.end)
+        if mention.number not in withheld
+        and not plain_text.startswith(f" {NOT_PUBLISHED}", mention.end)
     ]
+
+
+def withheld_numbers(text: str) -> frozenset[int]:
+    """The numbers of the withheld records that a text linked to. It means no others by them."""
+    return frozenset(map(int, _WITHHELD.findall(text) if NOT_PUBLISHED in text else ()))
 
 
 def runs(text: str) -> Iterator[list[Mention]]:

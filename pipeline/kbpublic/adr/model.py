@@ -117,7 +117,10 @@ class Reference:
 
 @dataclass(frozen=True)
 class Declared:
-    """`unread` has the line and a message for what looks like a field but was not understood."""
+    """`unread` has the line and a message for what looks like a field but was not understood.
+
+    `withheld` has the numbers that mean a withheld record in it.
+    """
 
     path: str
     number: int | None
@@ -130,3 +133,4 @@ class Declared:
     references: tuple[Reference, ...]
     series: str = ""
     unread: tuple[tuple[int, str], ...] = ()
+    withheld: frozenset[int] = frozenset()

@@ -9,6 +9,7 @@ from kbpublic.adr.dates import ParsedDate, find_date
 from kbpublic.adr.fields import Outline, read_outline
 from kbpublic.adr.labels import RELATIONS
 from kbpublic.adr.lines import plain, read_body
+from kbpublic.adr.mentions import withheld_numbers
 from kbpublic.adr.model import Declared, Reference
 from kbpublic.adr.names import (
     SERIES,
@@ -80,6 +81,8 @@ def read_record(
                 unread.append((field.line, _NO_RELATION))
     references += stated_supersessions(lines, definitions)
     replaced = any(each.kind == "superseded_by" and not each.partial for each in references)
+    references += _mentions(lines, definitions)
+    withheld = withheld_numbers(text)
     return Declared(
         path=path,
         number=int(label) if label else None,
@@ -91,9 +94,10 @@ def read_record(
         qualifier=stated.qualifier,
         status_line=stated.line,
         date=_date(outline) or stated.date or name.date,
-        references=(*references, *_mentions(lines, definitions)),
+        references=tuple(each for each in references if each.number not in withheld),
         series=name.series or (series_of(prefix["series"]) if prefix and not name.date else ""),
         unread=tuple(unread),
+        withheld=withheld,
     )
 
 
@@ -110,7 +114,8 @@ def _in_log(path: str, top: str | None) -> bool:
 
 def read_mentions(text: str, dialect: str = DEFAULT_DIALECT) -> list[Reference]:
     """What a page that is not a record links to or mentions."""
-    return list(_mentions(*read_body(text, dialect)))
+    withheld = withheld_numbers(text)
+    return [each for each in _mentions(*read_body(text, dialect)) if each.number not in withheld]
 
 
 def _is_record(

@@ -25,7 +25,13 @@ _STATUS = re.compile(labels.any_of(labels.STATUS_OF))
 _DATE = re.compile(r"(?:\b(?:on|as of|since|от|с) )?\d{1,4}[-./]\d\d?[-./]\d{1,4}")
 _JOINS = re.compile(r"[,;·/&+]|\band\b|\bи\b")
 _SCOPED = re.compile(r"\b(?:of|in|from|из|в)\W*$")
-_SCOPE_AFTER = re.compile(r"['’]s\b| (?:[A-Z]\d|decision \d)")
+_QUOTATION = re.compile(r'["“«]\w[^"“”«»]*["”»]')
+# The brackets in "Supersedes the rye (dark) rule of" end no clause.
+_NAMED_PART = re.compile(rf"{labels.RELATION.pattern} the [^;.,]*\b(?:of|in|from)\W*$")
+# "For the bridge" names a part, and "for speed" a reason.
+_SCOPE_AFTER = re.compile(
+    r"['’]s\b| [A-Z]\d|,? decision \d| for the (?!.*\b(?:reason|sake|purpose|time being))"
+)
 # "As part of the migration" and "the only option" name no part of a record.
 _NO_PART = re.compile(r"\b(?:\w+ of(?! it)|как часть|the only)\b|-only\b")
 _UNKNOWN_LABEL = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,2}[*_]*:[*_ ]*")
@@ -46,6 +52,7 @@ _SURELY_PART = re.compile(rf"{labels.ADVERB.pattern}|§|(?i:\bpartial\b|\b(?:onl
 _BY_THIS = re.compile(r"\W*(?:this|этим|данным|настоящим)\b", re.I)
 # What `adr link` of adr-tools writes under the status, with any verb.
 _VERB_AND_LINK = re.compile(r"[A-Z][a-z]+(?: [a-z]+){0,3} \[")
+_CLAIM = re.compile(rf"{labels.RELATION.pattern}[^;.]*$")
 _SELF = re.compile(
     r"(?:(?<=[.!] )|^)[\s>*_-]{0,8}(?:This (?:ADR|decision|record|document)|This(?= super)"
     r"|(?:Этот|Данный|Настоящий) ADR|(?:Это|Данное|Настоящее) решение)\b",
@@ -93,6 +100,11 @@ def is_unread(field: Field, found: list[Reference], definitions: dict[str, str])
         label = _UNKNOWN_LABEL.match(value)
         first = next((each for each in citations if label and each.start == label.end()), None)
         return bool(first and not found and (first.number or read_name(first.href).is_serial))
+    if field.name == "status":
+        # Some verb's clause names a record, and gave it no relation.
+        said = _CLAIM.search(value[: citations[0].start]) if citations else None
+        is_lost = said and citations[0].is_ours and not found
+        return bool(is_lost and not labels.DOUBT.search(value) and not labels.ASIDE.search(value))
     if field.name not in INVERSE or field.name == "related" or labels.DOUBT.match(value):
         return False
     if not citations:
@@ -206,7 +218,8 @@ def _names_a_part(tail: str) -> bool:
 
 def _role(lead: str, current: _Role, first: bool, listed: bool, field: str) -> _Role:
     """What the words between the last reference and this one make of it."""
-    lead = re.sub(" +", " ", _DATE.sub("", lead))
+    lead = re.sub(" +", " ", _DATE.sub("", _QUOTATION.sub("words", lead)))
+    lead = _NAMED_PART.sub(lambda part: _ASIDE.sub("", part[0]), lead)
     # "Superseded (2024) — see ADR 5" has its label a clause earlier.
     clauses = [each for each in _CLAUSE.split(lead) if labels.says_more(each)] or [""]
     clause = clauses[-1]
@@ -250,7 +263,7 @@ def _role(lead: str, current: _Role, first: bool, listed: bool, field: str) -> _
 
 def _scoped(role: _Role, words: str, any_words: bool = False) -> _Role:
     """The role, given the words before its target. In a sentence they must lead up to it."""
-    if role.kind not in _SUPERSESSION or not labels.says_more(words):
+    if role.kind not in _SUPERSESSION or not (labels.says_more(words) or "§" in words):
         return role
     leads_up = any_words or labels.PART.search(words) or _SCOPED.search(words)
     if leads_up and not _STRONG_BREAK.search(words):

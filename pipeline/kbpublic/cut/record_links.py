@@ -48,7 +48,8 @@ class RecordLinks:
     def _is_record(self, path: str) -> bool:
         """The path is enough where it tells, since a clone may lack the file."""
         name, folders = read_name(path), path.split("/")[:-1]
-        is_page = is_markdown(path) or not posixpath.splitext(path)[1][1:].isalpha()
+        suffix = posixpath.splitext(path)[1][1:]
+        is_page = is_markdown(path) or suffix == "html" or not suffix.isalpha()
         in_log = any(map(is_log_folder, folders))
         if is_page and name.is_serial and (in_log or name.says_adr) and not name.is_housekeeping:
             return True

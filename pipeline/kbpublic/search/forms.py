@@ -41,7 +41,7 @@ _SUFFIXES = _listed(
     "nesses ically ications icated icity ities ity isms ings ionally ions ers ering ered ies "
     "ied ed ого его ому ему ыми ими ами ями иями ах ях иях ией остью остями остей ться ется "
     "ются ится ятся ился илась ались вшись вшего ющего ующего нного енного ейшего ет ют ует уют "
-    "ть ить ешь ишь ла "
+    "ть ить ешь ишь ла al ely ая ую ие ые ем те "
 )
 
 # The same keys on the two layouts.

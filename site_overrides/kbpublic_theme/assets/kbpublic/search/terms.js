@@ -97,7 +97,8 @@ const SUFFIXES = `ationally ations ating ated ators atively izations izing ized 
   ements ments ants ents iveness ivities ivity ively ives fulness fully ously ousness nesses
   ically ications icated icity ities ity isms ings ionally ions ers ering ered ies ied ed
   ого его ому ему ыми ими ами ями иями ах ях иях ией остью остями остей ться ется ются ится ятся
-  ился илась ались вшись вшего ющего ующего нного енного ейшего ет ют ует уют ть ить ешь ишь ла`.split(/\s+/);
+  ился илась ались вшись вшего ющего ующего нного енного ейшего ет ют ует уют ть ить ешь ишь ла
+  al ely ая ую ие ые ем те`.split(/\s+/);
 
 export function finishedTerms(typed) {
   if (typed.length < SHORTEST_MEANT || !(RUSSIAN.test(typed) || ENGLISH.test(typed))) return [];
