@@ -5,11 +5,13 @@ records under `knowledge/work/projects/`. The samples of one kind share one stag
 is judged by the errors that `kbpublic check --staged` reports in its own files.
 
 Then `benchmarks.simulation` runs. `--closer` measures the closer matching and `org-term` instead.
+`--fingerprints` gives the hook those samples with the clone and then with a fingerprint file.
 """
 
 import argparse
 import json
 import random
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -75,6 +77,12 @@ class SetUp:
     def errors_in_a_cut(self) -> list[dict[str, str]]:
         return self._errors("cut", "--out", str(self._folder / "dist"))
 
+    def use_fingerprints(self) -> None:
+        self._env["KBPUBLIC_KEY"] = secrets.token_hex(32)
+        file = self._folder / "team.fingerprints"
+        self._run("fingerprints", "--out", str(file))
+        self._team = file
+
     def score(self, kind: str, drawn: samples.Draw, target: float | None) -> Score:
         for sample in drawn.samples:
             write_tree(self._mine, {path: _encoded(text) for path, text in sample.files.items()})
@@ -95,6 +103,9 @@ class SetUp:
         return Score(kind, drawn.population, blocked, passed, target)
 
     def _errors(self, *command: str) -> list[dict[str, str]]:
+        return [f for f in json.loads(self._run(*command))["findings"] if f["severity"] == "error"]
+
+    def _run(self, *command: str) -> bytes:
         options = ("--json", "--root", f"org={self._team}")
         done = subprocess.run(
             [sys.executable, "-m", "kbpublic", *command, *options],
@@ -104,7 +115,7 @@ class SetUp:
         )
         if done.returncode not in (0, 1) or not done.stdout:
             raise SystemExit(done.stderr.decode("utf-8", "replace"))
-        return [f for f in json.loads(done.stdout)["findings"] if f["severity"] == "error"]
+        return done.stdout
 
     def _git(self, *args: str) -> None:
         subprocess.run(["git", *args], cwd=self._mine, env=self._env, check=True)
@@ -138,12 +149,7 @@ def measure_closer(size: int, seed: int) -> int:
         files = {CheckedFile("mine", path, Text(text)): Exempt() for path, text in pages.items()}
         return find_copies(files, seeded | theirs, lambda _: False, seeded.values, closely=True)
 
-    held_out, chance = guard_edits.half(records, 1), random.Random(seed)
-    draws = {
-        kind: (guard_edits.edited(change, held_out, own, size, chance), target)
-        for kind, (change, target) in guard_edits.CHANGES.items()
-    }
-    draws["code blocks"] = guard_edits.code_blocks(held_out, own, size, chance), 0
+    draws = _closer_draws(records, own, size, seed)
     texts = {
         f"{kind}: {sample.name}": "".join(filter(None, sample.files.values()))
         for kind, (drawn, _) in draws.items()
@@ -172,13 +178,41 @@ def measure_closer(size: int, seed: int) -> int:
     return int(is_noisy or not all(score.is_met for score in scores))
 
 
+def measure_fingerprints(size: int, seed: int) -> int:
+    """A fingerprint file has no target, so only a miss with the clone fails."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        set_up = SetUp(Path(folder))
+        draws = _closer_draws(set_up.their_pages, set_up.own_pages, size, seed)
+        with_clone = [set_up.score(kind, *draw) for kind, draw in draws.items()]
+        set_up.use_fingerprints()
+        with_file = [set_up.score(kind, drawn, 0) for kind, (drawn, _) in draws.items()]
+    for title, scores in (("the clone", with_clone), ("a fingerprint file", with_file)):
+        print(f"\nWith {title}:")
+        _print(scores)
+    return int(not all(score.is_met for score in with_clone))
+
+
+def _closer_draws(
+    records: Pages, own: Pages, size: int, seed: int
+) -> dict[str, tuple[samples.Draw, float]]:
+    held_out, chance = guard_edits.half(records, 1), random.Random(seed)
+    draws = {
+        kind: (guard_edits.edited(change, held_out, own, size, chance), target)
+        for kind, (change, target) in guard_edits.CHANGES.items()
+    }
+    return draws | {"code blocks": (guard_edits.code_blocks(held_out, own, size, chance), 0)}
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, epilog=samples.__doc__)
     parser.add_argument("--samples", type=int, default=500, help="at most this many of each kind")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--commits", type=int, default=500, help="of the simulation")
     parser.add_argument("--closer", action="store_true", help="only the closer matching")
+    parser.add_argument("--fingerprints", action="store_true", help="a clone beside such a file")
     arguments = parser.parse_args()
+    if arguments.fingerprints:
+        return measure_fingerprints(arguments.samples, arguments.seed)
     if arguments.closer:
         return measure_closer(arguments.samples, arguments.seed)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:

@@ -28,6 +28,7 @@ JAPANESE = unspaced(2, [f"{char}{kana}" for char in HAN[:99] for kana in ("は",
 THAI = unspaced(3, [f"{a}{mark}{b}" for a in "กขคงจดต" for mark in "ัิีุู" for b in "นมยว"], 70)
 URLS = [f"- https://wiki.acme.example/{name}" for name in ("hr", "pay", "ops", "law", "sales")]
 HOSTS = ["db1.corp", "10.1.2.3", "mq.prod.internal", "10.1.9.9"]
+CAPITALS = ["DC1.ACME.LOCAL", "SQL-02.acme.local", "fs.ACME.LAN", "HTTPS://VPN.ACME.EXAMPLE/IN"]
 CODE = "\n".join(f"cp build/{name}/out.bin /srv/{name}/ --force" for name in "abcd")
 TEXT = {name: prose(name, 40) for name in ("replaced", "dropped", "added", "between", "readme")}
 
@@ -44,6 +45,7 @@ def sealed(org, tmp_path, monkeypatch):
 
 def test_closer_copies_block_and_can_be_accepted(canon, org, sealed):
     theirs = [*list(TEXT.values())[:4], CHINESE, JAPANESE, THAI, *URLS, *HOSTS, prose("rest", 300)]
+    org.write({"work/hosts.md": "\n".join([*CAPITALS, prose("hosts", 99)])})
     org.write({"work/a.md": "\n\n".join(theirs), "/README.md": TEXT["readme"], "/bin/go.sh": CODE})
     org.commit()
     words = every(5, TEXT["between"]).split()
@@ -60,6 +62,8 @@ def test_closer_copies_block_and_can_be_accepted(canon, org, sealed):
         "th.md": THAI[9:-9],
         "urls.md": "\n".join(reversed(URLS)),
         "hosts.md": "\n".join(f"- {prose(host, 3)}: `{host}`" for host in HOSTS),
+        "capitals.md": "\n".join(f"- {prose(host, 3)}: {host}" for host in CAPITALS),
+        "raised.md": "\n".join(f"- {prose(host, 2)}: {host.upper()}" for host in HOSTS),
         "code.md": f"```sh\n{CODE}\n```\n",
     }
     innocent = {
@@ -109,11 +113,13 @@ def test_an_entry_from_before_chinese_was_parted_still_holds(canon, org):
 
 def test_names_from_unpublished_text_warn_when_new(canon, org, sealed):
     names = ["db7.acme.internal", "PAY-4821", "LedgerReconciler", "orion_ledger", "Falcon", "Сокол"]
-    secret = f"{', '.join(names[:4])}. Project Falcon, проект «Сокол». OLD-12 OPEN-12 github.com"
+    names += ["DC1.ACME.LOCAL", "SQL-PROD-02"]
+    common = "OLD-12, OPEN-12, github.com, ASP.NET, System.IO, Acme.Internal, AES-256-GCM"
+    secret = f"{', '.join(names[:4] + names[6:])}. Project Falcon, проект «Сокол». {common}"
     org.write({"work/a.md": secret, "open.md": "OPEN-12"}).commit()
     canon.write({"old.md": "OLD-12"}).commit()
     pages = {f"{n}.md": f"# A\n\n{name} is late.\n" for n, name in enumerate(names)}
-    canon.write({**pages, "fine.md": "OLD-12, OPEN-12, MINE-12, github.com"}).git("add", "-A")
+    canon.write({**pages, "fine.md": " or ".join(["MINE-12", *common.split()])}).git("add", "-A")
     for root in (org.path, sealed()):
         result = canon.run("check", "--staged", "--root", f"org={root}")
         assert result.code == 0

@@ -7,30 +7,32 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 _PUBLIC = "com|net|org|io|dev|cloud|tech|ru|su|by|kz|ua|eu|de|uk|cn|jp"
+# In small letters or capitals. `System.IO` and `Billing.Internal` are no hosts.
 _HOST = (
-    r"(?:[a-z0-9][a-z0-9-]*+\.){1,8}"
+    r"(?![\w.-]{0,100}?[A-Z][a-z])(?ai:(?:[a-z0-9][a-z0-9-]*+\.){1,8}"
     r"(?:internal|intranet|intra|int|corp|local|lan|loc|svc|private|example|test"
-    rf"|{_PUBLIC})(?![\w-]|\.\w)"
+    rf"|{_PUBLIC}))(?![\w-]|\.\w)"
 )
 _IP = r"\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)"
-_ADDRESS = re.compile(rf"(?<![\w.-])(?:[a-z]++://[^\s)>\]\"'`|*]++|{_HOST}|{_IP})", re.A)
+_ADDRESS = re.compile(rf"(?<![\w.-])(?:[A-Za-z]++://[^\s)>\]\"'`|*]++|{_HOST}|{_IP})", re.A)
 _DOTTED = re.compile(r"\.(?<=\w\.)\w|://", re.A)
 _CODE = re.compile(r"[={}]|;$|\w\(|\s--?[a-z]|^[a-z][\w.-]*+:? \S*/")
 _MARKUP = ("|", "#", "<", "- ", "* ", "[", "!")
 _CODE_LINE = range(20, 200)
 
 _SPELLED = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{4,100}|[А-Я][А-Я]{1,9}-\d{2,7}")
+_MACHINE = r"[a-z]{2,}(?:-[a-z]{2,})*-?\d+(?:-[a-z0-9]+)+|[a-z]{2,}(?:-[a-z]{2,})+-?\d+"
 _TECHNICAL = re.compile(
     rf"{_HOST}|(?!127\.|0\.){_IP}"
     r"|[A-ZА-Я]{2,10}-\d{2,7}"  # A ticket
     r"|[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+"  # snake_case
     r"|(?=.{9})[A-Za-z][a-z0-9]+(?:[A-Z][a-z0-9]+)+"  # CamelCase
-    r"|[a-z]{2,}(?:-[a-z]{2,})*-?\d+(?:-[a-z0-9]+)+|[a-z]{2,}(?:-[a-z]{2,})+-?\d+"  # db-prod-01
+    rf"|{_MACHINE}|{_MACHINE.replace('a-z', 'A-Z')}"  # db-prod-01
 )
 # A registered domain, or its part for the public; and a standard, such as SHA-256.
 _KNOWN_TO_ALL = re.compile(
-    rf"(?:(?:www|docs?|learn|developers?|support|help|blog|[a-z]{{2}})\.)?[^.]+\.(?:{_PUBLIC})"
-    r"|(?:ISO|IEC|IEEE|RFC|UTF|SHA|AES|RSA|CWE|PEP|ECMA|COVID|ГОСТ)-\d+"
+    rf"(?i:(?:(?:www|docs?|learn|developers?|support|help|blog|[a-z]{{2}})\.)?[^.]+\.(?:{_PUBLIC}))"
+    r"|(?:ISO|IEC|IEEE|RFC|UTF|SHA|AES|RSA|CWE|PEP|ECMA|COVID|ГОСТ)-\d[\w-]*"
 )
 _CAPITALISED = r"[A-ZА-ЯЁ](?:[a-zа-яё]{3,}|[A-ZА-ЯЁ]{3,})\b"
 _INTRODUCED = re.compile(
