@@ -16,11 +16,12 @@ from posixpath import basename
 from kbpublic.base import cache
 from kbpublic.base.errors import KbError, UnreadableError
 from kbpublic.base.git.repo import SUBMODULE, Repo
-from kbpublic.base.paths import fold, is_markdown
+from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown
 from kbpublic.canon.history import History, Step, successors
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import read_settings
 from kbpublic.canon.snapshot import Snapshot
+from kbpublic.canon.source import Source
 from kbpublic.cut.candidate import Candidate, candidates
 from kbpublic.cut.flags import NO
 from kbpublic.cut.opt_in import not_opted_in
@@ -32,6 +33,7 @@ from kbpublic.markdown.front_matter import read_front_matter
 # A page that is less like the removed one is another page. Equal pages have 1.
 _SAME_PAGE = 0.4
 _CACHE = "old-names"
+_WORKFLOWS = ".github/workflows/"
 
 
 def old_names(
@@ -141,15 +143,24 @@ class _Past:
         self._canons, self._root, self._history = canons, root, history
         self._primary = history if root.is_primary else canons.primary.source.history()
         self._tops: dict[Path, tuple[Repo, str]] = {}
+        self._has_workflow = any(canons.primary.path.glob(f"{_WORKFLOWS}kbpublic.y*ml"))
 
     def public(self, removals: Collection[tuple[int, str]]) -> Iterator[tuple[int, str]]:
         """Of the pages that these steps removed, those that shipped until then."""
         by_step = defaultdict(list)
         for at, path in sorted(removals):
             by_step[at].append(path)
-        whose = (self._root.id, str(self._root.path), str(self._canons.primary.path))
+        folders = (str(self._root.path), str(self._canons.primary.path))
+        whose = (self._root.id, *folders, str(self._has_workflow))
         keys = {
-            at: cache.key_of([*whose, self._eve(at), self._primary_then(at) or "", *paths])
+            at: cache.key_of(
+                [
+                    *whose,
+                    self._eve(at),
+                    self._primary_then(at) or "",
+                    *paths,
+                ]
+            )
             for at, paths in by_step.items()
         }
         known = cache.load(_CACHE, keys.values())
@@ -199,6 +210,8 @@ class _Past:
         try:
             if not (roots := tuple(self._roots(at))):
                 return []
+            if self._has_workflow and not _is_set_up(roots[0].source):
+                return []
             then = replace(self._canons, roots=roots).with_settings(read_settings(roots[0].source))
             policy, source = read_policies(then)[-1], roots[-1].source
             if policy.root.id != self._root.id:
@@ -217,6 +230,14 @@ class _Past:
 
         there = (files[path] for path in paths if path in files)
         return [file.path for file in there if ships(file) and not translations.doubt(file, ships)]
+
+
+def _is_set_up(source: Source) -> bool:
+    """Before its first control file or workflow, a canon that a workflow deploys was just notes."""
+    return any(
+        entry.name.startswith(_WORKFLOWS) or fold(entry.path).startswith(f"{KNOWLEDGE}public-kb.")
+        for entry in source.entries
+    )
 
 
 def _first_word(path: str) -> str:
