@@ -5,7 +5,7 @@ import posixpath
 import re
 from urllib.parse import unquote
 
-from mirrors import Mirror, publish
+from mirrors import Mirror, publish, stops
 from site_checks import dead_links
 from support import Canon, prose, run, tree
 
@@ -142,4 +142,42 @@ def test_another_roots_name_counts_only_from_when_that_root_was_published(tmp_pa
     move(org, "a.md", "b.md")
     org.commit(date="2026-01-04T12:00:00Z")
     canon.cut("--root", f"org={org.path}")
+    assert old_names(canon.manifest()) == {"knowledge/b.md": ["knowledge/a.md"]}
+
+
+def test_retract_takes_translations_and_every_kind_of_old_address(tmp_path):
+    maps = "{hush-map.md: index.md, to-hush.md: knowledge/hush.md, map.md: index.md}"
+    files = {
+        "/mkdocs.yml": f"site_name: N\nplugins:\n  - redirects: {{redirect_maps: {maps}}}\n",
+        "/docs/index.md": page(1, "aliases: ['/hush-1/', /one/, /knowledge/hush/]"),
+        "public-kb.toml": 'mkdocs = "mkdocs.yml"',
+        "b.md": page(2, "title: B\nredirect_from:\n  - /two/\n  - /hush-2.html\naliases: /hush-3"),
+        "hush.md": page(3, "aliases: [/hush-4/]"),
+        "hush-5.md": page(4, "permalink: /hush-link/"),
+    }
+    files |= {name: page(name) for name in ("hush.en.md", "de/hush.md", "b.en.md")}
+    canon, mirror = Canon(tmp_path / "kb", files).commit(), Mirror(tmp_path / "m.git")
+    publish(canon, mirror)
+    typed = ["hush.md", "/hush-1/", "hush-2.html", "/hush-3/", "hush-map.md", "/hush-link/"]
+    for expected in ("published", "unchanged"):
+        done = canon.run("retract", *typed, "b.en.md", "--remote", mirror.path, "--push")
+        assert done.json["remotes"][0]["result"] == expected, done.text
+    assert run("site", mirror.clone().path, "--out", tmp_path / "out").code == 0
+    assert set(redirects(tmp_path / "out/site")) == {"one/", "two/", "map/"}
+    assert "hush" not in str(mirror.files())
+
+    for name in ("hush.md", "hush-5.md", "hush.en.md", "de/hush.md", "b.en.md"):
+        canon.file(name).unlink()
+    canon.write({"/docs/index.md": page(1, "aliases: [/one/]")}).commit()
+    assert stops(publish(canon, mirror, code=1)) == {"revived": ["knowledge/b.md"]}
+    publish(canon.write({"b.md": page(2, "redirect_from:\n  - /two/")}).commit(), mirror)
+    assert "hush" not in str(mirror.files())
+
+
+def test_a_name_from_before_the_workflow_was_never_deployed(tmp_path):
+    canon = Canon(tmp_path / "kb", {"hush.md": page(1)}).commit()
+    move(canon, "hush.md", "a.md")
+    run("init", canon.commit().path)
+    move(canon.commit(), "a.md", "b.md")
+    canon.commit().cut()
     assert old_names(canon.manifest()) == {"knowledge/b.md": ["knowledge/a.md"]}

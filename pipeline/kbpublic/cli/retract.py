@@ -36,7 +36,10 @@ def retract(
     push: bool,
     as_json: bool,
 ) -> int:
-    """Take pages or folders off the mirrors, with the attachments that only they use."""
+    """Take pages, folders or old addresses off the mirrors.
+
+    A page takes its translations with it, and the attachments that only it uses.
+    """
     outcomes = retract_from_mirrors(locate(request), paths, typed, branch, push, log)
     failed = [outcome for outcome in outcomes if outcome.error]
     steps = _STEPS if len(failed) < len(outcomes) else ()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kbpublic.base.paths import is_markdown
+from kbpublic.publish.addresses import wishes
 from kbpublic.publish.branch import Branch
 from kbpublic.publish.stops import OVERWRITE, Stop
 from kbpublic.slice.manifest import path_hash
@@ -53,6 +54,13 @@ def retracted_stop(branch: Branch, published: Mapping[str, bytes], public: Slice
     """Knows a retracted file by its path, or under another name by most of its content."""
     coming = {p: f.content for p, f in public.files.items() if f.content != published.get(p)}
     same = {path for path in coming.keys() - published if path_hash(path) in branch.retracted}
+    asked = wishes(map(public.files.__getitem__, coming), public) if branch.retracted else ()
+    if paths := sorted({wish.page for wish in asked if wish.places & branch.retracted} - same):
+        message = (
+            "Their front matter names an address that was taken off the mirror with `kbpublic "
+            f"retract`. Remove it in the canon, or publish it again with {OVERWRITE}."
+        )
+        yield Stop("revived", message, paths, OVERWRITE)
     if paths := sorted(same.union(_renamed(branch, published, coming))):
         message = (
             "These were taken off the mirror with `kbpublic retract`. Withhold or delete them in "

@@ -1,7 +1,7 @@
 """One slice to one mirror: a single commit on its tip, pushed without force."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
 
@@ -9,6 +9,7 @@ from kbpublic.base.errors import KbError
 from kbpublic.base.git import GitError
 from kbpublic.base.git.transfer import Settings
 from kbpublic.base.paths import KNOWLEDGE
+from kbpublic.publish.addresses import wishes, without_redirects
 from kbpublic.publish.branch import Branch
 from kbpublic.publish.difference import Difference, compare
 from kbpublic.publish.remotes import Remote
@@ -143,8 +144,11 @@ def _prepare(job: Job, branch: Branch, outcome: Outcome, overtaken: bool) -> str
     present = published | (branch.read([MANIFEST]) if branch.manifest else {})
     contents = {path: file.content for path, file in job.public.files.items()}
     retracted = branch.retracted - set(map(path_hash, contents))
-    contents[MANIFEST] = manifest_of(
-        job.public.keeping_old_names(branch.may_redirect), retracted
+    asked = wishes(job.public.files.values(), job.public) if retracted else ()
+    retracted = retracted.difference(*(wish.places for wish in asked))
+    manifest = manifest_of(job.public.keeping_old_names(branch.may_redirect), retracted)
+    contents[MANIFEST] = replace(
+        manifest, design=without_redirects(manifest.design, retracted)
     ).dump()
     writes = {path: new for path, new in contents.items() if present.get(path) != new}
     # `kbpublic site` forgives a mirror its CRLF, so that alone is worth no commit.

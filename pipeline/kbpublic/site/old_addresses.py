@@ -47,8 +47,7 @@ def read_wishes(public: Slice) -> Wishes:
         former = (site_path(old, public.at_top, public.design.has_top) for old in file.formerly)
         wishes.others += ((place, path) for place in map(old_place, former) if place)
     for path, file in pages.items():
-        for key, typed in _values(file):
-            places = [place for each in _readings(path, key, typed) if (place := _asked(each))]
+        for key, typed, places in asked_by(path, file):
             wishes.others += ((place, path) for place in places)
             if key == _PERMALINK and places and places[0].endswith("/"):
                 wishes.permalinks.setdefault(path, places[0])
@@ -58,6 +57,12 @@ def read_wishes(public: Slice) -> Wishes:
                 root, line = next(iter(file.roots), None), key_line(file.text, key)
                 wishes.findings.append(warning("address", root, path, message, line))
     return wishes
+
+
+def asked_by(path: str, file: PublicFile) -> Iterator[tuple[str, str, list[str]]]:
+    """Each key and value in the front matter of the page at a site path, with its places."""
+    for key, typed in _values(file):
+        yield key, typed, [place for each in _readings(path, key, typed) if (place := _asked(each))]
 
 
 def old_place(path: str) -> str | None:

@@ -47,7 +47,7 @@ class ManifestEntry:
 
 @dataclass(frozen=True)
 class Manifest:
-    """`retracted` has a `path_hash` for each file that `retract` took off this mirror."""
+    """`retracted` has a `path_hash` for each file or address that `retract` took off."""
 
     site: SiteSettings
     files: dict[str, ManifestEntry]
@@ -59,6 +59,11 @@ class Manifest:
     @property
     def old_names(self) -> set[str]:
         return {old for entry in self.files.values() for old in entry.formerly}
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """Those that the site declares, its own first."""
+        return tuple(self.design.language_names or filter(None, [self.site.language]))
 
     def dump(self) -> bytes:
         design = to_json(stored_design(self))
