@@ -219,6 +219,39 @@ def test_the_extra_is_installed_when_the_setting_is_on(github, canon, line, want
     assert (f"kbpublic[retelling] @ {SOURCE}" in log, "huggingface" in log) == (wanted, wanted)
 
 
+@pytest.mark.parametrize("folder", ["docs/", ""])
+def test_what_init_writes_works_in_another_layout(tmp_path, monkeypatch, folder):
+    require(shutil.which("make"), "make is not installed")
+    key, plan = prose("key", 8), prose(1, 80)
+    org, canon = Canon(tmp_path / "org"), Canon(tmp_path / "mine")
+    for each in (org, canon):
+        each.file("").rmdir()
+    org.write({f"/{folder}plan.md": plan, "/public-kb.toml": f'content = "{folder or "."}"'})
+    run("init", canon.write({f"/{folder}a.md": "# A\n"}).commit().path)
+    with monkeypatch.context() as patch:
+        patch.setenv("KBPUBLIC_KEY", key)
+        root = f"org={org.commit(date='2026-01-01T12:00:00Z').path}"
+        assert (
+            run("fingerprints", "--root", root, "--out", canon.file("/org.fingerprints")).code == 0
+        )
+    github = GitHub(tmp_path / "github", canon.commit().path)
+    (github.folder / "me").mkdir(parents=True)
+    mirror = Mirror(github.folder / "me/public.git")
+    github.context |= {"secrets.KBPUBLIC_KEY": key, "secrets.MIRROR_DEPLOY_KEY": "stand-in"}
+    github.context["vars.MIRROR_REPOSITORY"] = "me/public"
+    done = github.run()
+    assert not done.failed, done.log
+    assert "a/index.html" in done.deployed
+    assert set(mirror.files()) == {"kb-public.json", "knowledge/a.md"}
+    assert f"  {folder}a.md\n" in done.log and "knowledge/" not in done.log
+
+    canon.write({f"/{folder}b.md": plan}).commit()
+    log = github.run().log
+    assert f"::error file={folder}b.md" in log and "org-copy" in log
+    canon.write({"/public-kb.toml": f'content = "{folder or "."}"\nretelling = true'}).commit()
+    assert "kbpublic[retelling]" in github.run(until="base").log
+
+
 def test_a_required_root_cannot_be_absent(github, canon):
     canon.write({"public-kb.toml": 'require_roots = ["org"]\n'}).commit()
     done = github.run()

@@ -4,18 +4,24 @@ import click
 
 from kbpublic.canon.resolver import Request
 from kbpublic.cli import options
-from kbpublic.cli.diff_report import Report, as_markdown, holders_of, print_report, warnings_of
+from kbpublic.cli.diff_report import (
+    Report,
+    as_markdown,
+    holders_of,
+    namer,
+    print_report,
+    warnings_of,
+)
 from kbpublic.cli.intercom import show_card
 from kbpublic.cli.summary import print_findings
 from kbpublic.cli.terminal import counted, log, print_json, say
 from kbpublic.publishing.diff import compare_with_mirror
-from kbpublic.publishing.preflight.targets import PUSH_FILE
 from kbpublic.session import Session
 
 
 @click.command()
 @options.canon_options
-@click.option("--remote", metavar="URL", help=f"The mirror. Default: the first in {PUSH_FILE}.")
+@click.option("--remote", metavar="URL", help="The mirror. Default: the first in public-kb.push.")
 @click.option("--branch", metavar="NAME", help="Default: main, else the mirror's default branch.")
 @click.option("--markdown", is_flag=True, help="Print Markdown, for a CI job summary.")
 @options.json_option
@@ -30,7 +36,7 @@ def diff(
     canons, public, findings = review.canons, review.cut.public, review.findings
     errors = [finding for finding in findings if finding.severity == "error"]
     holders = holders_of(canons, difference.added)
-    report = Report(difference, holders, warnings_of(review), lines)
+    report = Report(difference, holders, warnings_of(review), lines, namer(review))
     remarks = [] if difference else [f"No difference in {counted(len(public.files), 'file')}."]
     if errors:
         remarks.append(

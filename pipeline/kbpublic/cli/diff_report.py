@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from kbpublic.base.paths import KNOWLEDGE
@@ -27,6 +27,7 @@ class Report:
     holders: Mapping[str, list[str]]
     warnings: Mapping[str, list[str]]
     lines: Mapping[str, list[str]] = field(default_factory=dict)
+    name: Callable[[str], str] = str
 
     def sections(self) -> Iterator[tuple[str, str, list[str]]]:
         for title, colour, paths in (
@@ -44,6 +45,16 @@ class Report:
         ):
             if path in names:
                 yield label, names[path]
+
+
+def namer(review: Review) -> Callable[[str], str]:
+    """From a slice's path to the name that its owner knows. A removed one was the primary's."""
+
+    def name(path: str) -> str:
+        shipped = review.cut.shipped.get(path)
+        return review.canons.name_of(shipped.file.root if shipped else None, path)
+
+    return name
 
 
 def holders_of(canons: Canons, added: list[str]) -> dict[str, list[str]]:
@@ -74,7 +85,7 @@ def print_report(report: Report) -> None:
         say(title, colour, bold=True)
         for path in paths:
             flags = (f"  ({label}: {', '.join(names)})" for label, names in report.flags(path))
-            say(f"  {path}{''.join(flags)}")
+            say(f"  {report.name(path)}{''.join(flags)}")
             for line in report.lines.get(path, ()):
                 say(f"    + {line}")
         if paths is report.difference.removed:
@@ -101,7 +112,7 @@ def _markdown_blocks(report: Report) -> Iterator[str]:
                 f" **{label.capitalize()}:** {', '.join(map(_code, names))}"
                 for label, names in report.flags(path)
             )
-            yield f"- {_code(path)}{''.join(flags)}"
+            yield f"- {_code(report.name(path))}{''.join(flags)}"
             if lines := report.lines.get(path):
                 body = "".join(f"  + {printable(line)}\n" for line in lines)
                 fence = _backticks(body, 3)

@@ -30,7 +30,8 @@ def export(
 ) -> int:
     """Cut pages for the group, and commit them to a new branch of its clone.
 
-    With no PATH, it takes those in knowledge/work/local/group-kb.export. It never pushes.
+    With no PATH, it takes those that group-kb.export lists. That file lies in
+    knowledge/work/local/, or at the top if `content` is set. It never pushes.
     """
     done = export_pages(request, paths, to, branch, write, strict)
     if as_json:

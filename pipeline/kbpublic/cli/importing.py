@@ -20,7 +20,8 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 def importing(request: Request, paths: tuple[str, ...], write: bool, as_json: bool) -> int:
     """Copy another canon's pages into the primary; a dry run until --write.
 
-    With no path, it takes those of knowledge/work/local/group-kb.import.
+    With no path, it takes those that group-kb.import lists. That file lies in
+    knowledge/work/local/, or at the top if `content` is set.
     """
     canons = Session.of(request).canons()
     plan = plan_import(canons, paths)

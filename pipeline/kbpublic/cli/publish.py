@@ -8,13 +8,12 @@ from kbpublic.cli.annotations import annotate
 from kbpublic.cli.publish_report import print_publication, publication_json
 from kbpublic.cli.terminal import log, print_json
 from kbpublic.publish.stops import ALLOW_DIRTY, ALLOW_REMOVALS, OVERWRITE
-from kbpublic.publishing.preflight.targets import PUSH_FILE
 from kbpublic.publishing.run import Publication
 from kbpublic.session import Session
 
 
 def mirror_options(command: options.Command) -> options.Command:
-    remote = f"A mirror, or its name in {PUSH_FILE}. Default: all that are listed there."
+    remote = "A mirror, or its name in public-kb.push. Default: all that are listed there."
     branch = "Default: main, else the mirror's default branch."
     command = click.option("--branch", metavar="NAME", help=branch)(command)
     return click.option("--remote", "typed", metavar="URL", multiple=True, help=remote)(command)

@@ -1,7 +1,16 @@
 """What `kbpublic publish` did, for a person and as JSON."""
 
+from dataclasses import replace
+
 from kbpublic.canon.resolver import Canons
-from kbpublic.cli.diff_report import HISTORY_REMINDER, Report, holders_of, print_report, warnings_of
+from kbpublic.cli.diff_report import (
+    HISTORY_REMINDER,
+    Report,
+    holders_of,
+    namer,
+    print_report,
+    warnings_of,
+)
 from kbpublic.cli.intercom import show_card
 from kbpublic.cli.summary import blocked_by, compared_with, not_published, print_findings
 from kbpublic.cli.terminal import say
@@ -42,7 +51,8 @@ def print_publication(done: Publication, verbose: bool) -> None:
                 say(f"{root.id}: {not_published(root)}")
         for outcome in done.outcomes:
             holders = holders_of(review.canons, outcome.difference.added)
-            _print_outcome(outcome, Report(outcome.difference, holders, warnings_of(review)))
+            report = Report(outcome.difference, holders, warnings_of(review), name=namer(review))
+            _print_outcome(outcome, report)
     for stop in done.stops:
         _print_stop(stop)
     if review:
@@ -67,7 +77,9 @@ def _print_outcome(outcome: Outcome, report: Report) -> None:
         for note in outcome.notes:
             say(note)
     for stop in outcome.stops:
-        _print_stop(stop)
+        # The other stops are about the mirror's files.
+        names = list(map(report.name, stop.paths)) if stop.rule == "revived" else stop.paths
+        _print_stop(replace(stop, paths=names))
     print_verdict(outcome, "publish")
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
+from posixpath import basename
 
 from kbpublic.base.findings import Finding, blocks
 from kbpublic.canon.resolver import Canons, Root
@@ -63,7 +64,7 @@ def not_published(root: Root | str) -> str:
     name = root.id if isinstance(root, Root) else root
     return (
         f"read-only, not published (to publish it: --publish-root {name}, or "
-        f'publish_roots = ["{name}"] in {SETTINGS_FILE})'
+        f'publish_roots = ["{name}"] in {basename(SETTINGS_FILE)})'
     )
 
 

@@ -44,7 +44,8 @@ def _public_now(
     wanted = None if branch is None else parse_branch(branch)
     remotes = choose_remotes(canons, [] if typed is None else [typed])
     if len(remotes) > 1:
-        log(f"{PUSH_FILE} lists several mirrors. This is the first; --remote picks another.")
+        listed = canons.primary.name_of(PUSH_FILE)
+        log(f"{listed} lists several mirrors. This is the first; --remote picks another.")
     if remotes:
         try:
             with scratch_for(remotes[0], access_settings(canons)) as git:

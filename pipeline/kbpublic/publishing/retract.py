@@ -46,5 +46,5 @@ def retract_from_mirrors(
 
 def _meanings(canons: Canons, typed: str) -> list[str]:
     if not typed.strip():
-        raise KbError("A path is empty. Name a page or a folder, as in knowledge/plans.md.")
+        raise KbError("A path is empty. Name a page or a folder, as in plans/2026.md.")
     return [path.removeprefix(FRONT_FOLDER) for _, path in places(canons, typed)]

@@ -73,8 +73,7 @@ def _check_place(out: Path) -> None:
     is_public = any((folder / MANIFEST).is_file() for folder in out.parents)
     if is_front or is_public or any(knowledge_folders_above(out)):
         raise KbError(
-            f"{out} could be published from there. Write it at the top of your private canon, "
-            "beside knowledge/."
+            f"{out} could be published from there. Write it at the top of your private canon."
         )
     if out.is_dir() or (out.exists() and out.stat().st_size and not has_signature(out)):
         raise KbError(f"{out} exists, and is no fingerprint file. Remove it, or change --out.")

@@ -43,4 +43,4 @@ def access_settings(canons: Canons) -> Settings:
 
 def _listed(canons: Canons) -> list[Remote]:
     text = canons.primary.control_text(PUSH_FILE)
-    return parse_remote_list(text or "", canons.primary.path, PUSH_FILE)
+    return parse_remote_list(text or "", canons.primary.path, canons.primary.name_of(PUSH_FILE))

@@ -3,7 +3,7 @@
 # Variables, under Settings > Secrets and variables > Actions:
 #   KBPUBLIC_SOURCE    where kbpublic is installed from: git+https://HOST/OWNER/REPOSITORY@COMMIT
 #   ORG_REPOSITORY     OWNER/NAME of the organisation's canon, if it is to be checked out
-#   ORG_ID             its id in knowledge/public-kb.toml (default: org)
+#   ORG_ID             its id in public-kb.toml (default: org)
 #   MIRROR_REPOSITORY  OWNER/NAME of a public mirror to update
 #   DEPLOY_PAGES       false to deploy no site from here, as when a mirror serves it
 # Secrets:

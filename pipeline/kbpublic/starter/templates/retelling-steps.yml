@@ -2,7 +2,8 @@
         id: retelling
         run: |
           # Without its zero bytes, UTF-16 reads as ASCII.
-          if LC_ALL=C grep -aq '^[^#]*retelling[^=_]*=[[:space:]]*true' <(tr -d '\0' < canon/knowledge/public-kb.toml); then
+          settings=$(find canon -maxdepth 2 -type f \( -ipath canon/public-kb.toml -o -ipath canon/knowledge/public-kb.toml \) -exec cat {} + | tr -d '\0')
+          if LC_ALL=C grep -aq '^[^#]*retelling[^=_]*=[[:space:]]*true' <<< "$settings"; then
             pip install --quiet "kbpublic[retelling] @ $KBPUBLIC_SOURCE"
             echo "wanted=true" >> "$GITHUB_OUTPUT"
           fi
