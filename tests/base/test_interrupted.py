@@ -1,6 +1,8 @@
 """A kill, a full disk or a second build leaves the last good output whole."""
 
+import contextlib
 import errno
+import itertools
 import multiprocessing
 import os
 import random
@@ -16,10 +18,12 @@ import psutil
 import pytest
 
 from kbpublic.base import output
+from kbpublic.base.files import write_files
 from support import Canon, prose, require, tree
 
 PARTS = ("public-kb", "site", "report.json")
-CHANGES = ("os.mkdir", "os.rename", "os.remove", "os.rmdir", "sqlite3.connect", "exchange")
+CHANGES = ("exchange", "sqlite3.connect")
+CHANGES += tuple(f"os.{call}" for call in ("mkdir", "rename", "link", "symlink", "remove", "rmdir"))
 
 
 def is_change(event, args):
@@ -29,8 +33,9 @@ def is_change(event, args):
 
 
 def parts(out):
-    files = tree(out)
-    return [{n: data for n, data in files.items() if n.split("/")[0] == part} for part in PARTS]
+    """What a reader finds under each name, or None."""
+    places = (out / part for part in PARTS)
+    return [tree(p) if p.is_dir() else p.read_bytes() if p.exists() else None for p in places]
 
 
 @dataclass
@@ -50,14 +55,12 @@ class Rebuild:
         """A build in a fork. It calls `on_change` before each change to the output, or `under`."""
 
         def child():
-            count, folder = 0, under or self.canon.out
+            count, folder = itertools.count(1), under or self.canon.out
 
             def hook(event, args):
-                nonlocal count
-                # rmtree names files from their folder.
+                # Some calls name files from their folder.
                 if is_change(event, args) and (folder / str(args[0])).is_relative_to(folder):
-                    count += 1
-                    on_change(count, event, str(args[0]))
+                    on_change(next(count), event, str(args[0]))
 
             prepare()
             sys.addaudithook(hook)
@@ -114,35 +117,87 @@ def kill_at(moment):
     return lambda number, *_: number == moment and os.kill(os.getpid(), signal.SIGKILL)
 
 
-def steps_of_the_swap(changes):
-    first = next(n for n, change in enumerate(changes) if change.startswith("exchange"))
-    moves = ("exchange", "os.rename")
-    return [n for n, change in enumerate(changes, 1) if n > first and change.startswith(moves)]
-
-
 def test_a_kill_before_or_after_the_swap(rebuild):
     changes = rebuild.changes()
-    swapping = next(n for n, change in enumerate(changes, 1) if change.endswith(".previous"))
+    swapping = next(n for n, change in enumerate(changes, 1) if change.startswith("os.symlink"))
     pick = random.Random(8).sample
-    for moment in [*pick(range(1, swapping), 6), swapping, len(changes) - 9, len(changes)]:
+    for moment in [*pick(range(1, swapping), 4), swapping, len(changes) - 19, len(changes)]:
         assert rebuild.run(kill_at(moment)) == -signal.SIGKILL
         assert parts(rebuild.canon.out) == (rebuild.old if moment <= swapping else rebuild.new)
         rebuild.assert_the_next_build_is_clean()
 
 
-def test_a_kill_in_each_step_of_the_swap(rebuild, swap):
-    out = rebuild.canon.out
-    for moment in steps_of_the_swap(rebuild.changes()):
-        assert rebuild.run(kill_at(moment)) == -signal.SIGKILL
-        for now, parked, old, new in zip(
-            parts(out), parts(out / ".previous"), rebuild.old, rebuild.new, strict=True
-        ):
-            is_atomic = swap == "exchange" and sys.platform == "linux"
-            assert (now if is_atomic else now or parked) in (old, new)
-        with pytest.raises(KeyError), output.replacing(out, output.EVERYTHING):
-            raise KeyError
-        assert all(parts(out))
-        rebuild.assert_the_next_build_is_clean()
+OLD = {"public-kb/a": b"old", "site/a/b": b"old", "report.json": b"old"}
+NEW = {"public-kb/a": b"new", "public-kb.zip": b"new", "report.json": b"new"}
+OTHERS = {".gitignore": b"", ".kbpublic-out": b"", ".lock": b"", "CNAME": b"a", "group-kb/a": b"a"}
+
+
+def replace(out, files, on_change):
+    """The swap alone, which is quick enough to stop at every change. None only recovers."""
+
+    def child():
+        count = itertools.count(1)
+        sys.addaudithook(lambda *event: is_change(*event) and on_change(next(count), event[0]))
+        try:
+            with contextlib.suppress(KeyError), output.replacing(out, output.EVERYTHING) as staging:
+                if files is None:
+                    raise KeyError
+                write_files(staging, files.items())
+        except (OSError, KeyboardInterrupt):
+            os._exit(2)
+
+    process = multiprocessing.get_context("fork").Process(target=child)
+    process.start()
+    process.join()
+    return process.exitcode
+
+
+def shown(out):
+    return {name: (out / name).read_bytes() for name in OLD | NEW if (out / name).exists()}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs forks and signals")
+@pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT"])
+def test_no_stop_mixes_old_and_new(tmp_path, swap, stop):
+    def stop_at(moment):
+        return lambda number, _: number == moment and os.kill(os.getpid(), signal.Signals[stop])
+
+    outcomes = []
+    for moment in itertools.count(1):
+        out = tmp_path / str(moment)
+        write_files(out, (OLD | OTHERS).items())
+        if replace(out, NEW, stop_at(moment)) == 0:
+            break
+        seen = [shown(out)]
+        # The run that recovers is stopped too.
+        if replace(out, None, stop_at(3 + moment % 7)):
+            seen.append(shown(out))
+            assert replace(out, None, stop_at(0)) == 0
+        outcomes.append(final := shown(out))
+        assert final in (OLD, NEW)
+        assert tree(out) == final | OTHERS
+        assert not [item for item in out.iterdir() if item.is_symlink() or item.name == ".staging"]
+        for files in seen:
+            is_whole = "report.json" in files or (swap, sys.platform) == ("exchange", "linux")
+            assert files == final if is_whole else files.items() <= final.items()
+    assert [files for files, _ in itertools.groupby(outcomes)] == [OLD, NEW]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs forks")
+def test_a_step_that_fails_is_undone(tmp_path, swap):
+    codes = set()
+    for moment in range(1, 50):
+        out = tmp_path / str(moment)
+        write_files(out, (OLD | OTHERS).items())
+
+        def fail(number, event, moment=moment):
+            if number == moment and event in ("os.rename", "os.symlink"):
+                no_space()
+
+        codes.add(code := replace(out, NEW, fail))
+        assert tree(out) == (OLD if code else NEW) | OTHERS
+    assert 0 in codes
+    assert 2 in codes or swap == "exchange"
 
 
 def test_a_kill_in_the_first_build_leaves_a_folder_that_is_still_ours(rebuild):
@@ -181,14 +236,6 @@ def test_a_disk_that_fills_up(rebuild):
         assert parts(rebuild.canon.out) == rebuild.old
         assert not (rebuild.canon.out / ".staging").exists()
     rebuild.assert_the_next_build_is_clean()
-
-
-def test_a_rename_that_fails_is_undone(rebuild, swap):
-    changes = rebuild.changes()
-    for moment in steps_of_the_swap(changes):
-        if changes[moment - 1].startswith("os.rename"):
-            code = rebuild.run(lambda number, *_, moment=moment: number == moment and no_space())
-            assert (code, parts(rebuild.canon.out)) in ((2, rebuild.old), (0, rebuild.new))
 
 
 @pytest.mark.parametrize("size", [0, 9000])

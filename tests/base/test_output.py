@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from kbpublic.base import output
-from kbpublic.base.files import write_atomically
+from kbpublic.base.files import write_atomically, write_files
 from support import KBPUBLIC, run, spawn, tree
 
 PAGE = "# Page\n\nText.\n"
@@ -23,6 +23,53 @@ def test_a_rebuild_leaves_nothing_stale(canon):
     assert not any(word in canon.public_bytes() for word in words)
     canon.cut()
     assert not (canon.out / "site").exists()
+
+
+def test_a_rebuild_keeps_unchanged_files_and_mends_the_rest(canon, tmp_path, monkeypatch):
+    names = ("kept", "edited", "shared", "locked", "folder", "changed")
+    canon.write({f"{name}.md": PAGE for name in names}).cut()
+    kept, edited, shared, locked, folder, changed = (
+        canon.out / f"public-kb/knowledge/{name}.md" for name in names
+    )
+    expected, before = tree(canon.out / "public-kb/knowledge"), kept.stat()
+    edited.write_bytes(PAGE.upper().encode())
+    os.link(shared, tmp_path / "shared")
+    os.link(changed, tmp_path / "changed")
+    locked.chmod(0o400 if os.name == "posix" else 0o600)
+    folder.unlink()
+    folder.mkdir()
+    (canon.out / "CNAME").write_bytes(b"mine")
+    canon.write({"changed.md": "# New\n"}).cut()
+    expected["changed.md"] = b"# New\n"
+    assert tree(kept.parent) == expected
+    assert (kept.stat().st_ino, kept.stat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
+    assert (shared.stat().st_nlink, locked.stat().st_mode) == (1, before.st_mode)
+    assert (tmp_path / "changed").read_bytes() == PAGE.encode()
+
+    # A path that comes twice is not written through its link.
+    write_files(tmp_path / "new", [("kept.md", PAGE.encode()), ("kept.md", b"2")], kept.parent)
+    assert tree(tmp_path / "new") == {"kept.md": b"2"}
+    assert tree(kept.parent) == expected
+
+    def refuse(*_):
+        raise PermissionError(1, "This file system has no links")
+
+    for name in ("link", "symlink"):
+        monkeypatch.setattr(os, name, refuse)
+    canon.cut()
+    assert tree(kept.parent) == expected
+    assert (canon.out / "CNAME").read_bytes() == b"mine"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs symlinks")
+def test_removing_the_old_output_follows_no_symlink(canon, tmp_path):
+    write_files(tmp_path / "www", [("a/mine.txt", b"mine")])
+    canon.cut()
+    for name in ("site", "public-kb/www"):
+        (canon.out / name).symlink_to(tmp_path / "www")
+    canon.cut()
+    assert not [item for item in canon.out.rglob("*") if item.is_symlink()]
+    assert tree(tmp_path / "www") == {"a/mine.txt": b"mine"}
 
 
 @pytest.mark.parametrize("atomic", [True, False])

@@ -16,6 +16,8 @@ from kbpublic.base.paths import disk_name, from_disk, on_disk
 
 Kind = Literal["file", "symlink", "special"]
 _JUNCTION = 0xA0000003
+_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_REMOVERS = 8
 
 # For renames: on Windows, an antivirus or an indexer holds new files for a moment.
 with_retries = tenacity.Retrying(
@@ -45,7 +47,7 @@ def walk(top: Path, enter: Callable[[str], bool]) -> Iterator[tuple[str, Kind, o
             continue
         for base, status in found:
             name = folder + from_disk(base)
-            if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION:
+            if _is_link(status):
                 yield name, "symlink", status
             elif not stat.S_ISDIR(status.st_mode):
                 yield name, "file" if stat.S_ISREG(status.st_mode) else "special", status
@@ -53,19 +55,29 @@ def walk(top: Path, enter: Callable[[str], bool]) -> Iterator[tuple[str, Kind, o
                 folders.append((f"{name}/", status))
 
 
+def _is_link(status: os.stat_result) -> bool:
+    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION
+
+
 def write_files(folder: Path, files: Iterable[tuple[str, bytes]], like: Path | None = None) -> None:
     """Each at its POSIX path under the folder. One that `like` holds unchanged is hard-linked."""
     # Without pathlib, which would cost as much as the writing.
     folder.mkdir(parents=True, exist_ok=True)
-    made, mode = set(), stat.S_IFREG | folder.stat().st_mode & 0o666
+    made, mode = {str(folder)}, stat.S_IFREG | folder.stat().st_mode & 0o666
     for path, content in files:
         name = disk_name(path)
         file = f"{folder}/{name}"
-        if (above := file.rpartition("/")[0]) not in made:
-            os.makedirs(above, exist_ok=True)  # noqa: PTH103
-            made.add(above)
+        _make_folder(file.rpartition("/")[0], made)
         if like is None or not _link_if_same(f"{like}/{name}", file, content, mode):
             _write_new(file, content)
+
+
+def _make_folder(folder: str, made: set[str]) -> None:
+    if folder not in made:
+        _make_folder(folder.rpartition("/")[0], made)
+        with suppress(FileExistsError):
+            os.mkdir(folder)  # noqa: PTH102
+        made.add(folder)
 
 
 def _link_if_same(old: str, new: str, content: bytes, mode: int) -> bool:
@@ -74,9 +86,12 @@ def _link_if_same(old: str, new: str, content: bytes, mode: int) -> bool:
         status = os.lstat(old)
         if (status.st_size, status.st_mode, status.st_nlink) != (len(content), mode, 1):
             return False
-        with open(old, "rb", buffering=0) as stream:  # noqa: PTH123
-            if stream.read(len(content)) != content:
+        descriptor = os.open(old, _READ)
+        try:
+            if os.read(descriptor, len(content)) != content:
                 return False
+        finally:
+            os.close(descriptor)
         os.link(old, new)
     except OSError:
         return False
@@ -91,6 +106,33 @@ def _write_new(file: str, content: bytes) -> None:
     except FileExistsError:
         os.unlink(file)  # noqa: PTH108
         _write_new(file, content)
+
+
+def remove_tree(top: Path) -> None:
+    """Like `shutil.rmtree`, on threads: removing a folder is mostly waiting for the disk."""
+    from concurrent.futures import ThreadPoolExecutor  # The hook has no use for it.
+
+    def clear(folder: str, files: list[str]) -> None:
+        for file in files:
+            os.unlink(file)  # noqa: PTH108
+        os.rmdir(folder)  # noqa: PTH106
+
+    if _is_link(top.lstat()):
+        top.unlink()
+        return
+    levels: list[dict[str, list[str]]] = [{str(top): []}]
+    while level := levels[-1]:
+        levels.append({})
+        for folder, files in level.items():
+            with os.scandir(folder) as listing:
+                for item in listing:
+                    if item.is_dir() and not _is_link(item.stat(follow_symlinks=False)):
+                        levels[-1][item.path] = []
+                    else:
+                        files.append(item.path)
+    with ThreadPoolExecutor(_REMOVERS) as pool:
+        for level in reversed(levels):
+            list(pool.map(clear, level, level.values()))
 
 
 def write_atomically(file: Path, content: bytes) -> None:

@@ -1,17 +1,24 @@
-"""The output folder: the last good output stays whole until the next one is complete."""
+"""The output folder: the last good output stays whole until the next one is complete.
+
+No system renames several names in one step. So the old parts first move into one folder, which
+changes places with the folder of the new parts, and those then move out. On Linux a symlink stands
+in for each part meanwhile, and the output is whole at every instant. Elsewhere a part is absent
+meanwhile, and old and new parts are still never there together.
+
+The output folder itself never moves: it may be mounted or served, and may hold its owner's files.
+"""
 
 import ctypes
 import os
-import shutil
 import sys
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 
 from kbpublic.base.errors import KbError
-from kbpublic.base.files import with_retries
+from kbpublic.base.files import remove_tree, with_retries
 from kbpublic.base.paths import OUTPUT_SIGN, knowledge_folders_above
 
 SLICE, ZIP, SITE, REPORT = "public-kb", "public-kb.zip", "site", "report.json"
@@ -21,7 +28,9 @@ OF_GROUP = ("group-kb", "group-kb.zip", "group-report.json")
 
 _LOCK = ".lock"
 _STAGING = ".staging"
-_PREVIOUS = ".previous"
+# What `_SHOWN` holds is the output, whenever a build stops.
+_NEW, _SHOWN, _OLD = (f"{_STAGING}/{name}" for name in ("new", "shown", "old"))
+_LEFT_BY_0_1_0 = ".previous"
 
 
 def check_output_folder(out: Path, forbidden: Iterable[Path]) -> None:
@@ -48,56 +57,103 @@ def check_output_folder(out: Path, forbidden: Iterable[Path]) -> None:
 
 
 @contextmanager
-def replacing(out: Path, names: Collection[str]) -> Iterator[Path]:
+def replacing(out: Path, names: Sequence[str]) -> Iterator[Path]:
     """Yields a folder to build in. On success, `names` in `out` become what they are there."""
     out.mkdir(parents=True, exist_ok=True)
     (out / OUTPUT_SIGN).touch()
     with FileLock(out / _LOCK):
-        _restore_previous(out)
-        staging = out / _STAGING
-        _remove(staging)
-        staging.mkdir()
+        _settle(out)
         try:
-            # The report names withheld files, and `git add -A` must never pick it up.
-            if not (out / ".gitignore").exists():
-                (staging / ".gitignore").write_bytes(b"*\n")
-                with_retries((staging / ".gitignore").replace, out / ".gitignore")
-            yield staging
-            _swap_in(staging, out, names)
+            for folder in (_NEW, _SHOWN):
+                (out / folder).mkdir(parents=True)
+            _keep_out_of_git(out)
+            can_exchange = _exchange(out / _NEW, out / _SHOWN)
+            yield out / _NEW
+            _swap_in(out, names, can_exchange)
         finally:
-            shutil.rmtree(staging, ignore_errors=True)
+            _settle(out)
 
 
-def _swap_in(staging: Path, out: Path, names: Collection[str]) -> None:
-    previous = out / _PREVIOUS
-    previous.mkdir()
-    done: list[str] = []
+def _keep_out_of_git(out: Path) -> None:
+    """The report names withheld files. Staging has its own rule: the owner may edit the other."""
+    ignore = out / _STAGING / ".gitignore"
+    if not (out / ignore.name).exists():
+        ignore.write_bytes(b"*\n")
+        _move(ignore, out / ignore.name)
+    ignore.write_bytes(b"*\n")
+
+
+def _swap_in(out: Path, names: Sequence[str], can_exchange: bool) -> None:
+    _park(out, names, can_exchange)
+    former = _show(out, _NEW, _OLD)
     try:
-        for name in names:
-            _swap(staging / name, out / name, previous / name)
-            done.append(name)
-    except BaseException:
-        for name in reversed(done):
-            _swap(staging / name, out / name, previous / name)
-        _restore_previous(out)
+        _unpark(out)
+    except OSError:
+        _park(out, names, can_exchange)
+        _show(out, former, _NEW)
         raise
-    shutil.rmtree(previous, ignore_errors=True)
 
 
-def _swap(new: Path, current: Path, parked: Path) -> None:
-    """Afterwards each path holds what the other held, so a second call undoes the first."""
-    if _exchange(new, current):
-        return
-    with ExitStack() as undo:
-        for source, target in ((current, parked), (new, current), (parked, new)):
-            if os.path.lexists(source):
-                with_retries(source.rename, target)
-                undo.callback(with_retries, target.rename, source)
-        undo.pop_all()
+def _park(out: Path, names: Sequence[str], can_exchange: bool) -> None:
+    # The report leaves first and comes back last, so that it vouches for the rest.
+    for name in reversed(names):
+        part, parked = out / name, out / _SHOWN / name
+        if can_exchange and not _is_stand_in(part):
+            with suppress(OSError):  # Some file systems have no symlinks.
+                (parked if os.path.lexists(part) else part).symlink_to(f"{_SHOWN}/{name}")
+                if not _is_stand_in(part) and not _exchange(parked, part):
+                    parked.unlink()
+        if os.path.lexists(part) and not _is_stand_in(part):
+            _move(part, parked)
+
+
+def _show(out: Path, coming: str, aside: str) -> str:
+    """The one step from the old output to the new. Returns where the former one now lies."""
+    if _exchange(out / coming, out / _SHOWN):
+        return coming
+    _move(out / _SHOWN, out / aside)
+    _move(out / coming, out / _SHOWN)
+    return aside
+
+
+def _unpark(out: Path) -> None:
+    for name in (*EVERYTHING, *OF_GROUP):
+        part, parked = out / name, out / _SHOWN / name
+        if _is_stand_in(part) and not _exchange(parked, part):
+            part.unlink()
+        if _is_stand_in(parked):
+            parked.unlink()
+        elif os.path.lexists(parked) and not os.path.lexists(part):
+            _move(parked, part)
+
+
+def _settle(out: Path) -> None:
+    """Ends a build, or one that was killed. A kill at any point here only repeats it."""
+    if (out / _OLD).exists() and not (out / _SHOWN).exists():
+        _move(out / _OLD, out / _SHOWN)
+    _unpark(out)
+    # In this order, or a half-removed `_OLD` could be taken for the output.
+    for name in (_OLD, _NEW, _SHOWN, _STAGING, _LEFT_BY_0_1_0):
+        try:
+            if (out / name).exists():
+                with_retries(remove_tree, out / name)
+        except OSError as problem:
+            raise KbError(
+                f"Cannot remove {out / name} ({problem.strerror}), which may hold text that is "
+                "now withheld. Delete it yourself."
+            ) from problem
+
+
+def _is_stand_in(place: Path) -> bool:
+    return place.is_symlink() and place.readlink() == Path(_SHOWN, place.name)
+
+
+def _move(source: Path, target: Path) -> None:
+    with_retries(source.rename, target)
 
 
 def _exchange(one: Path, other: Path) -> bool:
-    """Linux swaps two folders in one step. Elsewhere there is an instant with neither."""
+    """Whether the two changed places, in one step. Only Linux does that."""
     if sys.platform != "linux":
         return False
     renameat2 = getattr(ctypes.CDLL(None), "renameat2", None)
@@ -105,16 +161,3 @@ def _exchange(one: Path, other: Path) -> bool:
     return renameat2 is not None and not renameat2(
         at_cwd, os.fsencode(one), at_cwd, os.fsencode(other), exchange
     )
-
-
-def _restore_previous(out: Path) -> None:
-    previous = out / _PREVIOUS
-    for parked in previous.iterdir() if previous.exists() else ():
-        if not os.path.lexists(out / parked.name):
-            with_retries(parked.rename, out / parked.name)
-    _remove(previous)
-
-
-def _remove(folder: Path) -> None:
-    if folder.exists():
-        with_retries(shutil.rmtree, folder)
