@@ -10,7 +10,7 @@ make serve     Preview what would be public, with the same roots
 make test      Run the tests, but for the slow ones
 make test-slow Run those: whole corpora, kills, installs, long browser runs and 0.1.0
 make lint      Run ruff, mypy and import-linter
-make bench     Time the build beside its peers (needs the corpora and Chromium)
+make bench     Time the preview, builds and hook beside their peers (needs the corpora)
 make retelling Install the extra that finds retold text; `make test` then tests it too
 
 Each target installs what it needs into .venv, with PYTHON (default: python3).

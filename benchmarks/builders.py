@@ -1,84 +1,140 @@
 """kbpublic and its peers, each set up on the same pages in a folder of its own."""
 
+import itertools
 import random
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import zlib
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 from benchmarks.canons import clean_environment, write_tree
-from benchmarks.timing import Run, measure
+from benchmarks.timing import Run, Server, measure, median, serving
 
 Files = Mapping[str, bytes]
 
 _ENV = clean_environment() | {"NO_MKDOCS_2_WARNING": "1"}
 _PLAIN_WORD = re.compile(r"(?<= )(?:[a-z]{4,}|[а-я]{4,})(?=[ ,])")
 _CONSONANTS = ("bcdfghklmnprstvw", "бвгдзклмнпрстфх")
+_PREVIEW_EDITS = 5
 
 
-class Peer:
-    """Renders only: no cut, no guard."""
+class Builder(ABC):
+    """The jobs that are timed. Each prepares for itself, so they run in any order."""
 
-    def __init__(self, folder: Path, files: Files, program: str, prune: bool) -> None:
-        self._folder, self._program = folder, program
-        write_tree(folder / "docs", files)
-        features = "[navigation.prune]" if prune else "[]"
-        config = f"site_name: Peer\ntheme:\n  name: material\n  features: {features}\n"
-        if program == "zensical":
-            config = config.replace("  name: material\n", "")
-        (folder / "mkdocs.yml").write_text(config, encoding="utf-8")
+    def __init__(self, pages: Path, files: Files, page: str) -> None:
+        write_tree(pages, files)
+        self._page, self._file = page, pages / page
+        self._numbers = itertools.count(1)
+
+    @abstractmethod
+    def build(self) -> Run: ...
+
+    @abstractmethod
+    def _forget(self) -> None:
+        """Removes the output and the caches."""
+
+    @abstractmethod
+    def _serving(self) -> AbstractContextManager[tuple[Server, str]]:
+        """The running preview, and its address."""
 
     def cold(self) -> Run:
+        self._forget()
+        return self.build()
+
+    def rebuild(self) -> Run:
+        self.build()
+        _append(self._file, self._new_text())
+        return self.build()
+
+    def new_page(self) -> Run:
+        self.build()
+        file = self._file.with_name(f"added-{next(self._numbers)}.md")
+        file.write_bytes(f"# A new page\n\n{self._new_text()}\n".encode())
+        return self.build()
+
+    def preview(self) -> Run:
+        path = quote(self._page.removesuffix(".md"))
+        with self._serving() as (server, url):
+            texts = [self._new_text() for _ in range(_PREVIEW_EDITS)]
+            return median(
+                [server.measure(partial(_append, self._file, t), f"{url}{path}/", t) for t in texts]
+            )
+
+    def _new_text(self) -> str:
+        return f"A paragraph that the owner added in edit {next(self._numbers)}, to see it shown."
+
+
+class Peer(Builder):
+    """Renders only: no cut, no guard. Material is stock, and Zensical prunes its navigation."""
+
+    def __init__(self, folder: Path, files: Files, page: str, program: str) -> None:
+        super().__init__(folder / "docs", files, page)
+        self._folder, self._command = folder, [sys.executable, "-m", program]
+        theme = "features: [navigation.prune]" if program == "zensical" else "name: material"
+        (folder / "mkdocs.yml").write_bytes(f"site_name: Peer\ntheme:\n  {theme}\n".encode())
+
+    def build(self) -> Run:
+        return measure([*self._command, "build"], self._folder, _ENV)
+
+    def _forget(self) -> None:
         for made in ("site", ".cache"):
             shutil.rmtree(self._folder / made, ignore_errors=True)
-        return self._build()
 
-    def rebuild(self, page: str, text: str) -> Run:
-        _append(self._folder / "docs" / page, text)
-        return self._build()
-
-    def _build(self) -> Run:
-        command = [sys.executable, "-m", self._program, "build"]
-        return measure(command, self._folder, _ENV, self._folder / "site")
+    @contextmanager
+    def _serving(self) -> Iterator[tuple[Server, str]]:
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            address = f"127.0.0.1:{free.getsockname()[1]}"
+        with serving([*self._command, "serve", "-a", address], self._folder, _ENV) as server:
+            yield server, f"http://{address}/"
 
 
-class Kbpublic:
-    """The whole build, on two git repositories: the canon, and a copy as the organisation's."""
+class Kbpublic(Builder):
+    """On two git repositories: the canon, and the organisation's, which has `theirs` as well."""
 
-    def __init__(self, folder: Path, files: Files, cache: Path) -> None:
+    def __init__(self, folder: Path, files: Files, page: str, theirs: Files, cache: Path) -> None:
         self._canon, self._out, self._cache = folder / "mine", folder / "dist", cache
+        super().__init__(self._canon, files, page)
+        write_tree(folder / "team", {**files, **theirs})
         self._roots = ["--canon", str(self._canon), "--root", f"org={folder / 'team'}"]
-        self.site = self._out / "site"
+        self._env = _ENV | {"KBPUBLIC_CACHE_DIR": str(cache)}
         for canon in (self._canon, folder / "team"):
-            write_tree(canon, files)
             _git(canon, "init", "-q")
             _commit(canon)
 
-    def cold(self) -> Run:
+    def build(self) -> Run:
+        return measure(self._command("build", "--out", str(self._out)), self._canon, self._env)
+
+    def hook(self) -> Run:
+        """Judges one staged page. The commit before it warms the cache."""
+        for _ in range(2):
+            _commit(self._canon)
+            _append(self._file, self._new_text())
+            _git(self._canon, "add", self._page)
+            run = measure(self._command("check", "--staged"), self._canon, self._env)
+        return run
+
+    def _forget(self) -> None:
         shutil.rmtree(self._out, ignore_errors=True)
         for part in self._cache.glob("*"):
             if part.name != "secret-rules":
                 shutil.rmtree(part)
-        return self._run("build", "--out", str(self._out))
 
-    def rebuild(self, page: str, text: str) -> Run:
-        _append(self._canon / page, text)
-        return self._run("build", "--out", str(self._out))
+    @contextmanager
+    def _serving(self) -> Iterator[tuple[Server, str]]:
+        command = self._command("serve", "--port", "0", "--json")
+        with serving(command, self._canon, self._env) as server:
+            yield server, server.announced_url()
 
-    def hook(self, page: str, text: str) -> Run:
-        """Judges one staged page, then commits it."""
-        _commit(self._canon)
-        _append(self._canon / page, text)
-        _git(self._canon, "add", page)
-        return self._run("check", "--staged")
-
-    def _run(self, *args: str) -> Run:
-        env = _ENV | {"KBPUBLIC_CACHE_DIR": str(self._cache)}
-        command = [sys.executable, "-m", "kbpublic", *args, *self._roots]
-        return measure(command, self._canon, env, self.site)
+    def _command(self, *args: str) -> list[str]:
+        return [sys.executable, "-m", "kbpublic", *args, *self._roots]
 
 
 def multiplied(files: Files, times: int) -> dict[str, bytes]:

@@ -1,4 +1,4 @@
-"""The whole `kbpublic build` beside its peers, alternating in one run, and on ten times more."""
+"""The preview, the builds and the hook beside their peers, in turn in one run."""
 
 import argparse
 import compileall
@@ -8,100 +8,113 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
 import kbpublic
 import kbpublic_mkdocs
-from benchmarks.browser import chromium
-from benchmarks.builders import Files, Kbpublic, Peer, multiplied
+from benchmarks.builders import Builder, Kbpublic, Peer, multiplied
 from benchmarks.canons import read_tree
 from benchmarks.corpora import shared
-from benchmarks.search import in_browser, read_queries
+from benchmarks.guard_samples import PROJECT
 from benchmarks.timing import Run, median
 
-TIMES = 10
-COLD, REBUILD, HOOK = "kbpublic, cold", "kbpublic, rebuild", "kbpublic, hook"
-LARGE = f"kbpublic, cold, {TIMES} times the pages"
-STOCK, PRUNED, ZENSICAL = "Material, stock", "Material, pruned", "Zensical, pruned"
-ZENSICAL_REBUILD = "Zensical, rebuild"
+# A builder, and the name of its method.
+Job = tuple[str, str]
+US, LARGE, ZENSICAL, MATERIAL = "kbpublic", "kbpublic at ten times", "Zensical", "Material"
 
 # A file that is younger than this is never trusted to the cache.
 _SETTLE_SECONDS = 2.1
 
 
-def _measure(folder: Path, files: Files, rounds: int) -> tuple[dict[str, Run], int]:
-    """The median of each kind of run, and the largest first search at ten times the size."""
-    ours = Kbpublic(folder / "ours", files, folder / "cache")
-    large = Kbpublic(folder / "large", multiplied(files, TIMES), folder / "cache")
-    zensical = Peer(folder / "zensical", files, "zensical", prune=True)
-    stock = Peer(folder / "stock", files, "mkdocs", prune=False)
-    pruned = Peer(folder / "pruned", files, "mkdocs", prune=True)
-    pages = sorted((path for path in files if path.endswith(".md")), key=lambda p: len(files[p]))
-    page = pages[len(pages) // 2]
+@dataclass(frozen=True)
+class Row:
+    """A job's seconds or memory, divided by the seconds of the job `beside` it, if any."""
+
+    name: str
+    title: str
+    limit: float
+    job: Job
+    beside: Job | None = None
+    is_memory: bool = False
+
+    def figure(self, runs: Mapping[Job, Run]) -> float:
+        if self.is_memory:
+            return runs[self.job].memory / 1e9
+        return runs[self.job].wall / (runs[self.beside].wall if self.beside else 1)
+
+
+ROWS = (
+    Row("preview", "Preview, to Zensical's", 0.8, (US, "preview"), (ZENSICAL, "preview")),
+    Row("rebuild", "Rebuild, to Zensical's", 0.55, (US, "rebuild"), (ZENSICAL, "rebuild")),
+    Row("new-page", "New page, to Zensical's", 0.45, (US, "new_page"), (ZENSICAL, "new_page")),
+    Row("cold", "Cold build, to Zensical's", 0.6, (US, "cold"), (ZENSICAL, "cold")),
+    Row("hook", "Hook, to Zensical's cold build", 0.09, (US, "hook"), (ZENSICAL, "cold")),
+    Row("material", "Cold build, to stock Material's", 0.4, (US, "cold"), (MATERIAL, "cold")),
+    Row("large-preview", "Ten times the pages: preview, s", 1.5, (LARGE, "preview")),
+    Row("large-cold", "Ten times the pages: cold build, times", 10, (LARGE, "cold"), (US, "cold")),
+    Row("large-cold", "Ten times the pages: memory, GB", 1, (LARGE, "cold"), is_memory=True),
+)
+
+
+def _measure(folder: Path, jobs: Sequence[Job], rounds: int) -> dict[Job, Run]:
+    files = read_tree(shared("corpora/kb-public"))
+    records = read_tree(shared("corpora/adr/cascade-ide"), PROJECT)
+    pages = [path for path in files if path.startswith("knowledge/") and path.endswith(".md")]
+    # A folder's own page has another kind of address.
+    pages = [path for path in pages if Path(path).stem.lower() not in ("index", "readme")]
+    page = sorted(pages, key=lambda path: len(files[path]))[len(pages) // 2]
+    cache = folder / "cache"
+    makers: dict[str, Callable[[], Builder]] = {
+        US: lambda: Kbpublic(folder / "ours", files, page, records, cache),
+        LARGE: lambda: Kbpublic(folder / "large", multiplied(files, 10), page, records, cache),
+        ZENSICAL: lambda: Peer(folder / "zensical", files, page, "zensical"),
+        MATERIAL: lambda: Peer(folder / "material", files, page, "mkdocs"),
+    }
+    builders = {name: makers[name]() for name in {US, *(name for name, _ in jobs)}}
     time.sleep(_SETTLE_SECONDS)
+    builders[US].build()  # Compiles the secret scanner's rules, which happens once on a machine.
 
-    runs: dict[str, list[Run]] = defaultdict(list)
-    runs["kbpublic, very first run"].append(ours.cold())
+    runs: dict[Job, list[Run]] = defaultdict(list)
     for number in range(1, rounds + 1):
-        print(f"Round {number} of {rounds}...", file=sys.stderr)
-        edit = f"A paragraph that the owner added in round {number}, to see it on the site."
-        runs[COLD].append(ours.cold())
-        runs[REBUILD].append(ours.rebuild(page, edit))
-        ours.hook(page, f"The commit before that of round {number} warms the cache.")
-        runs[HOOK].append(ours.hook(page, edit.replace("site", "mirror")))
-        runs[STOCK].append(stock.cold())
-        runs[PRUNED].append(pruned.cold())
-        runs[ZENSICAL].append(zensical.cold())
-        runs[ZENSICAL_REBUILD].append(zensical.rebuild(page, edit))
-        runs[LARGE].append(large.cold())
-    with chromium() as browser:
-        _, downloads = in_browser(
-            browser, large.site, read_queries(shared("expected/queries.json"))
-        )
-    return {name: median(measured) for name, measured in runs.items()}, max(downloads)
-
-
-def _targets(runs: dict[str, Run], download: int) -> list[tuple[str, float, float]]:
-    cold, large = runs[COLD], runs[LARGE]
-    fastest = min(runs[peer].wall for peer in (STOCK, PRUNED, ZENSICAL))
-    return [
-        ("Cold build, to stock Material", cold.wall / runs[STOCK].wall, 0.4),
-        ("Cold build, to the fastest peer", cold.wall / fastest, 0.8),
-        ("Rebuild, to Zensical's", runs[REBUILD].wall / runs[ZENSICAL_REBUILD].wall, 0.75),
-        ("Hook, to the cold build", runs[HOOK].wall / cold.wall, 0.25),
-        ("Ten times the pages: time", large.wall / cold.wall, 12),
-        ("Ten times the pages: site size", large.site / cold.site, 12),
-        ("Ten times the pages: memory, GB", large.memory / 1e9, 1),
-        ("Ten times the pages: first search, KB", download / 1e3, 250),
-    ]
+        for name, method in jobs:
+            print(f"Round {number} of {rounds}: {name}, {method}...", file=sys.stderr)
+            runs[name, method].append(getattr(builders[name], method)())
+    return {job: median(measured) for job, measured in runs.items()}
 
 
 def main() -> int:
+    names = list(dict.fromkeys(row.name for row in ROWS))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    rounds = parser.parse_args().rounds
+    parser.add_argument("--rows", nargs="+", choices=names, default=names)
+    asked = parser.parse_args()
+    if asked.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    rows = [row for row in ROWS if row.name in asked.rows]
+    jobs = list(dict.fromkeys(job for row in rows for job in (row.job, row.beside) if job))
     # pip compiles the peers, but not an editable install.
     for package in (kbpublic, kbpublic_mkdocs):
         compileall.compile_dir(package.__path__[0], quiet=1)
-    files = read_tree(shared("corpora/kb-public"))
     with tempfile.TemporaryDirectory() as scratch:
-        runs, download = _measure(Path(scratch), files, rounds)
+        runs = _measure(Path(scratch), jobs, asked.rounds)
 
     print(
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "
         f"Material {version('mkdocs-material')}, Zensical {version('zensical')}; "
-        f"medians of {rounds}\n"
+        f"medians of {asked.rounds}\n"
     )
-    print("| Run | Wall, s | CPU, s | Memory, MB | Site, MB |\n|---|--:|--:|--:|--:|")
-    for name, run in runs.items():
-        site = "" if name == HOOK else f"{run.site / 1e6:.1f}"
-        print(f"| {name} | {run.wall:.2f} | {run.cpu:.2f} | {run.memory / 1e6:.0f} | {site} |")
+    print("| Run | Wall, s | CPU, s | Memory, MB |\n|---|--:|--:|--:|")
+    for (name, method), run in runs.items():
+        title = f"{name}, {method.replace('_', ' ')}"
+        print(f"| {title} | {run.wall:.2f} | {run.cpu:.2f} | {run.memory / 1e6:.0f} |")
     print("\n| Figure | Measured | At most | |\n|---|--:|--:|---|")
-    targets = _targets(runs, download)
-    for name, value, limit in targets:
-        print(f"| {name} | {value:.2f} | {limit} | {'met' if value <= limit else 'missed'} |")
-    return int(any(value > limit for _, value, limit in targets))
+    for row in rows:
+        verdict = "met" if row.figure(runs) <= row.limit else "missed"
+        print(f"| {row.title} | {row.figure(runs):.3f} | {row.limit} | {verdict} |")
+    return int(any(row.figure(runs) > row.limit for row in rows))
 
 
 if __name__ == "__main__":
