@@ -52,7 +52,8 @@ def test_the_settings_name_the_folder(tmp_path, content):
 
 
 def test_output_among_the_pages_is_not_read(tmp_path):
-    canon = laid_out(tmp_path / "mine", ".", {"a.md": "# A\n"})
+    canon = laid_out(tmp_path / "mine", ".", {"a.md": "[f](org.fingerprints)\n"})
+    canon.write({"/org.fingerprints": "Lies at the top too.\n"})
     counts = [run("cut", "--json", cwd=canon.path).json for _ in range(2)]
     assert counts[0] == counts[1] and counts[0]["published"] == 1
 

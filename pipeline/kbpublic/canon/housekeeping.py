@@ -10,7 +10,7 @@ _BACKUP = re.compile(
     r"|\.(?:bak|backup|orig)\.\w+$|^(?:thumbs\.db|desktop\.ini)$"
 )
 _BACKUP_FOLDER = re.compile(r"(?:~|\.(?:bak\d*|backup|orig|old))$")
-_CONTROL = re.compile(r"^public-kb\.|\.(?:ignore|include|push|import|export)$")
+_CONTROL = re.compile(r"^public-kb\.|\.(?:ignore|include|push|import|export|fingerprints)$")
 
 
 def housekeeping_kind(path: str) -> str | None:
