@@ -12,6 +12,7 @@ SLOW = (
     "base/test_interrupted.py",
     "guard/test_guard_corpus.py",
     "guard/test_simulation.py",
+    "preview/test_equals_cold.py",
     "project/test_install.py",
     "project/test_limits.py",
     "publishing/test_publish_interrupted.py",

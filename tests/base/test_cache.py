@@ -12,10 +12,8 @@ import pytest
 
 from kbpublic.base import cache as cache_module
 from kbpublic.base import pure, workers
-from random_edits import NAMES, changes, page
+from random_edits import NAMES, page
 from support import KBPUBLIC, Canon, prose, spawn, tree
-
-SEEDS = int(os.environ.get("KBPUBLIC_CACHE_SEEDS", "2"))
 
 
 def output_of(canon, cache, monkeypatch):
@@ -31,18 +29,6 @@ def pages(canon):
     chance = random.Random(0)
     canon.write({name: page(chance) for name in NAMES} | {"data.csv": "a,b\n"}).build()
     return canon
-
-
-@pytest.mark.parametrize("seed", range(SEEDS))
-def test_a_cached_build_equals_a_cold_one(pages, tmp_path, monkeypatch, seed):
-    before = output_of(pages, tmp_path / "warm", monkeypatch)
-    changed = 0
-    for step, kind in enumerate(changes(random.Random(seed), pages)):
-        cached = output_of(pages, tmp_path / "warm", monkeypatch)
-        assert cached == output_of(pages, tmp_path / f"cold{step}", monkeypatch), kind
-        changed += cached != before
-        before = cached
-    assert changed > 5
 
 
 def test_a_rebuild_parses_only_what_changed(pages, monkeypatch):

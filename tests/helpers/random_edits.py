@@ -15,15 +15,38 @@ def page(chance):
     )
 
 
-def changes(chance, canon):
-    """One of each kind, in a random order."""
+def changes(chance, canon, org):
+    """Makes one of each kind, in a random order, and yields after each. `org` is the root `org`."""
+    settings = {}
 
     def name():
         return chance.choice([name for name in NAMES if canon.file(name).exists()])
 
-    def wrap(before, after):
-        file = canon.file(name())
+    def wrap(before, after, file=None):
+        file = file or canon.file(name())
         file.write_bytes(before.encode() + file.read_bytes() + after.encode())
+
+    def setting(key, value):
+        settings[key] = value
+        canon.write({"public-kb.toml": "".join(f"{k} = {v}\n" for k, v in settings.items())})
+
+    def paste():
+        paragraph = f"\n{prose(chance.random(), 60)}\n"
+        org.write({"rules.md": f"# Rules\n{paragraph}"}).commit(date="2026-01-01T12:00:00Z")
+        setting("publish_roots", '["org"]')
+        canon.write({"pasted.md": f"# Pasted\n{paragraph}"})
+        yield "a paragraph is pasted from the organisation"
+        wrap("DO NOT PUBLISH\n", "", org.file("rules.md"))
+        yield "the organisation withholds it"
+        canon.file("pasted.md").unlink()
+        yield "its copy is removed"
+
+    def deny():
+        setting("deny_terms", '["Supersedes"]')
+        yield "a term is denied"
+        setting("deny_terms", "[]")
+        setting("site.language", '"en"')
+        yield "the settings change"
 
     kinds = {
         "a paragraph is added": lambda: wrap("", f"\n{prose(chance.random(), 9)}\n"),
@@ -32,10 +55,15 @@ def changes(chance, canon):
         "a page turns private": lambda: wrap("DO NOT PUBLISH\n", ""),
         "a page gets a marker": lambda: wrap("# Short\n\n<!-- public-cut -->\n", ""),
         "a page is renamed": lambda: canon.file(name()).rename(canon.file("moved.md")),
-        "a page is ignored": lambda: canon.write({"public-kb.ignore": name()}),
-        "the settings change": lambda: canon.write({"public-kb.toml": '[site]\nlanguage = "en"'}),
+        "a page is ignored": lambda: canon.write(
+            {chance.choice(["public-kb.ignore", ".gitignore"]): name()}
+        ),
+        "an attachment changes": lambda: canon.write({"data.csv": f"a,{chance.random()}\n"}),
         "a commit dates the pages": canon.commit,
     }
-    for kind in chance.sample(sorted(kinds), len(kinds)):
-        kinds[kind]()
-        yield kind
+    for kind in chance.sample([*kinds, paste, deny], len(kinds) + 2):
+        if callable(kind):
+            yield from kind()
+        else:
+            kinds[kind]()
+            yield kind

@@ -1,28 +1,30 @@
-"""`kbpublic serve`, as a process of its own on a port that it picks."""
+"""`kbpublic serve`. A request that follows a change never waits for it here: the preview must."""
 
-import http.client
 import json
 import mimetypes
 import os
-import re
+import shutil
 import signal
 import socket
-import subprocess
 import threading
-import time
-from urllib.parse import quote, urlsplit
+from contextlib import closing
+from urllib.parse import urlsplit
 
 import pytest
 
 from browser import Tab, chromium
-from kbpublic.preview.answers import answer
-from kbpublic.preview.server import serving
-from kbpublic.preview.stage import BuiltSite, Stage
+from kbpublic.canon.resolver import Request
+from kbpublic.preview import inputs as inputs_module
+from kbpublic.preview.answers import BuiltSite, answer
+from kbpublic.preview.events import Events
+from kbpublic.preview.inputs import Inputs
+from kbpublic.preview.stage import Stage
+from kbpublic.preview.watch import follow
+from kbpublic.session import Session
 from kbpublic.slice.model import SiteSettings, Slice
-from support import KBPUBLIC, Canon, run, tree
+from previews import PATIENCE, Preview
+from support import Canon, prose, run, tree
 
-PATIENCE = 60
-RELOAD_SCRIPT = re.compile(rb"<script>\n\(async \(\) => \{\n  for \(;;\).*?</script>", re.DOTALL)
 PAGES = {
     "public-kb.toml": '[site]\nurl = "https://example.com/kb/"\n',
     "Заметка 1.md": "# Заметка\n\nОткрыто.\n\n<!-- public-cut -->\n\nUnspeakable.\n",
@@ -32,63 +34,6 @@ PAGES = {
     "assets/demo.html": "<script>alert(1)</script>\n",
 }
 PLAN = "/knowledge/plan/"
-
-
-def get(port, path, method="GET", **headers):
-    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
-    connection.request(method, path, headers=headers)
-    response = connection.getresponse()
-    response.body = response.read()
-    connection.close()
-    return response
-
-
-class Preview:
-    def __init__(self, canon, *flags):
-        self.canon = canon
-        self.temp = canon.path.with_name("temp")
-        self.temp.mkdir()
-        self._log = canon.path.with_name("log")
-        with self._log.open("wb") as log:
-            self.process = subprocess.Popen(
-                [*KBPUBLIC, "serve", "--canon", canon.path, "--port", "0", *flags],
-                env={**os.environ, "TMPDIR": str(self.temp)},
-                stdout=subprocess.PIPE,
-                stderr=log,
-                text=True,
-            )
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *problem):
-        self.process.kill()
-        self.process.communicate()
-
-    def ready(self):
-        found = re.search(r"http://127\.0\.0\.1:\d+/", self.process.stdout.readline())
-        assert found, self.log
-        self.url, self.port = found[0], urlsplit(found[0]).port
-        return self
-
-    @property
-    def log(self):
-        return self._log.read_text(encoding="utf-8")
-
-    def get(self, path, method="GET", **headers):
-        return get(self.port, path, method, **headers)
-
-    def until(self, condition):
-        deadline = time.monotonic() + PATIENCE
-        while not condition():
-            assert time.monotonic() < deadline and self.process.poll() is None, self.log
-            time.sleep(0.05)
-
-    def until_status(self, path, status):
-        self.until(lambda: self.get(path).status == status)
-
-    def on_disk(self):
-        return b"".join(tree(self.temp).values())
 
 
 @pytest.fixture(scope="module")
@@ -102,10 +47,9 @@ def test_it_serves_what_a_build_would_publish(unchanging):
     site = tree(unchanging.canon.out / "site")
     assert "knowledge/Заметка 1/index.html" in site
     for name, content in site.items():
-        response = unchanging.get(quote(f"/{name}".removesuffix("index.html")))
-        assert RELOAD_SCRIPT.sub(b"", response.body) == content, name
-        assert (response.status, response.headers["Cache-Control"]) == (200, "no-store")
-    assert b"Unspeakable" not in unchanging.on_disk()
+        assert unchanging.file(name) == (200, content), name
+    assert unchanging.get(PLAN).headers["Cache-Control"] == "no-store"
+    assert unchanging.on_disk() == b""
     assert not (unchanging.canon.path / "dist").exists()
 
 
@@ -115,36 +59,13 @@ def test_an_attachment_is_not_run(unchanging):
     assert response.headers["X-Content-Type-Options"] == "nosniff"
 
 
-@pytest.fixture
-def staged(tmp_path):
-    """A stage that shows three files, with no build."""
-    folder = tmp_path / "build"
-    folder.mkdir()
-    files = {name: folder / name for name in ("a.js", "a.md", "a.txt")}
-    for file in files.values():
-        file.write_text("Текст", encoding="utf-8")
-    stage = Stage(tmp_path)
-    stage.show(BuiltSite(Slice(SiteSettings(), {}), folder, files, []))
-    return stage
-
-
-def test_types_do_not_come_from_the_system(staged, monkeypatch):
+def test_types_do_not_come_from_the_system(monkeypatch):
     mimetypes.init()
     monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")  # As a Windows registry may.
-    with serving(staged, 0) as url:
-        for name, kind in {"a.js": "javascript", "a.md": "markdown", "a.txt": "plain"}.items():
-            response = get(urlsplit(url).port, f"/{name}")
-            assert response.headers["Content-Type"] == f"text/{kind}; charset=utf-8"
-
-
-def test_a_build_is_not_deleted_under_a_request(staged):
-    swap = threading.Thread(target=staged.show, args=(None,))
-    with staged.shown() as site:
-        swap.start()
-        swap.join(0.1)
-        assert answer(site, "/a.txt").body.decode() == "Текст"
-    swap.join()
-    assert not site.folder.exists()
+    kinds = {"a.js": "javascript", "a.md": "markdown", "a.txt": "plain"}
+    site = BuiltSite(Slice(SiteSettings(), {}), dict.fromkeys(kinds, b""), [])
+    for name, kind in kinds.items():
+        assert answer(site, f"/{name}").content_type == f"text/{kind}"
 
 
 @pytest.mark.parametrize(
@@ -201,42 +122,142 @@ def test_a_browser_follows_a_page_that_becomes_private_or_blocked(canon):
             tab.page.get_by_text(expected).first.wait_for(timeout=PATIENCE * 1000)
 
         change({"plan.md": PAGES["plan.md"] + "\nAn afterthought.\n"}, "An afterthought.")
+        assert "Rebuilding: plan.md changed" in preview.log
         change({"public-kb.toml": 'deny_terms = ["Zanzibar"]\n'}, "No preview")
         preview.until(lambda: "deny-term: 1 error" in preview.log)
         assert preview.get("/knowledge/assets/plan.csv").status == 503
         assert b"plan" not in preview.get("/").body
-        assert preview.on_disk() == b""
 
         change({"plan.md": "DO NOT PUBLISH\n\n" + PAGES["plan.md"]}, "404")
         assert preview.get("/knowledge/assets/plan.csv").status == 404
-        assert b"zanzibar" not in preview.on_disk().lower()
         assert (tab.errors, tab.foreign_requests) == ([], [])
+
+
+@pytest.mark.slow
+def test_more_tabs_than_connections_and_a_page_from_the_browsers_cache_reload(canon):
+    with Preview(canon.write(PAGES)) as preview, chromium() as browser:
+        tab, url = Tab(browser), preview.ready().url + PLAN[1:]
+        pages = [tab.page, *(tab.context.new_page() for _ in range(6))]
+        for page in pages:
+            page.goto(url)
+        tab.page.goto(preview.url)
+        canon.write({"plan.md": "# Plan\n\nAn afterthought.\n"})
+        tab.back()
+        for page in pages:
+            page.get_by_text("An afterthought.").first.wait_for(timeout=PATIENCE * 1000)
 
 
 def test_it_follows_every_root_and_recovers(canon, org):
     config = canon.path.with_name("roots.toml")
     config.write_text("")
     canon.write(PAGES | {"unreadable.md": b"\xff\xfd"})
-    with Preview(canon, "--config", config) as preview:
+    with Preview(canon, "--config", config, inside=True) as preview:
+
+        def status(path=PLAN):
+            return preview.get(path).status
+
         assert preview.ready().get("/").status == 503
         canon.file("unreadable.md").unlink()
-        preview.until_status(PLAN, 200)
-        canon.write({"/.gitignore": "plan.md\n"})
-        preview.until_status(PLAN, 404)
-        assert b"zanzibar" not in preview.on_disk().lower()
+        assert status() == 200
+        for name in ("/.gitignore", "/.git/info/exclude", "public-kb.ignore"):
+            canon.write({name: "plan.md\n"})
+            assert status() == status("/knowledge/plan.md") == 404, name
+            assert status("/knowledge/assets/plan.csv") == 404
+            canon.write({name: ""})
+            assert status() == 200
 
         canon.write({"public-kb.toml": 'publish_roots = ["org"]\n'})
+        assert status() == 503
         preview.until(lambda: "`org`, which is not mounted" in preview.log)
-        assert preview.get("/").status == 503
         config.write_text('[[knowledge.read_only]]\nid = "org"\npath = "team"\n')
-        preview.until_status("/knowledge/handbook/", 200)
+        assert status("/knowledge/handbook/") == 200
         org.write({"new/page.md": "# New\n"})
-        preview.until_status("/knowledge/new/page/", 200)
+        assert status("/knowledge/new/page/") == 200
 
         away = org.path.rename(org.path.with_name("away"))
-        preview.until_status("/", 503)
+        assert status() == 503
         away.rename(org.path)
-        preview.until_status("/", 200)
+        assert status() == 200
+        shutil.copytree(canon.path, away)
+        shutil.rmtree(canon.path)
+        assert status() == 503
+        away.rename(canon.path)
+        assert status() == 200
+
+
+def test_a_look_sees_all_that_a_review_reads_and_nothing_else(canon, org, tmp_path, monkeypatch):
+    # As on a drive whose clock stands still.
+    monkeypatch.setattr(inputs_module, "_stamp", lambda status: status.st_mode)
+    canon.write(PAGES).commit()
+    org.write({"/docs/deep/guide.txt": "A guide.\n"}).commit()
+    excludes = tmp_path / "excludes"
+    inputs = Inputs(Request(str(canon.path)))
+    assert inputs.look()
+    changes = {
+        "a page": lambda: canon.write({"plan.md": PAGES["plan.md"].upper()}),
+        "a commit": canon.commit,
+        "an empty commit": canon.commit,
+        "a branch": lambda: canon.git("switch", "-c", "other"),
+        "git's settings": lambda: canon.git("config", "core.excludesFile", excludes),
+        "the excludes that they name": lambda: excludes.write_text("plan.md"),
+        "a stray control file": lambda: canon.write({"/notes/public-kb.ignore": ""}),
+        "its end": lambda: canon.file("/notes/public-kb.ignore").unlink(),
+        "remembered roots": lambda: canon.run("roots", "--remember", f"--root=org={org.path}"),
+        "a remembered root": lambda: org.write({"new.md": "# New\n"}),
+        "text beside its pages": lambda: org.write({"/docs/deep/guide.txt": "Another.\n"}),
+        "settings": lambda: canon.write({"public-kb.toml": 'mkdocs = "mkdocs.yml"'}),
+        "a new mkdocs.yml": lambda: canon.write({"/mkdocs.yml": "site_name: A"}),
+        "mkdocs.yml": lambda: canon.write({"/mkdocs.yml": "site_name: B"}),
+        "its pages": lambda: canon.write({"/docs/a/b/page.md": "# Page\n"}),
+    }
+    for kind, change in changes.items():
+        change()
+        assert inputs.look(), kind
+        assert not inputs.look(), kind
+    canon.out = canon.path / "dist"
+    canon.cut()
+    canon.write({".plan.md.swp": "", "plan.md~": "", "/src/deep/code.py": ""})
+    canon.git("hash-object", "-w", "knowledge/plan.md~")
+    assert inputs.look() == set()
+
+
+def test_events_tell_of_a_save_by_rename_also_in_a_replaced_canon(canon):
+    inputs, wake = Inputs(Request(str(canon.path))), threading.Event()
+    with closing(Events(inputs.concerns, wake)) as events:
+        for number in range(2):
+            inputs.look()
+            events.watch(inputs.to_watch())
+            page, draft = canon.file("index-page.md"), canon.file("draft~")
+            draft.write_text(prose(number, 5), encoding="utf-8")
+            draft.replace(page)
+            while str(page) not in (paths := events.take()):
+                assert wake.wait(PATIENCE)
+                wake.clear()
+            assert inputs.look_at(paths) == {str(page)}
+            shutil.copytree(canon.path.rename(canon.path.with_name(f"old{number}")), canon.path)
+
+
+def test_a_review_of_files_that_changed_meanwhile_is_never_shown(canon):
+    canon.write(PAGES)
+    session, stage = Session(canon.path), Stage()
+
+    def review_then_withhold():
+        review = session.review()
+        canon.write({"plan.md": "DO NOT PUBLISH\n"})
+        return review
+
+    def review_a_passing_file():
+        canon.write({"passing.md": "# Passing\n"})
+        review = session.review()
+        canon.file("passing.md").unlink()
+        return review
+
+    reviews = iter([review_then_withhold, review_a_passing_file, session.review])
+    request = Request(os.fspath(canon.path))
+    with closing(follow(request, stage, lambda: next(reviews)(), set, bool)) as outcomes:
+        files = next(outcomes).site.files
+    assert "knowledge/index-page/index.html" in files
+    assert not [name for name in files if "plan" in name or "passing" in name]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -10,7 +10,7 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 
 from kbpublic.base.errors import KbError
-from kbpublic.preview.answers import Answer, answer
+from kbpublic.preview.answers import VERSION_PATH, Answer
 from kbpublic.preview.stage import Stage
 
 _LOOPBACK = "127.0.0.1"
@@ -62,12 +62,10 @@ class _Handler(BaseHTTPRequestHandler):
     def _answer(self) -> Answer:
         if not _OWN_HOST.fullmatch(",".join(self.headers.get_all("Host", []))):
             return Answer(HTTPStatus.FORBIDDEN, b"The preview answers only at localhost.\n")
-        try:
-            with self.server.stage.shown() as site:
-                return answer(site, self.path)
-        except OSError:
-            message = b"The preview's temporary files are gone. Start it again.\n"
-            return Answer(HTTPStatus.INTERNAL_SERVER_ERROR, message)
+        address, _, query = self.path.partition("?")
+        if address == VERSION_PATH:
+            return Answer(HTTPStatus.OK, self.server.stage.next_version(query).encode())
+        return self.server.stage.ask(self.path)
 
 
 @contextlib.contextmanager

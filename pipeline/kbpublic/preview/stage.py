@@ -1,67 +1,79 @@
-"""The one site that the preview shows, or none."""
+"""The one site that the preview shows, or none, and the requests that wait for it."""
 
-import secrets
-import shutil
-import tempfile
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from collections import deque
+from concurrent.futures import Future
+from queue import SimpleQueue
 
-from kbpublic.base.files import walk
-from kbpublic.base.findings import Finding
-from kbpublic.base.paths import on_disk
+from kbpublic.base.errors import KbError
+from kbpublic.preview.answers import NO_SITE, Answer, BuiltSite, answer, failure
 from kbpublic.session import ApprovedSlice
-from kbpublic.site.build import build_site
-from kbpublic.slice.store import write_slice
+from kbpublic.site.files import SiteFiles
 
-
-@dataclass(frozen=True)
-class BuiltSite:
-    """A request is looked up in `files`, and never becomes a path itself."""
-
-    public: ApprovedSlice
-    folder: Path
-    files: dict[str, Path]
-    findings: list[Finding]
-    version: str = field(default_factory=lambda: secrets.token_hex(8))
-
-    @property
-    def sub_path(self) -> str:
-        """Where the published site will lie on its host: `kb-public/`, or nothing."""
-        return f"{unquote(urlsplit(self.public.site.url).path).rstrip('/')}/".lstrip("/")
+# A browser opens six connections to a host, for all of its tabs.
+_MOST_LISTENERS = 3
+_LONGEST_LISTEN = 25.0
 
 
 class Stage:
-    def __init__(self, scratch: Path) -> None:
-        self._scratch = scratch
-        self._site: BuiltSite | None = None
-        self._lock = threading.Lock()
+    """`ask` and `next_version` are for the server's threads, and the rest for one other."""
 
-    def build(self, public: ApprovedSlice, progress: Callable[[str], None]) -> BuiltSite:
-        """Builds a site beside the one on show, or returns that one if the slice is the same."""
+    def __init__(self) -> None:
+        self.wake = threading.Event()
+        self._site: BuiltSite | None = None
+        self._arrived: SimpleQueue[tuple[str, Future[Answer]]] = SimpleQueue()
+        self._admitted: deque[tuple[str, Future[Answer]]] = deque()
+        self._news = threading.Condition()
+        self._listeners: deque[object] = deque(maxlen=_MOST_LISTENERS)
+
+    def ask(self, target: str) -> Answer:
+        """Waits until the site is known to be that of the files as they are now."""
+        reply: Future[Answer] = Future()
+        self._arrived.put((target, reply))
+        self.wake.set()
+        return reply.result()
+
+    def next_version(self, known: str) -> str:
+        """Waits for another site. It gives up after a while, or to make room for a newer call."""
+        with self._news:
+            self._listeners.append(ticket := object())
+            self._news.notify_all()
+            self._news.wait_for(
+                lambda: self._version != known or ticket not in self._listeners, _LONGEST_LISTEN
+            )
+            return self._version
+
+    def build(self, public: ApprovedSlice) -> BuiltSite:
+        """Returns the site on show if the slice is the same."""
         if self._site and self._site.public == public:
             return self._site
-        folder = Path(tempfile.mkdtemp(dir=self._scratch))
-        site = folder / "site"
-        write_slice(public, folder / "slice")
-        findings = build_site(folder / "slice", site, progress)
-        files = {name: on_disk(site, name) for name, *_ in walk(site, lambda folder: True)}
-        return BuiltSite(public, folder, files, findings)
+        files = SiteFiles(public, lambda step: None)
+        return BuiltSite(public, files, files.findings)
 
     def show(self, site: BuiltSite | None) -> bool:
-        """Deletes every other build. Returns whether anything changed."""
-        with self._lock:
+        """Returns whether anything changed."""
+        with self._news:
             changed, self._site = site is not self._site, site
-            for folder in self._scratch.iterdir():
-                if site is None or folder != site.folder:
-                    shutil.rmtree(folder, ignore_errors=True)
+            self._news.notify_all()
         return changed
 
-    @contextmanager
-    def shown(self) -> Iterator[BuiltSite | None]:
-        """Yields the site on show, whose files stay while the caller reads them."""
-        with self._lock:
-            yield self._site
+    def admit(self) -> bool:
+        """The requests so far may be answered after the next look. Returns whether any waits."""
+        while not self._arrived.empty():
+            self._admitted.append(self._arrived.get())
+        return bool(self._admitted)
+
+    def answer_admitted(self) -> bool:
+        """Returns whether there were any."""
+        were_any = bool(self._admitted)
+        while self._admitted:
+            target, reply = self._admitted.popleft()
+            try:
+                reply.set_result(answer(self._site, target))
+            except (KbError, OSError) as problem:
+                reply.set_result(failure(problem, self._version))
+        return were_any
+
+    @property
+    def _version(self) -> str:
+        return self._site.version if self._site else NO_SITE

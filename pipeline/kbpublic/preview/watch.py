@@ -1,52 +1,108 @@
-"""Waiting for a change in anything that a cut reads."""
+"""Keeps the stage in step with the canons.
 
+One thread looks, reviews and renders. It answers a request only after a look at every file, begun
+after the request came, has found them as the review did. So no answer rests on a file event.
+"""
+
+import gc
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
+from contextlib import closing
+from dataclasses import dataclass
 
 from kbpublic.base.errors import KbError
-from kbpublic.base.git import Repo
-from kbpublic.canon.remembered import names_an_organisation, recall
-from kbpublic.canon.resolver import Request, primary_folder, read_only_mounts
-from kbpublic.canon.worktree import WorkTree
+from kbpublic.canon.resolver import Request
+from kbpublic.preview.answers import BuiltSite
+from kbpublic.preview.events import Events
+from kbpublic.preview.inputs import Inputs
+from kbpublic.preview.stage import Stage
+from kbpublic.session import Review
 
-_SHORTEST_PAUSE = 0.3
+# Between looks that nothing asked for. Network drives and a container's mounts send no events.
+_SHORTEST_PAUSE = 0.5
 _LONGEST_PAUSE = 5.0
-_PAUSE_PER_LOOK = 10
+_PAUSE_PER_LOOK = 30
 
 
-def changes(request: Request, stopped: Callable[[], bool]) -> Iterator[None]:
-    """Yields at once, then after each change, also one made while the caller was busy.
+@dataclass(frozen=True)
+class Outcome:
+    """There is a site only if `kbpublic build` would write one."""
 
-    It polls, because network drives and folders shared with a container send no events.
-    """
-    seen: object = None
+    verdict: Review | KbError | OSError
+    site: BuiltSite | None = None
+    is_news: bool = False
+
+
+def follow(
+    request: Request,
+    stage: Stage,
+    review: Callable[[], Review],
+    starting: Callable[[set[str]], None],
+    stopped: Callable[[], bool],
+) -> Iterator[Outcome]:
+    """Yields the first outcome and that of each change, whose paths `starting` is told first."""
+    inputs = Inputs(request)
+    due, has_garbage = 0.0, False
+    with closing(Events(inputs.concerns, stage.wake)) as events:
+        while not stopped():
+            is_idle = not stage.wake.wait(max(0, due - time.monotonic()))
+            stage.wake.clear()
+            changed = inputs.look_at(events.take())
+            if not changed and (stage.admit() or time.monotonic() >= due):
+                started = time.monotonic()
+                changed = inputs.look()
+                pause = _PAUSE_PER_LOOK * (time.monotonic() - started)
+                due = time.monotonic() + min(max(pause, _SHORTEST_PAUSE), _LONGEST_PAUSE)
+            if changed:
+                starting(changed)
+                yield _settle(stage, review, inputs, events, stopped)
+                events.watch(inputs.to_watch())
+                due, has_garbage = time.monotonic() + _SHORTEST_PAUSE, True
+            elif not stage.answer_admitted() and is_idle and has_garbage:
+                _collect_garbage()
+                has_garbage = False
+
+
+def _settle(
+    stage: Stage,
+    review: Callable[[], Review],
+    inputs: Inputs,
+    events: Events,
+    stopped: Callable[[], bool],
+) -> Outcome:
+    """Reviews until the files have held still for a whole review, and shows the result."""
+    is_repeat = False
     while not stopped():
-        started = time.monotonic()
-        state = _state(request)
-        if state != seen:
-            seen = state
-            yield
-        else:
-            pause = _PAUSE_PER_LOOK * (time.monotonic() - started)
-            time.sleep(min(max(pause, _SHORTEST_PAUSE), _LONGEST_PAUSE))
+        outcome = _build(stage, review)
+        events.take()
+        stage.admit()
+        if inputs.look():
+            is_repeat = False
+        elif is_repeat or (
+            isinstance(outcome.verdict, Review) and inputs.knows_all_of(outcome.verdict.canons)
+        ):
+            is_news = stage.show(outcome.site)
+            stage.answer_admitted()
+            return Outcome(outcome.verdict, outcome.site, is_news)
+        else:  # A file that came and went between the looks may be the cause.
+            is_repeat = True
+    raise KeyboardInterrupt
 
 
-def _state(request: Request) -> object:
-    """An error is a state too: its end is a change."""
+def _build(stage: Stage, review: Callable[[], Review]) -> Outcome:
     try:
-        config, mounts = read_only_mounts(request)
-        folders = [primary_folder(request)[0], *(folder for folder, _ in mounts.values())]
-        if not names_an_organisation(mounts) and (repo := Repo.holding(folders[0])):
-            folders += recall(repo).mounts().values()
+        verdict = review()
+        if verdict.approved is None:
+            return Outcome(verdict)
+        site = stage.build(verdict.approved)
+        verdict = verdict.with_findings(site.findings)
     except (KbError, OSError) as problem:
-        return str(problem)
-    return config, [(folder, _root_state(folder)) for folder in folders]
+        return Outcome(problem)
+    return Outcome(verdict, None if verdict.blocked else site)
 
 
-def _root_state(folder: Path) -> object:
-    source = WorkTree(folder)
-    try:
-        return source.entries, source.ignored, source.repo and source.repo.commit_id("HEAD")
-    except (KbError, OSError) as problem:
-        return str(problem)
+def _collect_garbage() -> None:
+    """What the first collection leaves is mostly libraries, which later ones need not search."""
+    gc.collect()
+    if not gc.get_freeze_count():
+        gc.freeze()

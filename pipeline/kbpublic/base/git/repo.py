@@ -102,6 +102,11 @@ class Repo(Runner):
         pairs = (row.partition("\n") for row in rows)
         return [(key, value if has_value else "true") for key, has_value, value in pairs]
 
+    def setting_files(self) -> set[str]:
+        """Those that hold a setting. A relative name starts at the repository's top."""
+        origins = self._fields("config", "--list", "-z", "--show-origin", "--name-only")[::2]
+        return {origin.removeprefix("file:") for origin in origins if origin.startswith("file:")}
+
     def rewritten(self, url: str) -> str:
         """The address after the `insteadOf` settings."""
         return self._text("ls-remote", "--get-url", "--", url)
