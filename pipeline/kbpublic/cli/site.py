@@ -26,7 +26,8 @@ def site(folder: Path, out: Path, verbose: bool, as_json: bool) -> int:
     if folder.resolve().is_relative_to((out / output.SITE).resolve()):
         raise KbError(f"The site would replace the slice {folder}. Choose another --out.")
     with progress() as step, output.replacing(out, [output.SITE]) as staging:
-        findings = in_reading_order(build_site(folder, staging / output.SITE, step))
+        found = build_site(folder, staging / output.SITE, step, like=out / output.SITE)
+    findings = in_reading_order(found)
     if as_json:
         print_json({"site": str(out / output.SITE), "findings": findings})
     else:
