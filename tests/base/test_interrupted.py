@@ -277,7 +277,7 @@ def test_builds_at_once_take_turns(rebuild, swap, tmp_path, monkeypatch):
 def test_a_busy_worker_ends_with_its_killed_parent(tmp_path):
     script = (
         "import sys; from kbpublic.base import workers\n"
-        "with workers._worker(exec) as run: run([(sys.argv[1],)])"
+        "with workers._worker() as run: run(exec, [(sys.argv[1],)])"
     )
     started = tmp_path / "started"
     job = f"open({str(started)!r}, 'w').close()\nwhile True: pass"

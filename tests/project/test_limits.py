@@ -111,8 +111,8 @@ def test_a_page_reads_alike_in_a_worker_and_deep_in_a_stack():
         (scan, [(page,) for page in pages]),
         (render_page, [("knowledge/adr/001-a.md", page) for page in pages]),
     ):
-        with workers._worker(function) as in_worker:
-            theirs = list(map(pickle.loads, in_worker(jobs)))
+        with workers._worker() as in_worker:
+            theirs = list(map(pickle.loads, in_worker(function, jobs)))
         assert theirs == [with_little_stack(function, *job) for job in jobs]
 
 
