@@ -2,10 +2,12 @@
 
 import os
 import random
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from kbpublic.base.cache import cache_folder
 from previews import Preview
 from random_edits import NAMES, changes, page
 from support import KBPUBLIC, spawn, tree
@@ -22,9 +24,11 @@ def test_the_preview_and_a_warm_build_equal_a_cold_build(canon, org, tmp_path, s
     with Preview(canon, root) as preview, ThreadPoolExecutor() as pool:
         assert preview.ready().file("index.html") == (200, before["index.html"])
         for step, kind in enumerate(changes(chance, canon, org)):
-            out, cache = tmp_path / f"cold{step}", {"KBPUBLIC_CACHE_DIR": f"{tmp_path}/cache{step}"}
+            out, cache = tmp_path / f"cold{step}", tmp_path / f"cache{step}"
+            # The scanner's compiled rules owe nothing to a canon, and take most of a first run.
+            shutil.copytree(cache_folder("secret-rules"), cache / "secret-rules")
             command = [*KBPUBLIC, "build", "--canon", canon.path, root, "--out", out, "--json"]
-            running = pool.submit(spawn, *command, env=cache)
+            running = pool.submit(spawn, *command, env={"KBPUBLIC_CACHE_DIR": str(cache)})
             # Asked at once, and in any order: no answer may be the old site's.
             served = {name: preview.file(name) for name in chance.sample(sorted(ever), len(ever))}
             warm, cold = canon.run("build", root, "--out", canon.out), running.result()
