@@ -9,7 +9,7 @@ import traceback
 import pytest
 
 from kbpublic.base import limits, workers
-from kbpublic.markdown import bounds
+from kbpublic.markdown import bounds, weight
 from kbpublic.markdown.scan import scan
 from kbpublic.site.render import render_page
 from support import KBPUBLIC, Result, prose, require, run
@@ -83,15 +83,40 @@ def test_a_deep_list_does_not_blind_the_cut(canon):
     [
         ("_BLOCK_TOKENS_IN_PAGE", "- a\n" * 100),
         ("_BLOCK_TOKENS_IN_PAGE", "> a|b\n> -|-\n" + "> a|b\n" * 100),
-        ("_MARKS_IN_PAGE", "*a*\n\n" * 15_000),
-        ("_MARKS_IN_BLOCK", "*a* " * 100),
+        ("_MARKS_IN_BLOCK", "*a* " * 15_000),
     ],
-    ids=range(4),
+    ids=range(3),
 )
 def test_markup_past_a_bound_is_shown_as_typed(monkeypatch, bound, source):
     monkeypatch.setattr(bounds, bound, 100)
     pieces = render_page("a.md", f"{source}*last* <script>\n").pieces
     assert "*last* &lt;script&gt;" in "".join(piece for piece in pieces if isinstance(piece, str))
+
+
+def test_formatting_stops_when_the_page_has_no_points_left(monkeypatch):
+    monkeypatch.setattr(weight.Allowance, "of", lambda text: weight.Allowance(2000))
+    page = "word " * 11_000 + "\n\n" + "*a* $b^2$\n\n```python\nimport c\n```\n\n" * 40
+    shown = "".join(map(str, render_page("a.md", page).pieces))
+    assert "<em>a</em>" in shown and "*a* $b^2$" in shown
+    assert "<code>import c\n" in shown and "<math" not in shown
+
+
+def test_a_heavy_page_is_refused_by_name_and_stays_searchable(canon, org):
+    heavy = "zebra\n\n" + (">" * 50 + "a\n\n") * 14_000
+    light = {
+        "code.md": f"```\n{heavy}```\n",
+        "cut.md": f"Text.\n\n<!-- public-cut -->\n{heavy}",
+        "marked.md": f"---\npublic: false\n---\n{heavy}",
+        "personal/zone.md": heavy,
+    }
+    canon.write(light | {"heavy.md": heavy}).git("add", "-A")
+    mount = ("--root", f"org={org.write({'theirs.md': heavy}).path}")
+    for result in (canon.build(*mount, code=1), canon.run("check", "--staged", *mount)):
+        (finding,) = result.findings("unreadable")
+        assert (result.code, finding["path"]) == (1, "knowledge/heavy.md")
+        assert "40,000,000 points" in finding["message"] and "split it" in finding["message"]
+    assert not canon.out.exists()
+    assert canon.run("search", "zebra", *mount).json["returned"] == 6
 
 
 def with_little_stack(function, *args):

@@ -14,6 +14,7 @@ from kbpublic.base.files import walk
 from kbpublic.base.findings import Finding, error, warning
 from kbpublic.base.paths import is_markdown, nfc, on_disk
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
+from kbpublic.markdown.weight import refuse_if_heavy
 
 _OTHER_PEOPLES = ("node_modules", "site-packages")
 _NO_RECORD = "It is named like a record but was not read as one; give it a title and a status."
@@ -62,7 +63,9 @@ def read_folder(folder: Path, legacy_encoding: str | None) -> tuple[dict[str, st
         try:
             if status.st_size > limits.MARKDOWN_BYTES:
                 raise UnreadableError("it is over the limit of 10 MB; split it")
-            pages[path] = decode(Path(on_disk(folder, name)).read_bytes(), legacy_encoding)
+            text = decode(Path(on_disk(folder, name)).read_bytes(), legacy_encoding)
+            refuse_if_heavy(text)
+            pages[path] = text
         except UnreadableError as problem:
             advice = _NOT_UNICODE if isinstance(problem, NotUnicodeError) else problem
             findings.append(error("unreadable", None, path, f"Not read: {advice}.", problem.line))

@@ -3,6 +3,8 @@
 MEGABYTE = 1024 * 1024
 
 MARKDOWN_BYTES = 10 * MEGABYTE
+# What a page may weigh; `markdown/weight.py` counts the points.
+PAGE_POINTS = 40_000_000
 ATTACHMENT_BYTES = 100 * MEGABYTE
 FRONT_MATTER_BYTES = 64 * 1024
 FILES_PER_ROOT = 100_000

@@ -22,6 +22,7 @@ from kbpublic.cut.signs.places import Sign, signs_in_path, signs_in_text
 from kbpublic.cut.text import Text
 from kbpublic.cut.zones import HARD_ZONES, past_language, top_of, zone_of
 from kbpublic.markdown.front_matter import read_front_matter
+from kbpublic.markdown.weight import refuse_if_heavy
 from kbpublic.slice.manifest import is_slice_path
 
 Rule = Callable[[Candidate], Decision | None]
@@ -162,6 +163,12 @@ def in_doubt(file: Candidate, signs: list[Sign], mend: str = "") -> Decision | N
     return replace(withhold(DOUBT, reason, file.path, line), passage=passage)
 
 
+def light_enough(file: Candidate) -> Decision | None:
+    if file.is_page:
+        refuse_if_heavy(file.text[: file.marker])
+    return None
+
+
 def withheld_import(file: Candidate) -> Decision | None:
     imported = file.policy.imported
     if not imported.private:
@@ -205,6 +212,7 @@ CONTENT_RULES: tuple[Rule, ...] = (
     not_opted_in,
     template,
     *WRITERS_RULES,
+    light_enough,
     withheld_import,
     no_marker,
     portable_name,

@@ -5,7 +5,9 @@ The site does the including, so it can show nothing else.
 """
 
 import posixpath
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, partial
 
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import KNOWLEDGE, nfc
@@ -15,6 +17,7 @@ from kbpublic.markdown.mkdocs.snippets import SECTION, Lines, Snippet, snippets_
 from kbpublic.markdown.targets import PathSet
 
 _NOWHERE = "/"
+_Marks = dict[tuple[str, str], int]
 
 
 def included_path(page: str, snippet: Snippet) -> str:
@@ -43,6 +46,7 @@ class Sources:
         self._texts: Mapping[str, tuple[Candidate, Text]] = {
             file.public_path: (file, text) for file, text in shipped if isinstance(text, Text)
         }
+        self._outline = cache(self._read_outline)
 
     def empty(self, file: Candidate, text: Text) -> list[Snippet]:
         snippets = (snippet for snippet in snippets_in(text.content) if snippet.path)
@@ -74,22 +78,28 @@ class Sources:
         if source is None or not (snippet.ranges or snippet.section):
             return source and ""
         file, text = source
-        # What stands below a marker has no say, not even in the count of lines.
-        typed = file.text[: file.marker if file.is_page else None].removesuffix("\n").split("\n")
-        published = range(1, text.content.removesuffix("\n").count("\n") + 2)
+        typed, published, marks = self._outline(file.public_path)
         parts = []
-        for first, last in snippet.ranges or _section(typed, snippet.section):
+        for first, last in snippet.ranges or _section(marks, typed, snippet.section):
             start = first - 1 if first and first > 0 else first
-            asked = range(1, len(typed) + 1)[start:last]
-            if kept := [line for line in published if text.source_line(line) in asked]:
+            asked = range(1, typed + 1)[start:last]
+            place = partial(bisect_left, published, key=text.source_line)
+            if kept := published[place(asked.start) : place(asked.stop)]:
                 parts.append(f"{kept[0]}:{kept[-1]}")
         return f":{','.join(parts)}" if parts else None
 
+    def _read_outline(self, path: str) -> tuple[int, range, _Marks]:
+        """How many lines were typed, the published lines, and the marks of sections."""
+        file, text = self._texts[path]
+        # What stands below a marker has no say, not even in the count of lines.
+        typed = file.text[: file.marker if file.is_page else None].removesuffix("\n").split("\n")
+        marks: _Marks = {}
+        for number, line in enumerate(typed, 1):
+            if mark := SECTION.search(line):
+                marks.setdefault((mark[1], mark[2]), number)
+        return len(typed), range(1, text.content.removesuffix("\n").count("\n") + 2), marks
 
-def _section(lines: list[str], name: str) -> list[Lines]:
-    marks: dict[str, int] = {}
-    for number, line in enumerate(lines, 1):
-        if (mark := SECTION.search(line)) and mark[2] == name:
-            marks.setdefault(mark[1], number)
-    end = marks.get("end", len(lines) + 1)
-    return [(marks["start"] + 1, end - 1)] if "start" in marks else []
+
+def _section(marks: _Marks, lines: int, name: str) -> list[Lines]:
+    start, end = marks.get(("start", name)), marks.get(("end", name), lines + 1)
+    return [(start + 1, end - 1)] if start else []

@@ -14,12 +14,17 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.footnote.index import footnote_ref
 
+from kbpublic.markdown.weight import SHORT_PAGE, Allowance
+
 _MAX_NESTING = 64
 _MAX_BRACKETS = 16
 _BLOCK_TOKENS_IN_PAGE = 1_000_000
-_MARKS_IN_PAGE = 1_000_000
 _MARKS_IN_BLOCK = 50_000
-_MARKS = ("[", "*", "_", "~", "`", "<", "&", "\\", "@", "://", "www.", "$")
+# What each costs, in the points of `weight.py`.
+_MARKS = dict.fromkeys("*_~`&\\$", 25) | {"[": 45, "<": 45, "@": 250, "://": 400, "www.": 250}
+_SIGNS = _MARKS | dict.fromkeys("\n!#%+-:=>]^{}", 10)
+# At each sign, markdown-it may copy the rest of the paragraph.
+_COPIED_FOR_A_POINT = 10_000
 _TOKENS_IN_CELL = 3
 _SPARE = 10_000
 _FOOTNOTE_LABEL = re.compile(r"\[\^[^\] \n]{1,999}+\]")
@@ -54,7 +59,10 @@ def _ends_runaway_block(state: StateBlock, _start: int, _end: int, silent: bool)
     if not silent:
         return False
     if state.parentType == "table":
-        return len(state.tokens) > _BLOCK_TOKENS_IN_PAGE + _TOKENS_IN_CELL * len(state.src)
+        if "typed_cells" not in state.env:
+            state.env["typed_cells"] = state.src.count("|") + 2 * len(state.bMarks)
+        typed: int = state.env["typed_cells"]
+        return len(state.tokens) > _BLOCK_TOKENS_IN_PAGE + _TOKENS_IN_CELL * typed
     asked: int = state.env.get("unmarked_lines", 0) + 1
     state.env["unmarked_lines"] = asked
     return asked > _SPARE + len(state.bMarks)
@@ -89,17 +97,22 @@ def _inline_within_bounds(state: StateCore) -> None:
     if "references" in state.env:
         state.env["references"] = _Definitions(state.env["references"], len(state.src))
     parsed = state.tokens
-    if len(state.src) > _MARKS_IN_BLOCK:
-        parsed, left = [], _MARKS_IN_PAGE
+    if len(state.src) > SHORT_PAGE:
+        parsed, allowance = [], state.env.get("allowance") or Allowance()
         for token in (token for token in state.tokens if token.type == "inline"):
             marks = sum(map(token.content.count, _MARKS))
-            cost = marks + token.content.count("\n")
-            if marks <= _MARKS_IN_BLOCK and cost <= left:
-                left -= cost
+            if marks <= _MARKS_IN_BLOCK and allowance.spend(_inline_points(token.content)):
                 parsed.append(token)
             else:
                 token.children = [Token("text_special", "", 0, content=token.content)]
     rules_core.inline(StateCore(state.src, state.md, state.env, parsed))
+
+
+def _inline_points(text: str) -> int:
+    copying = len(text) // _COPIED_FOR_A_POINT
+    return sum(
+        text.count(sign) * (points + copying) for sign, points in _SIGNS.items() if sign in text
+    )
 
 
 class _Definitions(dict[str, Any]):

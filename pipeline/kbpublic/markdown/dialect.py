@@ -16,6 +16,7 @@ from kbpublic.markdown.front_matter import FrontMatter, read_front_matter
 from kbpublic.markdown.headings import name_headings, split_html_headings
 from kbpublic.markdown.html_tags import ALLOWED_TAGS
 from kbpublic.markdown.parser import new_parser
+from kbpublic.markdown.weight import Allowance
 
 _BLOCK_START = re.compile(r"<!--|</?([a-zA-Z][a-zA-Z0-9-]*)")
 _SIGNS_OF_AN_ADDRESS = ("://", "www.", "@")
@@ -23,14 +24,20 @@ _ADDRESS_END = re.compile(r"\s|~~|~[.,;:!?)]*+(?:\s|\Z)|\Z")
 _TOO_LONG_FOR_A_HOST = re.compile(r"[^\s/?#]{256}")
 
 
-def parse_page(text: str, dialect: str = DEFAULT_DIALECT) -> tuple[FrontMatter, list[Token]]:
-    """A page's front matter and tokens, whatever the page holds."""
+def parse_page(
+    text: str, dialect: str = DEFAULT_DIALECT, allowance: Allowance | None = None
+) -> tuple[FrontMatter, list[Token]]:
+    """A page's front matter and tokens, whatever the page holds. Too heavy a page is one block."""
     try:
         front = read_front_matter(text)
     except UnreadableError:
         # The cut refuses such a page. Anywhere else, it is read as it stands.
         front = FrontMatter()
-    return front, _reader_parser(dialect).parse(text[front.end :])
+    body, allowance = text[front.end :], allowance or Allowance.of(text)
+    if not allowance.left:
+        lines = [0, body.count("\n") + 1]
+        return front, [Token("code_block", "code", 0, map=lines, content=body, block=True)]
+    return front, _reader_parser(dialect).parse(body, {"allowance": allowance})
 
 
 def parse_inline(source: str, dialect: str = DEFAULT_DIALECT) -> list[Token]:

@@ -7,8 +7,6 @@ from dataclasses import replace
 from functools import cache
 from urllib.parse import unquote
 
-from markdown_it.token import Token
-
 from kbpublic.markdown.dialect import parse_page
 from kbpublic.markdown.pointers import with_fragment
 from kbpublic.markdown.targets import PathSet, Target, local_target
@@ -24,7 +22,7 @@ from kbpublic.site.document import (
     Piece,
     RecordMention,
 )
-from kbpublic.site.parts import part_of
+from kbpublic.site.parts import PageParts
 from kbpublic.site.raw_html import escape
 from kbpublic.site.render import render_tokens
 from kbpublic.slice.model import PublicFile
@@ -55,17 +53,17 @@ class _Parts:
         self._documents, self._files = documents, files
         self.pages = PathSet(documents)
         self.read = cache(self._read)
-        self._tokens = cache(self._parse)
+        self._parsed = cache(self._parse)
 
-    def _parse(self, path: str) -> list[Token]:
-        return parse_page(self._files[path].text, self._files[path].dialect)[1]
+    def _parse(self, path: str) -> PageParts:
+        return PageParts(parse_page(self._files[path].text, self._files[path].dialect)[1])
 
     def _read(self, target: Target) -> tuple[list[Piece], int, bool]:
         """Returns the pieces, their size, and whether they draw a diagram."""
         whole = self._documents[target.path]
         pieces, has_diagram = whole.pieces, whole.has_diagram
         if target.fragment:
-            pieces, has_diagram = render_tokens(part_of(self._tokens(target.path), target.fragment))
+            pieces, has_diagram = render_tokens(self._parsed(target.path).named(target.fragment))
         moved = [each for piece in pieces for each in _away_from_home(piece)]
         size = sum(len(str(each)) for each in moved)
         return moved, size, has_diagram
@@ -116,7 +114,7 @@ class _Page:
     def _content(self, typed: Target | None, within: tuple[Target, ...]) -> Iterator[Piece]:
         self._left -= _CHARACTERS_IN_FRAME
         path = typed and self._parts.pages.file(typed.path)
-        if not typed or not path or len(within) > _MAX_DEPTH:
+        if not typed or not path or len(within) > _MAX_DEPTH or self._left < 0:
             return
         target = Target(path, typed.fragment)
         pieces, size, has_diagram = self._parts.read(target)

@@ -9,19 +9,29 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 
+from kbpublic.markdown.weight import Allowance
 from kbpublic.site.raw_html import SLOT_MARK, escape
 
 # Some lexers take quadratic time on data dumps, which nobody reads for their colours.
 _MAX_CHARACTERS = 50_000
 _MAX_LINE = 1_000
+_POINTS_A_CHARACTER = 25
 _RANGE = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
 _MAX_RANGES = 100
 _FORMATTER = HtmlFormatter(nowrap=True)
 
 
+def can_colour(code: str, language: str, allowance: Allowance) -> bool:
+    is_possible = language in _languages() and _is_small(code)
+    return is_possible and allowance.spend(_POINTS_A_CHARACTER * len(code))
+
+
 def code_block(code: str, language: str = "", options: Mapping[str, str] | None = None) -> str:
-    """`options` are a MkDocs fence's: `title`, `hl_lines` and `linenums`."""
-    if language in _languages() and _is_small(code):
+    """`language` has passed `can_colour`.
+
+    `options` are a MkDocs fence's: `title`, `hl_lines` and `linenums`.
+    """
+    if language:
         body = pygments.highlight(code.replace(SLOT_MARK, "\ufffd"), _lexer(language), _FORMATTER)
     else:
         body = escape(code)
@@ -35,11 +45,12 @@ def code_block(code: str, language: str = "", options: Mapping[str, str] | None 
 
 def _with_lines(body: str, marked: str, first_number: str) -> str:
     """Pygments closes its spans at each line's end, so a line can be wrapped."""
-    ranges = [range(int(a), int(b or a) + 1) for a, b in _RANGE.findall(marked)[:_MAX_RANGES]]
+    ranges = [(int(a), int(b or a)) for a, b in _RANGE.findall(marked)[:_MAX_RANGES]]
     first = _RANGE.match(first_number)
     lines = re.findall(r".*\n|.+", body)
+    marked_lines = set[int]().union(*(range(a, min(b, len(lines)) + 1) for a, b in ranges))
     for index, line in enumerate(lines):
-        if any(index + 1 in each for each in ranges):
+        if index + 1 in marked_lines:
             lines[index] = f'<span class="hll">{line}</span>'
         if first:
             number = f"{int(first[1]) + index:>{len(str(int(first[1]) + len(lines) - 1))}} "

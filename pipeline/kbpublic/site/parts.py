@@ -9,15 +9,23 @@ from kbpublic.markdown.block_ids import BLOCK_ANCHOR
 from kbpublic.markdown.headings import anchors_of
 
 
-def part_of(tokens: Sequence[Token], anchor: str) -> list[Token]:
-    """Empty where the page has no such anchor."""
-    wanted = fold(anchor)
-    for index, token in enumerate(tokens):
-        if token.type == BLOCK_ANCHOR and fold(token.meta["anchor"]) == wanted:
-            return _block(tokens, index)
-        if token.type == "heading_open" and wanted in map(fold, anchors_of(token)):
-            return _section(tokens, index)
-    return []
+class PageParts:
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self._tokens = tokens
+        self._places: dict[str, int] = {}
+        for index, token in enumerate(tokens):
+            if token.type == BLOCK_ANCHOR:
+                self._places.setdefault(fold(token.meta["anchor"]), index)
+            for anchor in anchors_of(token) if token.type == "heading_open" else ():
+                self._places.setdefault(fold(anchor), index)
+
+    def named(self, anchor: str) -> list[Token]:
+        """Empty where the page has no such anchor."""
+        index = self._places.get(fold(anchor))
+        if index is None:
+            return []
+        is_block = self._tokens[index].type == BLOCK_ANCHOR
+        return (_block if is_block else _section)(self._tokens, index)
 
 
 def _section(tokens: Sequence[Token], start: int) -> list[Token]:

@@ -14,6 +14,7 @@ from kbpublic.markdown.headings import anchors_of
 from kbpublic.markdown.html_tags import Tag, split_html
 from kbpublic.markdown.scan import without_comments
 from kbpublic.markdown.slugs import page_title, plain_text, top_heading_number
+from kbpublic.markdown.weight import Allowance
 from kbpublic.search.outline import outline_of
 from kbpublic.search.page_index import index_page
 from kbpublic.site.description import describe
@@ -30,7 +31,7 @@ from kbpublic.site.document import (
     Piece,
     TagMention,
 )
-from kbpublic.site.highlight import code_block
+from kbpublic.site.highlight import can_colour, code_block
 from kbpublic.site.html_writer import HtmlWriter
 from kbpublic.site.mathml import mathml
 from kbpublic.site.raw_html import escape
@@ -39,6 +40,8 @@ from kbpublic.site.tags import front_matter_tags, tag_name
 
 # Each tag costs a page of the site.
 _MAX_TAGS = 300
+_FORMULA_POINTS = 200
+_POINTS_IN_FORMULA = 45
 # GitHub's alerts, as Material's admonitions of the nearest colour.
 _ADMONITIONS = {
     "note": "note",
@@ -60,8 +63,9 @@ _FIXED_HTML = {
 
 
 def render_page(path: str, text: str, dialect: str = DEFAULT_DIALECT) -> Document:
-    front, tokens = parse_page(text, dialect)
-    page = _PageRenderer(tokens)
+    allowance = Allowance.of(text)
+    front, tokens = parse_page(text, dialect, allowance)
+    page = _PageRenderer(tokens, allowance)
     pieces, anchors = page.out.finish()
 
     top = None if page.top is None else page.headings[page.top]
@@ -89,7 +93,7 @@ def render_page(path: str, text: str, dialect: str = DEFAULT_DIALECT) -> Documen
 
 def render_tokens(tokens: Sequence[Token]) -> tuple[tuple[Piece, ...], bool]:
     """Returns the pieces of a part of a page, and whether it has a diagram."""
-    part = _PageRenderer(tokens)
+    part = _PageRenderer(tokens, Allowance())
     return part.out.finish()[0], part.has_diagram
 
 
@@ -111,7 +115,8 @@ def _closed_tags(tokens: Sequence[Token]) -> Iterator[str]:
 
 
 class _PageRenderer:
-    def __init__(self, tokens: Sequence[Token]) -> None:
+    def __init__(self, tokens: Sequence[Token], allowance: Allowance) -> None:
+        self._allowance = allowance
         self.out = HtmlWriter(frozenset(_closed_tags(tokens)))
         self.headings: list[Heading] = []
         self.top = top_heading_number(tokens)
@@ -178,10 +183,12 @@ class _PageRenderer:
         elif language == "math":
             self._formula(token.content, code_block(token.content))
         else:
+            language = language if can_colour(token.content, language, self._allowance) else ""
             self.out.write(code_block(token.content, language, token.meta.get("options")))
 
     def _formula(self, latex: str, as_typed: str, display: bool = True) -> None:
-        formula = mathml(latex, display)
+        is_covered = self._allowance.spend(_FORMULA_POINTS + _POINTS_IN_FORMULA * len(latex))
+        formula = mathml(latex, display) if is_covered else None
         self.out.write(Drawing(formula) if formula else as_typed)
 
     def _heading(self, opening: Token, inline: Sequence[Token]) -> None:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Mapping
+from functools import cache
 from urllib.parse import quote
 
 from kbpublic.base.paths import is_markdown
@@ -11,6 +12,7 @@ from kbpublic.markdown.front_matter import body_start
 from kbpublic.markdown.mkdocs.snippets import SCISSORS, SECTION, Snippet, snippets_in
 from kbpublic.markdown.scan import scan
 from kbpublic.markdown.targets import local_target
+from kbpublic.markdown.weight import is_heavy
 from kbpublic.slice.model import PublicFile
 
 # Files that include each other twice over would double at every step.
@@ -24,20 +26,26 @@ def with_snippets(page: PublicFile, files: Mapping[str, PublicFile]) -> str:
     if not DIALECTS[page.dialect].has_snippets or SCISSORS not in page.text:
         return page.text
     lines = _Includer(files).expanded(page.text, (page.path,)).split("\n")
-    return "\n".join(_ESCAPE.sub("", line, count=1) for line in lines if not SECTION.search(line))
+    text = "\n".join(_ESCAPE.sub("", line, count=1) for line in lines if not SECTION.search(line))
+    return page.text if is_heavy(text) else text
 
 
 class _Includer:
     def __init__(self, files: Mapping[str, PublicFile]) -> None:
         self._files = files
         self._snippets_left, self._characters_left = _MAX_SNIPPETS, _MAX_CHARACTERS
+        self._indents_left = _MAX_CHARACTERS
+        self._with_links_from_top = cache(_with_links_from_top)
 
     def expanded(self, text: str, chain: tuple[str, ...]) -> str:
         pieces: list[str] = []
         position = 0
         for snippet in sorted(snippets_in(text), key=lambda snippet: snippet.line):
             pieces.append(text[position : snippet.line[0]])
-            pieces += (f"{snippet.indent}{line}\n" for line in self._lines(snippet, chain))
+            lines = self._lines(snippet, chain)
+            self._indents_left -= len(snippet.indent) * len(lines)
+            if self._indents_left >= 0:
+                pieces += (f"{snippet.indent}{line}\n" for line in lines)
             position = snippet.line[1] + 1
         return "".join([*pieces, text[position:]])
 
@@ -54,7 +62,7 @@ class _Includer:
             return []
         text = file.content.decode("utf-8", "replace").replace("\r\n", "\n")
         if is_markdown(path) and posixpath.dirname(path) != posixpath.dirname(chain[0]):
-            text = _with_links_from_top(file, text)
+            text = self._with_links_from_top(file.path, text, file.dialect)
         if snippet.ranges:
             lines = text.split("\n")
             parts = (lines[max(0, (first or 1) - 1) : last] for first, last in snippet.ranges)
@@ -64,16 +72,19 @@ class _Includer:
         return self.expanded(text, (*chain, path)).removesuffix("\n").split("\n")
 
 
-def _with_links_from_top(file: PublicFile, text: str) -> str:
+def _with_links_from_top(path: str, text: str, dialect: str) -> str:
     """Its links go on leading where the cut found them to."""
-    found = scan(text, file.dialect)
+    found = scan(text, dialect)
     places = [
         (link.span, href) for link in found.links for href in link.hrefs if not link.reference
     ]
     places += [(each.span, each.href) for each in found.definitions if each.href]
     hrefs = {text.rfind(href, *span): href for span, href in places if href[:1] not in "#/"}
-    for start, href in sorted(hrefs.items(), reverse=True):
-        if start != -1 and (target := local_target(file.path, href)):
+    pieces: list[str] = []
+    position = 0
+    for start, href in sorted(hrefs.items()):
+        if start >= position and (target := local_target(path, href)):
             fragment = f"#{quote(target.fragment)}" if target.fragment else ""
-            text = f"{text[:start]}/{quote(target.path)}{fragment}{text[start + len(href) :]}"
-    return text
+            pieces += (text[position:start], f"/{quote(target.path)}{fragment}")
+            position = start + len(href)
+    return "".join([*pieces, text[position:]])
