@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from uuid import uuid4
 
 from benchmarks.large_shapes import SHAPES, Shape
 from kbpublic.base import limits
@@ -44,9 +45,8 @@ def _write_canons(top: Path, page: str, dialect: str, place: str) -> None:
 
 def _measure(top: Path, job: str) -> str:
     command = [sys.executable, "-m", "kbpublic", *_JOBS[job], "--root", f"org={top / 'org'}"]
-    env = os.environ | {"KBPUBLIC_CACHE_DIR": str(top / f"cache-{job}")}
     quiet = subprocess.DEVNULL
-    process = subprocess.Popen(command, cwd=top / "own", env=env, stdout=quiet, stderr=quiet)
+    process = subprocess.Popen(command, cwd=top / "own", stdout=quiet, stderr=quiet)
     _, status, used = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     seconds = used.ru_utime + used.ru_stime
@@ -62,10 +62,13 @@ def main() -> None:
     asked = parser.parse_args()
     for name in asked.shapes or SHAPES:
         shape = SHAPES[name]
-        page = _heaviest(shape) if asked.heaviest else shape.page(limits.MARKDOWN_BYTES)
-        with tempfile.TemporaryDirectory() as folder:
-            _write_canons(Path(folder), page, shape.dialect, asked.place)
-            runs = [_measure(Path(folder), job) for job in asked.job or _JOBS]
+        page = _heaviest(shape) if asked.heaviest else shape.page(limits.MARKDOWN_BYTES - 100)
+        runs = []
+        for job in asked.job or _JOBS:
+            with tempfile.TemporaryDirectory() as folder:
+                # The page is new to the cache, which keeps the secret scanner's compiled rules.
+                _write_canons(Path(folder), f"{page}\n{uuid4()}\n", shape.dialect, asked.place)
+                runs.append(_measure(Path(folder), job))
         print(name, f"{len(page.encode()) / limits.MEGABYTE:.1f} MB", *runs, sep=" | ", flush=True)
 
 

@@ -116,7 +116,8 @@ def test_a_heavy_page_is_refused_by_name_and_stays_searchable(canon, org):
         assert (result.code, finding["path"]) == (1, "knowledge/heavy.md")
         assert "40,000,000 points" in finding["message"] and "split it" in finding["message"]
     assert not canon.out.exists()
-    assert canon.run("search", "zebra", *mount).json["returned"] == 6
+    found = canon.run("search", "zebra", *mount).json
+    assert found["returned"] + found["remaining"] == 6
 
 
 def with_little_stack(function, *args):

@@ -15,6 +15,7 @@ from kbpublic.base.errors import UnreadableError
 from kbpublic.base.paths import fold, is_markdown
 from kbpublic.cut.candidate import Candidate
 from kbpublic.markdown.targets import NOT_PUBLISHED
+from kbpublic.markdown.weight import refuse_if_heavy
 
 
 class RecordLinks:
@@ -56,6 +57,7 @@ class RecordLinks:
         if path not in self._known:
             file = self._pages.get(fold(path)) or self._pages.get(fold(f"{path}.md"))
             try:
+                refuse_if_heavy(file.text if file else "")
                 self._known[path] = bool(file and read_record(file.public_path, file.text))
             except UnreadableError:
                 self._known[path] = in_log

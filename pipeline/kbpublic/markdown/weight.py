@@ -17,6 +17,11 @@ from kbpublic.markdown.mkdocs.snippets import SCISSORS
 SHORT_PAGE = 50_000
 _FOR_FORMATTING = 5_000_000
 _PIECE = 200_000
+TOO_HEAVY = (
+    f"its lines, words and markup are over the limit of {limits.PAGE_POINTS:,} points a "
+    "page; split it, link to its data as an attachment, or list it in "
+    "knowledge/public-kb.ignore"
+)
 
 _CHARACTER = 1
 _WORD = 8
@@ -71,11 +76,7 @@ def is_heavy(text: str) -> bool:
 
 def refuse_if_heavy(text: str) -> None:
     if is_heavy(text):
-        raise UnreadableError(
-            f"its lines, words and markup are over the limit of {limits.PAGE_POINTS:,} points a "
-            "page; split it, link to its data as an attachment, or list it in "
-            "knowledge/public-kb.ignore"
-        )
+        raise UnreadableError(TOO_HEAVY)
 
 
 @dataclass

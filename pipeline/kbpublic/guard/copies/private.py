@@ -20,6 +20,7 @@ from kbpublic.guard.copies.fingerprints import (
     file_fingerprint,
 )
 from kbpublic.guard.copies.matching import find_copies
+from kbpublic.markdown.weight import TOO_HEAVY
 
 
 def private_copies(rule: Rule, scope: Scope) -> Iterator[Finding]:
@@ -68,7 +69,10 @@ def _withheld_pages(scope: Scope) -> dict[str, Fingerprint]:
     kept = [
         file.entry
         for file, made in scope.cut.decisions.items()
-        if file.root == root.id and made.verdict == "withhold" and made.rule != "housekeeping"
+        if file.root == root.id
+        and made.verdict == "withhold"
+        and made.rule != "housekeeping"
+        and made.reason != TOO_HEAVY  # Meant to be public, and slow to read.
     ]
     ignored = [entry for entry in disk.source.entries if entry.path in disk.source.ignored]
     shipping = {file.path for file in scope.files}
