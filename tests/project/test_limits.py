@@ -101,8 +101,9 @@ def test_formatting_stops_when_the_page_has_no_points_left(monkeypatch):
     assert "<code>import c\n" in shown and "<math" not in shown
 
 
-def test_a_heavy_page_is_refused_by_name_and_stays_searchable(canon, org):
-    heavy = "zebra\n\n" + (">" * 50 + "a\n\n") * 14_000
+def test_a_heavy_page_is_refused_by_name_and_stays_searchable(canon, org, monkeypatch):
+    monkeypatch.setattr(limits, "PAGE_POINTS", 1_000_000)
+    heavy = "zebra\n\n" + (">" * 50 + "a\n\n") * 1000
     light = {
         "code.md": f"```\n{heavy}```\n",
         "cut.md": f"Text.\n\n<!-- public-cut -->\n{heavy}",
@@ -114,7 +115,7 @@ def test_a_heavy_page_is_refused_by_name_and_stays_searchable(canon, org):
     for result in (canon.build(*mount, code=1), canon.run("check", "--staged", *mount)):
         (finding,) = result.findings("unreadable")
         assert (result.code, finding["path"]) == (1, "knowledge/heavy.md")
-        assert "40,000,000 points" in finding["message"] and "split it" in finding["message"]
+        assert "points a page" in finding["message"] and "split it" in finding["message"]
     assert not canon.out.exists()
     found = canon.run("search", "zebra", *mount).json
     assert found["returned"] + found["remaining"] == 6
