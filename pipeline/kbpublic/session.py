@@ -105,13 +105,21 @@ class Session:
         audience: str = PUBLIC,
         addressee: str | None = None,
         include: PathLike | None = None,
+        for_site: bool = False,
     ) -> Review:
-        """Reads the canons afresh. With `strict`, warnings block too."""
+        """Reads the canons afresh. With `strict`, warnings block too.
+
+        With `for_site`, other cores parse the pages for a site while the guard runs.
+        """
         warm_up()
         pure.next_round()
         canons = self.canons().for_audience(audience, addressee)
         progress("Cutting")
         result = with_clean_old_names(canons, cut(canons))
+        if for_site:
+            from kbpublic.site.assemble import begin_rendering
+
+            begin_rendering(result.public)
         progress("Checking for leaks")
         findings = guard(canons, result, org_zone)
         review = Review(findings, strict, canons, result)

@@ -7,14 +7,16 @@ change it. A round is one review with what is built from it; memory holds the la
 import atexit
 import pickle
 import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import wraps
+from itertools import compress
 from typing import Any, TypeVar, TypeVarTuple, cast
 
 from kbpublic.base import cache
 from kbpublic.base.workers import Job, Task, dismiss_workers
 
 Result = TypeVar("Result")
+Item = TypeVar("Item")
 Arguments = TypeVarTuple("Arguments")
 
 _MOST_UNSAVED_BYTES = 8_000_000
@@ -24,8 +26,8 @@ _ABSENT: Any = object()
 class _Results:
     """Of one function."""
 
-    def __init__(self, function: Callable[..., object]) -> None:
-        self.function, self.part = function, f"{function.__module__}.{function.__qualname__}"
+    def __init__(self, part: str) -> None:
+        self.part = part
         self.recent: dict[Hashable, Any] = {}
         self.older: dict[Hashable, Any] = {}
         self.begun: list[Task] = []
@@ -40,31 +42,30 @@ class _Results:
             self.recent[key] = found
         return found
 
-    def begin(self, jobs: Sequence[Job]) -> None:
-        """Loads what memory lacks, and starts on what the cache lacks too."""
+    def load(self, jobs: Sequence[Job]) -> list[Job]:
+        """Loads what memory lacks. Returns the jobs that the cache lacks too, unless begun."""
         begun = {job for task in self.begun for job in task.jobs}
-        keys = {
-            job: cache.key_of(job)
-            for job in jobs
-            if self.recall(job) is _ABSENT and job not in begun
-        }
-        if not keys:
-            return
-        self._reader = self._reader or cache.Reader(self.part)
-        found = self._reader.load(keys.values())
-        self._used.update(found)
-        self.recent.update((j, pickle.loads(found.pop(k))) for j, k in keys.items() if k in found)
-        if missing := [job for job in keys if job not in self.recent]:
-            self.begun.append(Task(self.function, missing))
+        keys = {job: _key(job) for job in jobs if self.recall(job) is _ABSENT and job not in begun}
+        if keys:
+            self._reader = self._reader or cache.Reader(self.part)
+            found = self._reader.load(keys.values())
+            self._used.update(found)
+            self.recent.update(
+                (job, pickle.loads(found.pop(key))) for job, key in keys.items() if key in found
+            )
+        return [job for job in keys if job not in self.recent]
 
     def finish(self) -> None:
         while self.begun:
             task = self.begun.pop(0)
-            for job, value in zip(task.jobs, task.results(), strict=True):
-                self.recent[job] = pickle.loads(value)
-                self._unsaved[key := cache.key_of(job)] = value
-                self._used.add(key)
-                self._unsaved_bytes += len(value)
+            for job, pickled in zip(task.jobs, task.results(), strict=True):
+                self.keep(job, pickle.loads(pickled), pickled)
+
+    def keep(self, job: Job, value: object, pickled: bytes) -> None:
+        self.recent[job] = value
+        self._unsaved[key := _key(job)] = pickled
+        self._used.add(key)
+        self._unsaved_bytes += len(pickled)
         if self._unsaved_bytes > _MOST_UNSAVED_BYTES:
             self.save()
 
@@ -77,20 +78,50 @@ class _Results:
 
 
 _lock = threading.RLock()
-_all: dict[Callable[..., object], _Results] = {}
+_all: dict[Callable[..., object] | str, _Results] = {}
 
 
-def _results_of(function: Callable[..., object]) -> _Results:
-    return _all.get(function) or _all.setdefault(function, _Results(function))
+def _results_of(owner: Callable[..., object] | str) -> _Results:
+    if owner not in _all:
+        part = owner if isinstance(owner, str) else f"{owner.__module__}.{owner.__qualname__}"
+        _all.setdefault(owner, _Results(part))
+    return _all[owner]
 
 
 def cached_map(function: Callable[..., Result], jobs: Sequence[Job]) -> list[Result]:
     """Returns `function(*job)` for each job. Many are computed on several cores."""
     with _lock:
-        results = _results_of(function)
-        results.begin(jobs)
-        results.finish()
+        begin(function, jobs)
+        (results := _results_of(function)).finish()
         return [results.recent[job] for job in jobs]
+
+
+def cached_under(
+    part: str, jobs: Sequence[Job], compute: Callable[[list[Job]], Iterable[Result]]
+) -> list[Result]:
+    """For results that need more than text to compute. A job must name all that its result reads.
+
+    `compute` is given the jobs that have no result yet.
+    """
+    with _lock:
+        results = _results_of(part)
+        if missing := results.load(jobs):
+            for job, value in zip(missing, compute(missing), strict=True):
+                results.keep(job, value, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
+        return [results.recent[job] for job in jobs]
+
+
+def sift(
+    part: str,
+    items: Iterable[Item],
+    job_of: Callable[[Item], Job],
+    test: Callable[[list[Item]], Iterable[bool]],
+) -> list[Item]:
+    """Keeps the items that a test is true of. Only its answer is cached, and nothing it found."""
+    jobs = {item: job_of(item) for item in items}
+    by_job = {job: item for item, job in jobs.items()}
+    answers = cached_under(part, [*jobs.values()], lambda new: test([by_job[job] for job in new]))
+    return list(compress(jobs, answers))
 
 
 def cached_call(function: Callable[..., Result], *job: str) -> Result:
@@ -101,7 +132,9 @@ def cached_call(function: Callable[..., Result], *job: str) -> Result:
 def begin(function: Callable[..., object], jobs: Sequence[Job]) -> None:
     """Lets other cores start on results that will soon be asked for."""
     with _lock:
-        _results_of(function).begin(jobs)
+        results = _results_of(function)
+        if missing := results.load(jobs):
+            results.begun.append(Task(function, missing))
 
 
 def in_memory(function: Callable[[*Arguments], Result]) -> Callable[[*Arguments], Result]:
@@ -115,6 +148,24 @@ def in_memory(function: Callable[[*Arguments], Result]) -> Callable[[*Arguments]
         return cast(Result, found)
 
     return recalling
+
+
+def recalled(part: str, key: Hashable, compute: Callable[[], Result]) -> Result:
+    """As `in_memory`, under a key that names all that the result reads."""
+    results = _results_of(part)
+    if (found := results.recall(key)) is _ABSENT:
+        found = results.recent[key] = compute()
+    return cast(Result, found)
+
+
+@in_memory
+def digest_of(text: str) -> str:
+    return cache.key_of([text]).hex()
+
+
+def _key(job: Job) -> bytes:
+    """A page is the argument of many functions, and is hashed once. No short text is a digest."""
+    return cache.key_of([digest_of(text) if len(text) >= 64 else text for text in job])
 
 
 def next_round() -> None:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from kbpublic.base.decoding import decode_file
 from kbpublic.base.errors import KbError
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, expand_home, on_disk
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, expand_home, is_markdown, on_disk
+from kbpublic.base.pure import recalled
 from kbpublic.base.reading import readable_text
 from kbpublic.canon.config import Config, read_config, root_id
 from kbpublic.canon.layout import LAYOUT_FILE, holds_a_canon, names_a_layout
@@ -98,6 +99,12 @@ class Root:
 
     def content(self, entry: Entry) -> str | bytes:
         """A text file as text, any other as it is. Damaged text is an error."""
+        if is_markdown(entry.path) and entry.kind == "file":
+            key = (self.source.stamps_hold_in, entry.name, entry.stamp, self.encoding)
+            return recalled("pages' texts", key, lambda: self._decoded(entry))
+        return self._decoded(entry)
+
+    def _decoded(self, entry: Entry) -> str | bytes:
         return decode_file(entry.path, self.source.read(entry), self.encoding)
 
     def readable_text(self, path: str, data: bytes) -> str | None:

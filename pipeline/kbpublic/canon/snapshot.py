@@ -103,6 +103,10 @@ class Snapshot(Source):
         """None, so a file that was added by force is judged as if it shipped."""
         return frozenset()
 
+    @property
+    def stamps_hold_in(self) -> str:
+        return "git"
+
     def gitignored(self, paths: Iterable[str]) -> set[str]:
         names = {self._prefix + self.layout.name(path): path for path in paths}
         files = {

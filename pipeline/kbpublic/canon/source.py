@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kbpublic.base import limits
+from kbpublic.base.cache import key_of
 from kbpublic.base.decoding import decode
 from kbpublic.base.errors import ControlFileError, KbError, UnreadableError
 from kbpublic.base.files import Kind
@@ -49,6 +50,24 @@ class Source(ABC):
 
     @abstractmethod
     def _bytes(self, entry: Entry) -> bytes: ...
+
+    @property
+    def stamps_hold_in(self) -> str:
+        """Names the sources in which an entry's stamp means the same content."""
+        return self.label
+
+    @cached_property
+    def stamp(self) -> str:
+        """Changes with all that a cut can read here: the files, git's rules and the history."""
+        history = self.history()
+        about = (self.label, self.layout, sorted(self.ignored), self._ignore_rules())
+        past = history and (history.head, history.repo.is_shallow())
+        files = "\0".join([f"{e.name}\0{e.kind}\0{e.stamp}" for e in self.entries])
+        return key_of([ascii((about, past)), files]).hex()
+
+    def _ignore_rules(self) -> Mapping[str, bytes]:
+        """The `.gitignore` files, where the entries do not hold them all."""
+        return {}
 
     def dates(self) -> Mapping[str, str]:
         """The day of each path's last commit, where that is known."""

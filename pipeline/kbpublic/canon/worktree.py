@@ -53,7 +53,7 @@ class WorkTree(Source):
     def ignored(self) -> frozenset[str]:
         """Also outside git: a downloaded copy keeps its `.gitignore` files, and they count."""
         names = [entry.name for entry in self.entries]
-        found = self._ignored_by(self._gitignores(), names)
+        found = self._ignored_by(self._ignore_rules(), names)
         if self.repo:
             found.update(self.repo.ignored(names, tracked_too=True))
         return frozenset(map(self.layout.path, found))
@@ -70,7 +70,7 @@ class WorkTree(Source):
 
     def gitignored(self, paths: Iterable[str]) -> set[str]:
         names = {self.layout.name(path): path for path in paths}
-        return {names[name] for name in self._ignored_by(self._gitignores(), list(names))}
+        return {names[name] for name in self._ignored_by(self._ignore_rules(), list(names))}
 
     def ignored_only_here(self) -> set[str]:
         if not self.repo or not self.ignored:
@@ -124,7 +124,7 @@ class WorkTree(Source):
     def _top(self) -> Path:
         return (self.repo and top_of(self.folder)) or self.folder
 
-    def _gitignores(self) -> dict[str, bytes]:
+    def _ignore_rules(self) -> dict[str, bytes]:
         """Those above the canon and in it, by their names from the repository's top."""
         prefix = prefix_of(self.folder, self._top)
         names = [GITIGNORE, *(f"{folder}/{GITIGNORE}" for folder in parents(prefix))]

@@ -18,6 +18,8 @@ _COMMANDS = (
     "build cut site explain roots check accept hook adr search diff publish retract"
     " status serve init mcp fingerprints import export"
 )
+# These would wait for the secret scanner, so it loads while their modules do.
+_QUICK_GUARDS = ("build", "cut", "check")
 # Those whose module and function have other names.
 _PLACES = {"cut": ("build", "cut"), "import": ("importing", "importing")}
 
@@ -25,6 +27,15 @@ _PLACES = {"cut": ("build", "cut"), "import": ("importing", "importing")}
 class _LazyCommands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return _COMMANDS.split()
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] in _QUICK_GUARDS and not {"-h", "--help"} & set(args):
+            from kbpublic.guard.detectors.secrets.kingfisher import warm_up
+
+            warm_up()
+        return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):

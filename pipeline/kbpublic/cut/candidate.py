@@ -1,18 +1,24 @@
 """One file of one root, and what the cut decides about it."""
 
 import posixpath
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from kbpublic.base.documents import is_document
+from kbpublic.base.errors import UnreadableError
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, SITE_FOLDER, is_markdown, suffix
+from kbpublic.base.pure import cached_call, cached_map
 from kbpublic.canon.source import FRONT_FILES, Entry
 from kbpublic.cut import formats
+from kbpublic.cut.flags import withholding_flag
 from kbpublic.cut.mark import Marks, find_marks
 from kbpublic.cut.marker import find_marker
+from kbpublic.cut.page_facts import PageFacts, page_facts
 from kbpublic.cut.policy import Policy
-from kbpublic.cut.signs.places import ban_further_down
+from kbpublic.cut.signs.places import Sign, signs_in_text
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 
 
@@ -83,9 +89,7 @@ class Candidate:
 
     @cached_property
     def marker(self) -> int | None:
-        marker = find_marker(self._written)
-        ban = ban_further_down(self.text[:marker]) if self.is_page else None
-        return marker if ban is None else ban
+        return self._facts.marker if self.is_page else find_marker(self._written)
 
     @property
     def marker_line(self) -> int | None:
@@ -106,7 +110,28 @@ class Candidate:
 
     @cached_property
     def marks(self) -> Marks:
-        return find_marks(self.writing)
+        return self._facts.marks if self._is_plain_page else find_marks(self.writing)
+
+    @property
+    def signs(self) -> tuple[Sign, ...]:
+        if self._is_plain_page:
+            return self._facts.signs
+        return signs_in_text(self.writing, self.has_flags)
+
+    @property
+    def flag(self) -> tuple[str, int] | None:
+        """The key that withholds it, and its line."""
+        may_have = self._facts.may_have_flag if self._is_plain_page else self.has_flags
+        return withholding_flag(self.writing) if may_have else None
+
+    @cached_property
+    def _facts(self) -> PageFacts:
+        return cached_call(page_facts, self.text)
+
+    @property
+    def _is_plain_page(self) -> bool:
+        """Whether its `writing` is the text above its marker, as it was typed."""
+        return self.is_page and not self.policy.audience.contours
 
     @cached_property
     def _passages(self) -> list[str]:
@@ -125,3 +150,12 @@ def candidates(policy: Policy) -> list[Candidate]:
         for entry in policy.root.source.entries
         if entry.path.startswith(KNOWLEDGE) or entry.path in extras
     ]
+
+
+def read_ahead(pages: Iterable[Candidate]) -> None:
+    """Takes the facts of many pages at once, from the cache or on several cores."""
+    texts = []
+    for page in pages:
+        with suppress(UnreadableError):  # The rules meet it again.
+            texts.append((page.text,))
+    cached_map(page_facts, texts)

@@ -3,8 +3,11 @@
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from hashlib import sha256
 
+from kbpublic.base.cache import name_for
 from kbpublic.base.errors import UnreadableError
+from kbpublic.base.pure import cached_under, digest_of
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE, read_settings
 from kbpublic.canon.typed_paths import locate_file
@@ -56,14 +59,25 @@ class RootAlone:
         self._config = canons.config
         self._attachments = attachments
 
-    def would_ship_as(self, other: Candidate) -> bool:
-        """Whether it has the very file that passed the cut in another root."""
+    def would_ship_as(self, others: Collection[Candidate]) -> set[Candidate]:
+        """Of files that passed the cut in another root, those that it has too, to the letter."""
+        asked = None if self._attachments is None else sorted(self._attachments)
+        state = name_for(self._root.source.stamp, self._root.id, self._root.path, asked)
+        digests = cached_under(
+            "twins",
+            [(state, other.path) for other in others],
+            lambda jobs: (self._digest_if_open(path) for _, path in jobs),
+        )
+        pairs = zip(others, digests, strict=True)
+        return {other for other, digest in pairs if digest and digest == _digest(other.content)}
+
+    def _digest_if_open(self, path: str) -> str | None:
         # Equal text has equal marks and front matter.
-        file = self._passing(other.path, (rules.no_marker,))
+        file = self._passing(path, (rules.no_marker,))
         try:
-            return file is not None and file.content == other.content
+            return _digest(file.content) if file else None
         except UnreadableError:
-            return False
+            return None
 
     def would_ship_whole(self, path: str) -> bool:
         file = self._passing(path, rules.CONTENT_RULES)
@@ -105,6 +119,12 @@ class RootAlone:
     def _referenced(self) -> set[str]:
         result = cut_around(self._canons, self._attachments)
         return {shipped.file.path for shipped in result.shipped.values()}
+
+
+def _digest(content: str | bytes) -> str:
+    return (
+        digest_of(content) if isinstance(content, str) else f"bytes {sha256(content).hexdigest()}"
+    )
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,10 @@ from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.source import Entry
 from kbpublic.cut.candidate import Candidate, Decision, withhold
 from kbpublic.cut.contour_map import scope_of
-from kbpublic.cut.flags import has_permission, withholding_flag
+from kbpublic.cut.flags import has_permission
 from kbpublic.cut.opt_in import DOUBT, doubt_hash, not_opted_in
 from kbpublic.cut.patterns import Pattern
-from kbpublic.cut.signs.places import Sign, signs_in_path, signs_in_text
+from kbpublic.cut.signs.places import Sign, signs_in_path
 from kbpublic.cut.text import Text
 from kbpublic.cut.zones import HARD_ZONES, past_language, top_of, zone_of
 from kbpublic.markdown.front_matter import read_front_matter
@@ -122,7 +122,7 @@ def mark(file: Candidate) -> Decision | None:
 
 
 def front_matter(file: Candidate) -> Decision | None:
-    if file.has_flags and (flag := withholding_flag(file.writing)):
+    if flag := file.flag:
         key, line = flag
         return withhold(
             "front-matter", f"`{key}` in its front matter withholds it", file.path, line
@@ -131,7 +131,7 @@ def front_matter(file: Candidate) -> Decision | None:
 
 
 def doubt(file: Candidate) -> Decision | None:
-    signs = [*signs_in_path(file.path), *signs_in_text(file.writing, file.has_flags)]
+    signs = [*signs_in_path(file.path), *file.signs]
     plain = past_language(file.path, file.policy.languages, guessing=True)
     closed = plain != file.path and file.policy.closed_zone(plain)
     if closed and not zone_of(past_language(file.path, file.policy.languages)):

@@ -12,7 +12,7 @@ from kbpublic.base.paths import fold
 from kbpublic.canon.resolver import Canons
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.cut import attachments
-from kbpublic.cut.candidate import Candidate, Decision, candidates, withhold
+from kbpublic.cut.candidate import Candidate, Decision, candidates, read_ahead, withhold
 from kbpublic.cut.cleaning import cleaned
 from kbpublic.cut.design import cut_design, design_files
 from kbpublic.cut.doubts import comment_doubts, doubts
@@ -146,6 +146,8 @@ class _Cutter:
                 self.decisions[file] = decision
 
     def _read_pages(self) -> None:
+        if not self.policies[0].is_opt_in:  # There, most pages are never judged.
+            read_ahead(f for f in self.files if f.is_page and f not in self.decisions)
         for file in self.files:
             if file.is_page and file not in self.decisions and self._admit(file):
                 self.decisions[file] = as_page(file)

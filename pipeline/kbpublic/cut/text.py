@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from kbpublic.base.errors import UnreadableError
-from kbpublic.base.pure import cached_map
+from kbpublic.base.pure import cached_call, cached_map
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.scan import Scan, Span, line_starts, scan
 
@@ -36,7 +36,7 @@ class Text:
 
     @cached_property
     def scan(self) -> Scan:
-        return self.known_scan or scan(self.content, self.dialect)
+        return self.known_scan or cached_call(scan, self.content, self.dialect)
 
     @cached_property
     def _line_starts(self) -> list[int]:

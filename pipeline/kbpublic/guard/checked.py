@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from kbpublic.base.errors import UnreadableError
+from kbpublic.base.pure import digest_of
 from kbpublic.base.reading import Extracted, extract_text
 from kbpublic.canon.resolver import Root
 from kbpublic.canon.source import Entry
@@ -54,10 +55,15 @@ class CheckedFile:
         return words_of(self.text)
 
     @cached_property
+    def key(self) -> str:
+        """Names its content, for the cache."""
+        return self.fingerprint.key if self.is_binary else digest_of(self.text)
+
+    @cached_property
     def fingerprint(self) -> Fingerprint:
         if isinstance(self.content, bytes):
             return binary_fingerprint(self.content, self._inside)
-        return fingerprint(self.text, self.words)
+        return fingerprint(self.text)
 
     def line_at(self, offset: int) -> int | None:
         return self.content.line_at(offset) if isinstance(self.content, Text) else None

@@ -36,7 +36,13 @@ def build_into(
 ) -> Review:
     """Writes nothing if the review is blocked. `extras` may hold the site and the zip."""
     _check_place(out, session.canons())
-    review = session.review(strict=strict, progress=progress, audience=audience, include=include)
+    review = session.review(
+        strict=strict,
+        progress=progress,
+        audience=audience,
+        include=include,
+        for_site=output.SITE in extras,
+    )
     if review.approved is None:
         return review
     names = output.EVERYTHING if audience == PUBLIC else output.OF_GROUP

@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, nfc
+from kbpublic.base.pure import in_memory
 from kbpublic.cut import flags
 from kbpublic.cut.mark import top_lines
 from kbpublic.cut.marker import find_bans
@@ -49,7 +50,12 @@ class Line:
     like_front_matter: bool
 
 
-def signs_in_path(path: str) -> Iterator[Sign]:
+@in_memory
+def signs_in_path(path: str) -> tuple[Sign, ...]:
+    return tuple(_path_signs(path))
+
+
+def _path_signs(path: str) -> Iterator[Sign]:
     *folders, name = path.removeprefix(SITE_FOLDER).removeprefix(KNOWLEDGE).split("/")
     if any(map(_names_private, (*folders, posixpath.splitext(name)[0]))):
         yield Sign("its name, or its folder's, says that it is private")
@@ -74,7 +80,6 @@ def ban_further_down(text: str) -> int | None:
     return None
 
 
-@lru_cache(maxsize=4096)  # The hook cuts the same pages before and after a change.
 def _signs(top: tuple[Line, ...], with_fields: bool) -> tuple[Sign, ...]:
     phrases = likely_phrases("\n".join(line.text for line in top))
     signs = []

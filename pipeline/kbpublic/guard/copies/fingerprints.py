@@ -3,12 +3,16 @@
 import hashlib
 import pickle
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 
 from kbpublic.base import cache
 from kbpublic.base.errors import UnreadableError
+from kbpublic.base.paths import is_markdown
+from kbpublic.base.pure import cached_call, cached_map, recalled
 from kbpublic.base.reading import Extracted, extract_text, readings
 from kbpublic.canon.resolver import Root
 from kbpublic.canon.source import Entry
@@ -39,6 +43,16 @@ class Fingerprint:
     def numbers(self) -> tuple[Sequence[int], ...]:
         return self.shingles, self.pairs, self.literals, self.names
 
+    @cached_property
+    def key(self) -> str:
+        """Equal for fingerprints that compare alike."""
+        whole = hashlib.sha256(
+            ascii((self.digest, self.readings, *map(len, self.numbers))).encode()
+        )
+        for numbers in self.numbers:
+            whole.update(numbers if isinstance(numbers, array) else array("q", numbers))
+        return whole.hexdigest()
+
     @property
     def tokens(self) -> set[Token]:
         return set[Token](filter(None, [self.digest])).union(*self.numbers)
@@ -60,6 +74,16 @@ def binary_fingerprint(data: bytes, inside: Extracted) -> Fingerprint:
 
 
 def fingerprint(content: str, words: list[str] | None = None) -> Fingerprint:
+    """`words` are the text's, where the caller has them."""
+    return cached_call(_of_text, content) if words is None else _of_text(content, words)
+
+
+def fingerprint_ahead(texts: Iterable[str]) -> None:
+    """Takes many at once, from the cache or on several cores."""
+    cached_map(_of_text, [(text,) for text in texts])
+
+
+def _of_text(content: str, words: list[str] | None = None) -> Fingerprint:
     words = words_of(content) if words is None else words
     whole = " ".join(words) if len(words) >= SHINGLE else "".join(content.split())
     is_trivial = len(words) < SHINGLE and len(whole) < _SHORTEST_COMPARED
@@ -73,10 +97,11 @@ def fingerprint(content: str, words: list[str] | None = None) -> Fingerprint:
 
 
 def root_fingerprints(root: Root) -> dict[str, Fingerprint]:
-    entries = root.source.entries
-    return cached_fingerprints(
-        root, entries, lambda e, read: file_fingerprint(e.path, read), "whole"
-    )
+    return cached_fingerprints(root, root.source.entries, _whole, "whole")
+
+
+def _whole(entry: Entry, content: str | bytes) -> Fingerprint:
+    return file_fingerprint(entry.path, content)
 
 
 def cached_fingerprints(
@@ -84,14 +109,14 @@ def cached_fingerprints(
 ) -> dict[str, Fingerprint]:
     # One value for the whole root: the hook loads it faster than one for each file.
     name = cache.key_of(map(str, (root.path, type(root.source).__name__, root.encoding, purpose)))
-    stored = cache.load("fingerprints", [name])
-    known = pickle.loads(stored[name]) if stored else {}
+    known = recalled("roots' fingerprints", name, lambda: _load(name))
+    files = [entry for entry in entries if entry.kind != "symlink"]
+    if extract is _whole:
+        fingerprint_ahead(_pages(root, (e for e in files if (e.path, e.stamp) not in known)))
     current: dict[tuple[str, str], Fingerprint] = {}
     unread: dict[str, Fingerprint] = {}
-    for entry in entries:
+    for entry in files:
         key = (entry.path, entry.stamp)
-        if entry.kind == "symlink":
-            continue
         try:
             found = known.get(key) or _of_all_readings(root, entry, extract)
         except UnreadableError as problem:
@@ -102,7 +127,21 @@ def cached_fingerprints(
             current[key] = found
     if current.keys() != known.keys():
         cache.store("fingerprints", {name: pickle.dumps(current)}, [name])
+        known.clear()
+        known.update(current)
     return {path: found for (path, _), found in current.items()} | unread
+
+
+def _load(name: bytes) -> dict[tuple[str, str], Fingerprint]:
+    stored = cache.load("fingerprints", [name])
+    return dict(pickle.loads(stored[name])) if stored else {}
+
+
+def _pages(root: Root, entries: Iterable[Entry]) -> Iterator[str]:
+    for entry in entries:
+        with suppress(UnreadableError):
+            if is_markdown(entry.path) and isinstance(text := root.content(entry), str):
+                yield text
 
 
 def _of_all_readings(root: Root, entry: Entry, extract: Extract) -> Fingerprint:

@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import chain, pairwise
 
+from kbpublic.base.cache import name_for
 from kbpublic.base.documents import is_document
+from kbpublic.base.pure import sift
 from kbpublic.guard.checked import CheckedFile
 from kbpublic.guard.copies.alignment import Anchor, alignments
-from kbpublic.guard.copies.fingerprints import Fingerprint, Token
+from kbpublic.guard.copies.fingerprints import Fingerprint, Token, fingerprint_ahead
 from kbpublic.guard.copies.words import SHINGLE
 
 RUN_WORDS = 25
@@ -34,6 +37,12 @@ class Exempt:
 
     shingles: set[int] = field(default_factory=set)
     digests: set[str | None] = field(default_factory=set)
+
+    @property
+    def key(self) -> str:
+        if not self.shingles and not self.digests:
+            return ""
+        return name_for(sorted(self.shingles), sorted(map(str, self.digests)))
 
     def add(self, found: Fingerprint) -> None:
         self.shingles.update(*found.numbers)
@@ -73,15 +82,28 @@ def find_copies(
     """`exempt` gives text that is never a copy. It is costly, so it is asked only on a match.
 
     `closely` also looks for edited passages, addresses and code in what the shingles leave.
+    What one file matches never depends on the other files.
     """
-    index = _Index(files, sources, is_old_version)
-    close = _CloseIndex(files, sources if closely else {}, is_old_version)
-    matching = [
-        file
-        for file, own in files.items()
-        if index.copies(file, own) or close.copies(file, own, [])
-    ]
-    for found in exempt() if matching else ():
+    if not files or not sources:
+        return []
+    # Documents are kept as exports and drafts of one text, which does not make it common.
+    old = {path for path in sources if is_document(path) or is_old_version(path)}
+
+    @cache
+    def indexes(*some: CheckedFile) -> tuple[_Index, _CloseIndex]:
+        fingerprint_ahead(file.text for file in some if not file.is_binary)
+        ours = {file: files[file] for file in some}
+        return _Index(ours, sources, old), _CloseIndex(ours, sources if closely else {}, old)
+
+    def match(some: list[CheckedFile]) -> list[bool]:
+        index, close = indexes(*some)
+        return [bool(index.copies(f, files[f]) or close.copies(f, files[f], [])) for f in some]
+
+    given = name_for(closely, sorted(old), [(path, each.key) for path, each in sources.items()])
+    if not (matching := sift("copies", files, lambda f: (given, f.key, files[f].key), match)):
+        return []
+    index, close = indexes(*matching)
+    for found in exempt():
         index.forget(found)
         close.forget(found)
     exact = {file: index.copies(file, files[file]) for file in matching}
@@ -111,24 +133,17 @@ class _Index:
         self,
         files: Mapping[CheckedFile, Exempt],
         sources: Mapping[str, Fingerprint],
-        is_old_version: Callable[[str], bool],
+        old: set[str],
     ) -> None:
         wanted = _worth_finding(files, sources)
         self._sources = sources
         self._by_digest: dict[str, str] = {}
         self._holders: dict[int, list[str]] = defaultdict(list)
         self._common: set[int] = set()
-        digests = {file.fingerprint.digest for file in files}
-        # Documents are kept as exports and drafts of one text, which does not make it common.
-        related = [
-            (is_document(path) or is_old_version(path), path)
-            for path, found in sources.items()
-            if found.digest in digests or not wanted.isdisjoint(found.shingles)
-        ]
-        for is_old, path in sorted(related):
-            digest = sources[path].digest
-            if digest and self._by_digest.setdefault(digest, path) == path:
-                self._add(path, wanted.intersection(sources[path].shingles), counts=not is_old)
+        for is_old, path in sorted((path in old, path) for path in sources):
+            digest, shingles = sources[path].digest, sources[path].shingles
+            if digest and self._by_digest.setdefault(digest, path) == path and wanted:
+                self._add(path, wanted.intersection(shingles), counts=not is_old)
 
     def _add(self, path: str, shingles: set[int], counts: bool) -> None:
         for shingle in shingles - self._common:
@@ -143,7 +158,7 @@ class _Index:
             del self._holders[shingle]
 
     def copies(self, file: CheckedFile, own: Exempt) -> list[Copy]:
-        shingles, size = file.fingerprint.shingles, len(file.words)
+        shingles = file.fingerprint.shingles
         shared = (self._holders.keys() & shingles) - own.shingles
         positions = (
             [at for at, shingle in enumerate(shingles) if shingle in shared] if shared else []
@@ -151,7 +166,7 @@ class _Index:
         digest = file.fingerprint.digest
         equal = self._by_digest.get(digest or "") if digest not in own.digests else None
         if equal and (file.is_binary or 2 * len(positions) >= len(shingles)):
-            return [Copy(file, equal, 0, size, size, whole_file=True)]
+            return [Copy(file, equal, 0, len(file.words), len(file.words), whole_file=True)]
 
         common = [at for at in positions if shingles[at] in self._common]
         rare: dict[str, list[int]] = defaultdict(list)
@@ -195,7 +210,7 @@ class _CloseIndex:
         self,
         files: Mapping[CheckedFile, Exempt],
         sources: Mapping[str, Fingerprint],
-        is_old_version: Callable[[str], bool],
+        old: set[str],
     ) -> None:
         self._sources = sources
         self._exempt: set[int] = set()
@@ -208,9 +223,9 @@ class _CloseIndex:
             for path, found in (sorted(sources.items()) if wanted else ())
             if (shared := wanted.intersection(chain(found.pairs, found.literals)))
         }
-        current = (path for path in held if not (is_document(path) or is_old_version(path)))
+        current = sorted(sources.keys() - old)
         self._counting = set({sources[path].digest: path for path in current}.values())
-        counts = Counter(chain.from_iterable(held[path] for path in self._counting))
+        counts = Counter(chain.from_iterable(held.get(path, ()) for path in self._counting))
         common = {number for number, count in counts.items() if count > RARE_FILES}
         self._holders: dict[int, list[str]] = defaultdict(list)
         for path, shared in held.items():

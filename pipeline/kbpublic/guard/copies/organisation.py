@@ -83,7 +83,7 @@ class Clone:
 
     def twins(self, files: Collection[CheckedFile]) -> set[CheckedFile]:
         alone = self._alone([file.path for file in files])
-        return {file for file in files if file.candidate and alone.would_ship_as(file.candidate)}
+        return twins_in(alone, files)
 
     def first_seen(self, tokens: Iterable[Token]) -> dict[Token, Stamp]:
         wanted = set(tokens)
@@ -116,6 +116,11 @@ class Clone:
         if attachments not in self._alones:
             self._alones[attachments] = RootAlone(self._canons, self._root, attachments)
         return self._alones[attachments]
+
+
+def twins_in(alone: RootAlone, files: Collection[CheckedFile]) -> set[CheckedFile]:
+    same = alone.would_ship_as([file.candidate for file in files if file.candidate])
+    return {file for file in files if file.candidate in same}
 
 
 def _is_control_file(path: str) -> bool:

@@ -14,7 +14,7 @@ from kbpublic.cut.policy import IGNORE_FILE
 from kbpublic.cut.queries import RootAlone
 from kbpublic.guard.checked import CheckedFile
 from kbpublic.guard.copies.fingerprints import Token, file_fingerprint
-from kbpublic.guard.copies.organisation import Organisation
+from kbpublic.guard.copies.organisation import Organisation, twins_in
 from kbpublic.guard.copies.timeline import Stamp, Timeline
 
 
@@ -38,7 +38,7 @@ class History:
         if not files or self._baseline is None:
             return set(files)
         with suppress(ControlFileError):
-            return {f for f in files if f.candidate and self._baseline.would_ship_as(f.candidate)}
+            return twins_in(self._baseline, files)
         return set()
 
     def old_part(self, path: str, tokens: set[Token]) -> set[Token]:

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
+from kbpublic.base.cache import name_for
 from kbpublic.guard.detectors.hit import Hit
 
 # Folding keeps every offset: what it removes is filled with NUL, or with `*` if it may end a word.
@@ -30,6 +31,7 @@ _PASSAGE_REACH = 1000
 class DenyTerms:
     def __init__(self, terms: Iterable[str]) -> None:
         self._terms = [(n, *_compile(term)) for n, term in enumerate(terms, 1) if term.strip()]
+        self.key = name_for([pattern.pattern for *_, pattern in self._terms])
 
     def find(self, text: str) -> list[Hit]:
         if not self._terms:

@@ -1,7 +1,7 @@
 """Turns what a detector finds in a text into findings, and tells new ones from old."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
 from kbpublic.base.findings import Finding, Severity, error
@@ -9,32 +9,31 @@ from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.guard.checked import CheckedFile, passage_hash
 from kbpublic.guard.context import Finder, Rule, Scope
 from kbpublic.guard.copies.findings import accept_hint
-from kbpublic.guard.detectors.hit import Hit
+from kbpublic.guard.detectors.hit import Detector, Hit, with_hits
 from kbpublic.guard.detectors.references import WithheldNames
-from kbpublic.guard.detectors.secrets import find_secrets
-
-Detector = Callable[[str], list[Hit]]
+from kbpublic.guard.detectors.secrets import Secrets
 
 
 def secrets(rule: Rule, scope: Scope) -> Iterator[Finding]:
-    return _findings(rule, scope, find_secrets, "Remove it, and revoke it.")
+    return _findings(rule, scope, Secrets(), "Remove it, and revoke it.")
 
 
 def paths(rule: Rule, scope: Scope) -> Iterator[Finding]:
     advice = "Use a relative path or a placeholder."
-    return _findings(rule, scope, scope.context.machine_paths.find, advice)
+    return _findings(rule, scope, scope.context.machine_paths, advice)
 
 
 def withheld_names(rule: Rule, scope: Scope) -> Iterator[Finding]:
     names = WithheldNames(scope.context.canons, scope.cut, scope.context.organisations)
-    return _findings(rule, scope, names.find, "Its name is public.")
+    return _findings(rule, scope, names, "Its name is public.")
 
 
 def deny_terms(rule: Rule, scope: Scope) -> Iterator[Finding]:
-    canons, find = scope.context.canons, scope.context.deny_terms.find
-    yield from _findings(rule, scope, find, "Remove it.", in_names=True)
+    canons, terms = scope.context.canons, scope.context.deny_terms
+    if canons.settings.deny_terms:
+        yield from _findings(rule, scope, terms, "Remove it.", in_names=True)
     labels = [*asdict(canons.settings.site).values(), *(root.id for root in canons.published)]
-    for hit in find("\n".join(labels)) if scope.with_manifest else ():
+    for hit in terms.find("\n".join(labels)) if scope.with_manifest else ():
         message = f"A [site] value or a published root's id holds {hit.what}. Change it."
         yield error(rule.name, canons.primary.id, SETTINGS_FILE, message)
 
@@ -67,11 +66,11 @@ class _Detection:
 
 
 def _findings(
-    rule: Rule, scope: Scope, find: Detector, advice: str, in_names: bool = False
+    rule: Rule, scope: Scope, detector: Detector, advice: str, in_names: bool = False
 ) -> Iterator[Finding]:
     """What was there before a change stays old when its line is edited, rewrapped or moved."""
-    now = list(_detections(find, scope.files, in_names))
-    old = list(_detections(find, scope.replaced if now else (), in_names))
+    now = list(_detections(detector, scope.files, in_names))
+    old = list(_detections(detector, scope.replaced if now else (), in_names))
     grown = Counter(d.hit.passage for d in now) - Counter(d.hit.passage for d in old)
     grown_cores = Counter(d.core for d in now) - Counter(d.core for d in old)
     old_lines = {(d.hit.passage, d.line_text) for d in old}
@@ -82,12 +81,13 @@ def _findings(
 
 
 def _detections(
-    find: Detector, files: Iterable[CheckedFile], in_names: bool
+    detector: Detector, files: Sequence[CheckedFile], in_names: bool
 ) -> Iterator[_Detection]:
+    find, holding = detector.find, with_hits(detector, [file.text for file in files])
     for file in files:
         for hit in find(file.path)[:1] if in_names else ():
             yield _Detection(file, hit, file.path, in_name=True)
-        for hit in find(file.text) if file.text else ():
+        for hit in find(file.text) if file.text in holding else ():
             yield _Detection(file, hit, _around(file.text, hit))
 
 

@@ -1,6 +1,10 @@
 """What a detector finds in a text."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Protocol
+
+from kbpublic.base.pure import sift
 
 
 @dataclass(frozen=True)
@@ -17,3 +21,21 @@ class Hit:
     what: str
     doubtful: bool = False
     core: str = field(default="", repr=False)
+
+
+class Detector(Protocol):
+    @property
+    def key(self) -> str:
+        """Names all that `find` reads beside its text."""
+
+    def find(self, text: str) -> list[Hit]: ...
+
+
+def with_hits(detector: Detector, texts: Iterable[str]) -> set[str]:
+    """Finds the texts that are worth a search. The cache never holds a hit."""
+    part, key = type(detector).__name__, detector.key
+
+    def have_hits(some: list[str]) -> list[bool]:
+        return [bool(detector.find(text)) for text in some]
+
+    return set(sift(part, filter(None, texts), lambda text: (key, text), have_hits))

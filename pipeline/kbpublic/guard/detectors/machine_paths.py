@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from urllib.parse import unquote
 
+from kbpublic.base.cache import name_for
 from kbpublic.guard.detectors.hit import Hit
 
 _SLASH = r"(?:[\\/]|%2f|%5c){1,8}+"
@@ -61,7 +62,8 @@ class MachinePaths:
     """`known` are the folders of the roots and of the scope map."""
 
     def __init__(self, known: Iterable[str]) -> None:
-        patterns = sorted({_spellings(path) for path in known} - {""}, key=len, reverse=True)
+        patterns = sorted({_spellings(path) for path in known} - {""}, key=lambda p: (-len(p), p))
+        self.key = name_for(patterns)
         whole_segment = r"(?![^\W_]|[_.-]+[^\W_]|%(?!2f|5c|2[02]))"
         self._known = re.compile(f"(?:{'|'.join(patterns) or '(?!)'}){whole_segment}", re.I)
 

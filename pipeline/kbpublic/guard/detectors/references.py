@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from kbpublic.base.cache import key_of
 from kbpublic.base.paths import KNOWLEDGE, fold
 from kbpublic.canon.resolver import Canons
 from kbpublic.cut.model import Cut
@@ -47,6 +48,7 @@ class WithheldNames:
                 if spelling not in public_names:
                     self._paths.setdefault(spelling, path)
                     self._lengths[name[-_TAIL:]].add(len(spelling))
+        self.key = key_of(self._paths).hex()
 
     def find(self, text: str) -> list[Hit]:
         hits = []

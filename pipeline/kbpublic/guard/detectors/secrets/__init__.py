@@ -4,16 +4,23 @@ import re
 from dataclasses import replace
 
 from kbpublic.base.findings import Finding
-from kbpublic.guard.detectors.hit import Hit
+from kbpublic.guard.detectors.hit import Hit, with_hits
 from kbpublic.guard.detectors.secrets.kingfisher import known_keys, warm_up
 from kbpublic.guard.detectors.secrets.labels import labelled_secrets
 from kbpublic.guard.detectors.secrets.shapes import shaped_secrets
 
-__all__ = ["find_secrets", "warm_up", "without_secrets"]
+__all__ = ["Secrets", "find_secrets", "warm_up", "without_secrets"]
 
 # Whole keys are seldom shorter than 20 characters, and a JWT is none without its third part.
 _LONGEST_SAMPLE = 19
 _ELLIPSIS = re.compile(r" ?[\[(<]?(?:\.{3}|…)")
+
+
+class Secrets:
+    key = ""
+
+    def find(self, text: str) -> list[Hit]:
+        return find_secrets(text)
 
 
 def find_secrets(text: str) -> list[Hit]:
@@ -45,8 +52,9 @@ def _as_sample(hit: Hit) -> Hit:
 
 def without_secrets(findings: list[Finding]) -> list[Finding]:
     """Hides secrets in messages: the cut's quote link targets, and a target can hold one."""
-    hidden = {message: _hidden(message) for message in {finding.message for finding in findings}}
-    return [replace(finding, message=hidden[finding.message]) for finding in findings]
+    holding = with_hits(Secrets(), (finding.message for finding in findings))
+    hidden = {message: _hidden(message) for message in holding}
+    return [replace(f, message=hidden[f.message]) if f.message in hidden else f for f in findings]
 
 
 def _hidden(text: str) -> str:
