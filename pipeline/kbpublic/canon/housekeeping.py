@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from kbpublic.base.paths import fold, parents
+from kbpublic.base.pure import in_memory
 
 _BACKUP = re.compile(
     r"(?:~\d*~?|\.(?:bak\d*|backup|bkp?|orig|rej|old|save|sw[a-p]|te?mp))$|^#.*#$|^~\$"
@@ -13,6 +14,7 @@ _BACKUP_FOLDER = re.compile(r"(?:~|\.(?:bak\d*|backup|orig|old))$")
 _CONTROL = re.compile(r"^public-kb\.|\.(?:ignore|include|push|import|export|fingerprints)$")
 
 
+@in_memory
 def housekeeping_kind(path: str) -> str | None:
     name = fold(posixpath.basename(path))
     if "/." in path:

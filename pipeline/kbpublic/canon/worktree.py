@@ -10,6 +10,7 @@ from pathlib import Path
 from kbpublic.base.errors import KbError, UnreadableError
 from kbpublic.base.files import walk
 from kbpublic.base.git.repo import FILE, SYMLINK, Repo, top_of
+from kbpublic.base.git.unmoved import Unmoved
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, OUTPUT_SIGN, on_disk, parents
 from kbpublic.canon.gitignore import GITIGNORE, ignored_by, is_gitignore
 from kbpublic.canon.history import History
@@ -36,6 +37,11 @@ class WorkTree(Source):
         return Repo.holding(self.folder)
 
     @cached_property
+    def past(self) -> Unmoved | None:
+        """The repository, for questions about its history."""
+        return self.repo and Unmoved(self.repo)
+
+    @cached_property
     def entries(self) -> list[Entry]:
         found: list[Entry] = []
         try:
@@ -59,8 +65,8 @@ class WorkTree(Source):
         return frozenset(map(self.layout.path, found))
 
     def history(self) -> History | None:
-        head = self.repo and self.repo.commit_id("HEAD")
-        return History(self, self.repo, None, head, f"{head}^!") if self.repo and head else None
+        head = self.past and self.past.commit_id("HEAD")
+        return History(self, self.past, None, head, f"{head}^!") if self.past and head else None
 
     def paths_near_top(self) -> list[str]:
         def is_near(folder: str) -> bool:
@@ -95,10 +101,10 @@ class WorkTree(Source):
         return entry.path in self.ignored or self.repo.commit_id("HEAD") is not None
 
     def dates(self) -> Mapping[str, str]:
-        if not self.repo or not self.repo.commit_id("HEAD") or self.repo.is_shallow():
+        if not self.past or not self.past.commit_id("HEAD") or self.past.is_shallow():
             return {}
         dates: dict[str, str] = {}
-        for delta in self.repo.changes_by_day():
+        for delta in self.past.changes_by_day():
             dates.setdefault(self.layout.path(delta.names[-1]), delta.heading)
         return dates
 

@@ -7,6 +7,7 @@ from kbpublic.base import limits
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, nfc
+from kbpublic.base.pure import recalled
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.canon.source import FRONT_FILES
 from kbpublic.cut.candidate import Candidate, Decision
@@ -28,7 +29,7 @@ _IN_PART = "a published page includes a part of it"
 @dataclass(frozen=True)
 class _Reference:
     path: str
-    line: int
+    start: int
     in_code: bool
     pointer: Pointer | None = None
     in_part: bool = False
@@ -65,7 +66,8 @@ def referenced(
             how = _IN_PART if reference.in_part else _MENTIONED
             reason = how if only_named else "a published page refers to it"
             (named if only_named else wanted).setdefault(
-                file, Decision("publish", "referenced", reason, page.path, reference.line)
+                file,
+                Decision("publish", "referenced", reason, page.path, text.line_at(reference.start)),
             )
     return named | wanted
 
@@ -99,24 +101,29 @@ def notices(file: Candidate, made: Decision) -> Iterator[Finding]:
         yield warning(made.rule, file.root, file.path, message)
 
 
-def references(page: str, text: Text) -> Iterator[_Reference]:
+def references(page: str, text: Text) -> list[_Reference]:
+    key = (page, text.content, text.dialect)
+    return recalled("references", key, lambda: list(_references(page, text)))
+
+
+def _references(page: str, text: Text) -> Iterator[_Reference]:
     for link in text.scan.links:
         for href in link.hrefs:
             target = local_target(page, href)
             if target and not is_markdown(target.path):
-                yield _Reference(target.path, text.line_at(link.span[0]), in_code=False)
+                yield _Reference(target.path, link.span[0], in_code=False)
             elif (pointer := parse_pointer(href)) and not is_markdown(pointer.path):
-                yield _Reference(pointer.path, text.line_at(link.span[0]), False, pointer)
+                yield _Reference(pointer.path, link.span[0], False, pointer)
     for snippet in snippets_in(text.content) if DIALECTS[text.dialect].has_snippets else ():
         if snippet.path and not is_markdown(snippet.path):
             path = included_path(page, snippet)
             in_part = bool(snippet.ranges or snippet.section)
-            yield _Reference(path, text.line_at(snippet.line[0]), in_code=False, in_part=in_part)
+            yield _Reference(path, snippet.line[0], in_code=False, in_part=in_part)
     for start, end in text.scan.code_spans:
         named = nfc(text.content[start:end]).strip("`").strip().replace("\\", "/")
         if "/" in named and not is_markdown(named):
             path = named if fold(named).startswith(KNOWLEDGE) else KNOWLEDGE + named
-            yield _Reference(path, text.line_at(start), in_code=True)
+            yield _Reference(path, start, in_code=True)
 
 
 def _ships_by_mention(file: Candidate) -> bool:

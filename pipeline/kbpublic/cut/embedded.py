@@ -7,11 +7,14 @@ import re
 from urllib.parse import quote, unquote_to_bytes
 
 from kbpublic.base.errors import UnreadableError
+from kbpublic.base.pure import in_memory
 from kbpublic.cut.images import without_metadata
 from kbpublic.cut.svg import editor_data_edits
 from kbpublic.cut.text import Edit, Text
 
 _OPENING = re.compile(r"data:(?:[\w.+-]+/[\w.+-]+)?(?:;[\w=. -]{1,60}){0,4},", re.IGNORECASE)
+# The engine skips quickly to a colon, and not to a letter of either case.
+_COLON = re.compile(r":(?<=(?i:data):)")
 _DIGIT = r"[A-Za-z\d+/=_-]|%[\dA-Fa-f]{2}|&#\w{1,6};"
 # Editors wrap base64 between quotes. Elsewhere it goes on only in a line that holds nothing else.
 _BASE64 = re.compile(rf"(?:{_DIGIT})*+(?:\n[ \t]*+(?:{_DIGIT})++(?=\)|\n(?:{_DIGIT})++[\n)]))*+")
@@ -46,7 +49,7 @@ def clean_base64(encoded: str) -> str:
 
 def picture_edits(text: Text) -> list[Edit]:
     content, edits, at = text.content, [], 0
-    while opening := _OPENING.search(content, at):
+    while _may_embed(content) and (opening := _OPENING.search(content, at)):
         before = content[opening.start() - 1 : opening.start()]
         is_base64 = opening[0].lower().endswith("base64,")
         quoted, bare = (_QUOTED_BASE64, _BASE64) if is_base64 else (_QUOTED.get(before), _BARE)
@@ -66,6 +69,11 @@ def picture_edits(text: Text) -> list[Edit]:
         if clean != body[0]:
             edits.append(Edit(*body.span(), clean))
     return edits
+
+
+@in_memory
+def _may_embed(content: str) -> bool:
+    return bool(_COLON.search(content))
 
 
 def _clean_escaped(escaped: str) -> str:

@@ -3,9 +3,16 @@
 from dataclasses import dataclass
 
 from kbpublic.base.findings import Finding
+from kbpublic.base.pure import in_memory
 from kbpublic.cut.candidate import Candidate, Decision
 from kbpublic.cut.text import Text
 from kbpublic.slice.model import Slice
+
+
+@in_memory
+def _encoded(text: str) -> bytes:
+    """The same object in each round of a preview, so that nothing hashes a page twice."""
+    return text.encode()
 
 
 @dataclass(frozen=True)
@@ -16,7 +23,7 @@ class Shipped:
     content: Text | bytes
 
     def encoded(self) -> bytes:
-        return self.content.content.encode() if isinstance(self.content, Text) else self.content
+        return _encoded(self.content.content) if isinstance(self.content, Text) else self.content
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from urllib.parse import unquote
 
 from kbpublic.base.paths import fold
+from kbpublic.base.pure import in_memory
 from kbpublic.cut.text import Edit, Text
 from kbpublic.cut.zones import zone_of
 from kbpublic.markdown.targets import PathSet
@@ -66,6 +67,10 @@ def _with_opening_comments(content: str, start: int, comments: list[re.Match[str
 
 
 def _names_absent_page(section: str, pages: PathSet) -> bool:
+    return any(not pages.file(path) and not pages.file(unquote(path)) for path in _named(section))
+
+
+@in_memory
+def _named(section: str) -> list[str]:
     section = section.replace("\\", "/")
-    named = _NAMED_PAGE.findall(section) + list(filter(zone_of, _SPACED_PAGE.findall(section)))
-    return any(not pages.file(path) and not pages.file(unquote(path)) for path in named)
+    return _NAMED_PAGE.findall(section) + list(filter(zone_of, _SPACED_PAGE.findall(section)))

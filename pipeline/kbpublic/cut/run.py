@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from kbpublic.base.errors import ControlFileError, UnreadableError
 from kbpublic.base.findings import warning
 from kbpublic.base.paths import fold
+from kbpublic.base.pure import in_memory
 from kbpublic.canon.resolver import Canons
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.cut import attachments
@@ -68,10 +69,15 @@ def cut_around(canons: Canons, paths: Collection[str] | None) -> Cut:
     def is_near(file: Candidate) -> bool:
         if fold(file.path) in folded or len(names) > _NAMES_WORTH_SEARCHING:
             return True
-        text = fold(unquote(file.text)) if file.is_page else ""
+        text = _as_searched(file.text) if file.is_page else ""
         return any(name in text for name in names)
 
     return _Cutter(canons, is_near, follows_renames=False).run()
+
+
+@in_memory
+def _as_searched(text: str) -> str:
+    return fold(unquote(text))
 
 
 def cut_if_possible(canons: Canons, paths: Collection[str] | None) -> Cut:

@@ -17,7 +17,10 @@ def zone_of(path: str, zones: tuple[str, ...] = HARD_ZONES + SOFT_ZONES) -> str 
         folded = KNOWLEDGE + folded.removeprefix(SITE_FOLDER)
     if folded == _OPEN_FILE:
         return None
-    return next((zone for zone in zones if f"{folded}/".startswith(KNOWLEDGE + zone)), None)
+    inside = f"{folded}/".removeprefix(KNOWLEDGE)
+    if inside == f"{folded}/" or not inside.startswith(zones):
+        return None
+    return next(filter(inside.startswith, zones))
 
 
 def top_of(path: str) -> str:

@@ -25,7 +25,7 @@ from kbpublic.guard.rules import check_public
 def guard(canons: Canons, result: Cut, org_zone: Severity = "warning") -> list[Finding]:
     """All findings, the cut's too. A build withholds an organisation zone, and only warns."""
     source = canons.primary.source
-    repo = source.repo if isinstance(source, WorkTree) else None
+    repo = source.past if isinstance(source, WorkTree) else None
     context = Context(canons, canons, Accepted.read(canons), repo)
     files = [CheckedFile.shipping(shipped) for shipped in result.shipped.values()]
     files += design_as_files(canons, result)

@@ -89,6 +89,12 @@ def body_start(text: str) -> int:
     return block.end if block and block.closed else 0
 
 
+def front_source(text: str) -> str:
+    """Unread, for a quick look whether it can hold a key."""
+    block = find_block(text)
+    return text[block.source] if block else ""
+
+
 def key_line(text: str, key: str) -> int:
     """The line of a key in the front matter, or 1."""
     place = re.search(rf"""^[^\w\n]*{re.escape(key)}["']?\s*[:=]""", text, re.I | re.M)

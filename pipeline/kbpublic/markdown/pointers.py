@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.paths import KNOWLEDGE, fold, nfc
-from kbpublic.markdown.front_matter import read_front_matter
+from kbpublic.markdown.front_matter import front_source, read_front_matter
 
 MOVED_TO = "moved_to"
 
@@ -45,7 +45,8 @@ def parse_pointer(href: str) -> Pointer | None:
 def moved_to(page: str) -> Pointer | None:
     """Where a page's front matter says that it has gone."""
     try:
-        value = read_front_matter(page).get(MOVED_TO) if _MOVED_TO.search(page) else None
+        may_say = _MOVED_TO.search(front_source(page))
+        value = read_front_matter(page).get(MOVED_TO) if may_say else None
     except UnreadableError:
         return None
     if isinstance(value, list) and value:

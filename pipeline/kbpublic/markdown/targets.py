@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from kbpublic.base.paths import fold, is_markdown, nfc, parents
+from kbpublic.base.pure import in_memory
 
 # What the cut writes where a link has lost its target.
 NOT_PUBLISHED = "[not published]"
@@ -25,6 +26,7 @@ class Target:
     on_a_machine: bool = False
 
 
+@in_memory
 def local_target(page: str, href: str) -> Target | None:
     """Resolve a link of `page` as GitHub does. None for a link to another site."""
     href = href.strip()

@@ -21,7 +21,7 @@ _PART_SPAN = 10_000_000
 compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class PageIndex:
     """`codes` has two digits for each of the space-separated `terms`: its weight, and its parts.
 

@@ -8,10 +8,13 @@ Every name ends in a hash that `index.json` gives, so a browser cannot mix the f
 """
 
 import hashlib
+import zlib
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate
+from operator import add
 
 from kbpublic.search.forms import SHORTEST_MEANT
 from kbpublic.search.page_index import DIGITS, PageIndex, compact_json
@@ -19,7 +22,7 @@ from kbpublic.search.snippets import LABEL_CHARACTERS, clipped
 
 FOLDER = "search/"
 
-_SHARD_CHARACTERS = 7000
+_SHARD_CHARACTERS = 9000
 _WORDS_PER_FILE = 1000
 # Pages share a hash, to keep `index.json` small.
 _PAGES_PER_HASH = 16
@@ -49,17 +52,18 @@ def index_files(
     width = 1
     while len(DIGITS) ** width < len(pages):
         width += 1
-    postings = _postings(pages, width)
-    vocabulary = sorted(postings)
+    found = _entries(pages, width)
+    vocabulary = sorted(found)
+    entries = [found[term] for term in vocabulary]
+    postings = ["".join(each[::2]) for each in entries]
     shards = list(_shards(vocabulary, postings))
     word_files = _word_files(vocabulary)
 
-    positions = _positions(pages)
     groups = {
         "terms": [
             {
-                f"terms/{n}": compact_json([shard, [postings[term] for term in shard]]),
-                f"positions/{n}": compact_json([",".join(positions[term]) for term in shard]),
+                f"terms/{n}": compact_json([vocabulary[shard], postings[shard]]),
+                f"positions/{n}": compact_json([",".join(each[1::2]) for each in entries[shard]]),
             }
             for n, shard in enumerate(shards)
         ],
@@ -78,7 +82,7 @@ def index_files(
     index = {
         "hashes": hashes,
         "width": width,
-        "starts": [_start(before[-1], shard[0]) for before, shard in pairwise(shards)],
+        "starts": [_start(*vocabulary[shard.start - 1 : shard.start + 1]) for shard in shards[1:]],
         "labels": list(labels),
         "page_labels": [labels[page.roots] for page in pages],
         "strings": strings,
@@ -90,23 +94,17 @@ def index_files(
     return files | {f"{FOLDER}index.json": compact_json(index).encode()}
 
 
-def _postings(pages: Sequence[IndexedPage], width: int) -> dict[str, str]:
-    """For each page with the term: `width` digits of its number, then its two codes."""
+def _entries(pages: Sequence[IndexedPage], width: int) -> dict[str, list[str]]:
+    """Two for each page with the term: its posting, and its positions.
+
+    A posting is `width` digits of the page's number, then the term's two codes.
+    """
     found: dict[str, list[str]] = defaultdict(list)
-    for number, page in enumerate(pages):
+    for number, index in enumerate(page.index for page in pages):
         digits = "".join(DIGITS[number >> 6 * place & 63] for place in reversed(range(width)))
-        codes = iter(page.index.codes)
-        for term, weight, parts in zip(page.index.terms.split(), codes, codes, strict=False):
-            found[term].append(digits + weight + parts)
-    return {term: "".join(entries) for term, entries in found.items()}
-
-
-def _positions(pages: Sequence[IndexedPage]) -> dict[str, list[str]]:
-    """For each page with the term, in the order of its postings."""
-    found: dict[str, list[str]] = defaultdict(list)
-    for index in (page.index for page in pages):
-        for term, steps in zip(index.terms.split(), index.positions.split(","), strict=False):
-            found[term].append(steps)
+        rows = index.terms.split(), index.codes[::2], index.codes[1::2], index.positions.split(",")
+        for term, weight, parts, steps in zip(*rows, strict=False):
+            found[term] += f"{digits}{weight}{parts}", steps
     return found
 
 
@@ -114,15 +112,23 @@ def _hash(files: Mapping[str, str]) -> str:
     return hashlib.sha256("\n".join([*files, *files.values()]).encode()).hexdigest()[:8]
 
 
-def _shards(vocabulary: list[str], postings: Mapping[str, str]) -> Iterator[list[str]]:
-    start = size = 0
-    for place, term in enumerate(vocabulary):
-        length = len(term) + len(postings[term])
-        if size and size + length > _SHARD_CHARACTERS:
-            yield vocabulary[start:place]
-            start, size = place, 0
-        size += length
-    yield vocabulary[start:]
+def _shards(vocabulary: list[str], postings: Sequence[str]) -> Iterator[slice]:
+    """Halves the terms until each part is small.
+
+    The least hash near the middle says where, so that an edit leaves most shards as they were.
+    """
+    ends = [0, *accumulate(map(add, map(len, vocabulary), map(len, postings)))]
+    hashes = list(map(zlib.crc32, map(str.encode, vocabulary)))
+    parts = [(0, len(vocabulary))]
+    while parts:
+        start, end = parts.pop()
+        size = ends[end] - ends[start]
+        if size <= _SHARD_CHARACTERS or end - start < 2:
+            yield slice(start, end)
+            continue
+        low, high = (bisect(ends, ends[start] + size * n // 3, start + 1, end - 1) for n in (1, 2))
+        middle = hashes.index(min(hashes[low : high + 1]), low)
+        parts += (middle, end), (start, middle)
 
 
 def _start(before: str, first: str) -> str:

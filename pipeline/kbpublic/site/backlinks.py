@@ -20,8 +20,9 @@ class Backlinks:
         self._strings = strings
         self._sources: dict[Node, list[Node]] = defaultdict(list)
         for source in tree.nodes():
-            for target in linker.filled(source).targets - {source}:
-                self._sources[target].append(source)
+            for target in linker.targets(source):
+                if target is not source:
+                    self._sources[target].append(source)
 
     def html(self, page: Node) -> str:
         sources = self._sources.get(page, [])

@@ -4,16 +4,19 @@ import posixpath
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from urllib.parse import quote
 
 from kbpublic.adr.log import DecisionLog
+from kbpublic.base.cache import key_of
 from kbpublic.base.paths import fold, suffix
+from kbpublic.base.pure import recalled
 from kbpublic.markdown.targets import PathSet, local_target
 from kbpublic.site.attachments import IMAGE_SUFFIXES
 from kbpublic.site.document import (
     Address,
     CodeSpan,
+    Document,
     Drawing,
     Image,
     LinkEnd,
@@ -77,6 +80,27 @@ class Linker:
     def body(self, page: Node, under_title: str = "") -> str:
         filled = self.filled(page)
         return filled.opening + under_title + filled.rest
+
+    def targets(self, page: Node) -> list[Node]:
+        """As those of `filled`, but kept while the pages, records and tags have the same places."""
+
+        def find() -> tuple[Document | None, list[str]]:
+            # The document is kept with them, so that no other gets its id.
+            return page.document, [node.place for node in self.filled(page).targets]
+
+        key = (self._everything_linked, page.source, id(page.document))
+        return [self._nodes[place] for place in recalled("links' targets", key, find)[1]]
+
+    @cached_property
+    def _nodes(self) -> dict[str, Node]:
+        return {node.place: node for node in (*self._tree.nodes(), *self._tags.nodes())}
+
+    @cached_property
+    def _everything_linked(self) -> bytes:
+        pages = self._tree.pages
+        records = [page.document.declared for page in pages.values() if page.document]
+        roots = [page.roots for page in pages.values()]
+        return key_of([repr((self._places, [*self._nodes], roots, records))])
 
     def _fill(self, page: Node) -> Filled:
         if page.document is None:

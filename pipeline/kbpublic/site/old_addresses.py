@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import KNOWLEDGE, is_markdown, nfc
-from kbpublic.markdown.front_matter import FrontMatter, key_line, read_front_matter
+from kbpublic.markdown.front_matter import FrontMatter, front_source, key_line, read_front_matter
 from kbpublic.site.addresses import INDEX_FILE, page_place
 from kbpublic.slice.design import site_path
 from kbpublic.slice.model import PublicFile, Slice
@@ -101,7 +101,8 @@ def _readings(page: str, key: str, typed: str) -> list[str]:
 
 def _values(file: PublicFile) -> Iterator[tuple[str, str]]:
     try:
-        front = read_front_matter(file.text) if _MAY_ASK.search(file.text) else FrontMatter()
+        may_ask = _MAY_ASK.search(front_source(file.text))
+        front = read_front_matter(file.text) if may_ask else FrontMatter()
     except UnreadableError:
         return
     for key in _KEYS:

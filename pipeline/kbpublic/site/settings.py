@@ -7,6 +7,7 @@ from dataclasses import replace
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.languages import version_of
 from kbpublic.base.paths import is_markdown
+from kbpublic.base.pure import in_memory
 from kbpublic.slice.model import DEFAULT_MERMAID_URL, PublicFile, SiteSettings, Slice
 
 _SETTINGS_FILE = "knowledge/public-kb.toml"
@@ -42,5 +43,6 @@ def dominant_language(pages: Sequence[PublicFile]) -> str:
     return "ru" if 2 * cyrillic > latin else "en"
 
 
+@in_memory
 def _count(content: bytes, wanted: bytes) -> int:
     return len(content) - len(content.translate(None, wanted))

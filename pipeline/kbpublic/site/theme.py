@@ -23,6 +23,7 @@ from mkdocs.utils import get_theme_dir
 import kbpublic_theme
 from kbpublic.base.cache import key_of, load, store
 from kbpublic.base.errors import KbError
+from kbpublic.base.pure import recalled
 from kbpublic.site.assemble import Site
 from kbpublic.site.plugin import UNSET_NAME, SitePage, configure, prepare_templates
 from kbpublic.site.tree import Node
@@ -36,8 +37,15 @@ _FIRST_OF_1980 = 315532800
 
 class Theme:
     def __init__(self, site: Site) -> None:
-        self._site, self._config = site, _new_config()
-        configure(self._config, site)
+        def configured() -> MkDocsConfig:
+            configure(config := _new_config(), site)
+            return config
+
+        self._site = site
+        self._config = recalled(
+            "configs", ascii((site.settings, site.design, vars(site.look))), configured
+        )
+        self._environment = recalled("environment", None, lambda: _environment(self._config))
 
     def page(self, node: Node) -> bytes:
         page = SitePage(node, self._site, self._config)
@@ -55,7 +63,7 @@ class Theme:
     def _render(self, template: str, site: Site, page: SitePage | None = None) -> bytes:
         path = urlsplit(self._config.site_url or "").path
         context: Any = get_context(Navigation([], []), [], self._config, page, path or "/")
-        html = _environment().get_template(template).render(context, site=site, site_path=path)
+        html = self._environment.get_template(template).render(context, site=site, site_path=path)
         return html.encode("utf-8", "xmlcharrefreplace")
 
 
@@ -70,9 +78,9 @@ def assets() -> dict[str, bytes]:
     }
 
 
-@cache
-def _environment() -> Environment:
-    environment = _new_config().theme.get_env()
+def _environment(config: MkDocsConfig) -> Environment:
+    """It takes only the theme's folders from the config, so it serves every site."""
+    environment = config.theme.get_env()
     environment.bytecode_cache = _CompiledTemplates()
     prepare_templates(environment)
     return environment

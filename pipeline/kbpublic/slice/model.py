@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from urllib.parse import urlsplit
 
+from kbpublic.base.pure import in_memory
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.slice.design import Design
 
@@ -63,7 +64,12 @@ class PublicFile:
 
     @cached_property
     def text(self) -> str:
-        return self.content.decode("utf-8")
+        return _decoded(self.content)
+
+
+@in_memory
+def _decoded(content: bytes) -> str:
+    return content.decode("utf-8")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Asks git about a repository. Names are relative to the folder that it runs in."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -210,7 +210,7 @@ class Repo(Runner):
         ]
         return list(filter(None, map(self.commit_id, ("MERGE_HEAD", *named))))
 
-    def ancestry(self, tips: list[str]) -> Iterator[Commit]:
+    def ancestry(self, tips: Sequence[str]) -> Iterator[Commit]:
         """The tips and their ancestors. With no tips, those of every ref."""
         for row in self._fields(*_LOG, "-z", "--format=%H %at %ct %P", *(tips or _REFS), "--"):
             name, authored, committed, *parents = row.split(" ")

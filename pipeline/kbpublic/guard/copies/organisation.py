@@ -9,6 +9,7 @@ from kbpublic.base.findings import Finding, warning
 from kbpublic.base.git import Repo
 from kbpublic.base.paths import is_markdown
 from kbpublic.canon.resolver import Canons, Root
+from kbpublic.canon.worktree import WorkTree
 from kbpublic.cut.queries import RootAlone, is_old_version
 from kbpublic.guard.checked import CheckedFile
 from kbpublic.guard.copies.beside import Beside
@@ -108,7 +109,9 @@ class Clone:
 
     @cached_property
     def _timeline(self) -> Timeline | None:
-        return Timeline.of(self._root, Repo.holding(self._root.path))
+        source = self._root.source
+        repo = source.past if isinstance(source, WorkTree) else Repo.holding(self._root.path)
+        return Timeline.of(self._root, repo)
 
     def _alone(self, paths: Iterable[str]) -> RootAlone:
         """Kept, since the question whether an attachment ships takes a cut."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from kbpublic.base import cache, limits
 from kbpublic.base.git.repo import FILE, Delta, Repo
+from kbpublic.base.git.unmoved import Unmoved
 from kbpublic.base.paths import is_markdown, suffix
 from kbpublic.canon.resolver import Root
 from kbpublic.canon.snapshot import Snapshot
@@ -56,12 +57,14 @@ class Timeline:
     @classmethod
     def of(cls, root: Root, repo: Repo | None, prefix: str | None = None) -> "Timeline | None":
         """None where there is no whole history. Without `prefix`, git runs in the root's folder."""
+        if repo and not isinstance(repo, Unmoved):
+            repo = Unmoved(repo)
         head = repo and repo.commit_id("HEAD")
         if not repo or not head or repo.is_shallow():
             return None
         if prefix is None:
             top, _, _, prefix = repo.places()
-            repo = Repo(top)
+            repo = repo.at(top)
         # An organisation has the text of all its branches. The owner's clone may have fetched them.
         return cls(root, repo, prefix, head, [head, *repo.merging()] if root.is_primary else [])
 
