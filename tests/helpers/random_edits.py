@@ -1,8 +1,11 @@
 """Pages that refer to each other, and seeded changes to a canon of them."""
 
+import os
+
 from support import prose
 
 NAMES = ("adr/001-one.md", "adr/002-two.md", "a/README.md", "a/three.md", "b/four.md", "five.md")
+_LONG_AGO = 1_700_000_000
 
 
 def page(chance):
@@ -48,6 +51,22 @@ def changes(chance, canon, org):
         setting("site.language", '"en"')
         yield "the settings change"
 
+    def seed():
+        text = f"# Seeded\n\n{prose(chance.random(), 60)}\n"
+        for each in (canon, org):
+            each.write({"seeded.md": text})
+        yield "both canons have a page"
+        org.write({"public-kb.ignore": "seeded.md\n"})
+        yield "the organisation ignores its own"
+        canon.file("seeded.md").unlink()
+
+    def keep_private():
+        paragraph = prose(chance.random(), 60)
+        canon.write({"told.md": f"# Told\n\nSee plans-for-may.md.\n\n{paragraph}\n"})
+        yield "a page names no file yet"
+        canon.write({"personal/plans-for-may.md": f"# Plans\n\n{paragraph}\n"})
+        yield "a private page takes that name and that text"
+
     kinds = {
         "a paragraph is added": lambda: wrap("", f"\n{prose(chance.random(), 9)}\n"),
         "a link is added": lambda: wrap("", f"\n[see](/knowledge/{name()})\n"),
@@ -61,9 +80,17 @@ def changes(chance, canon, org):
         "an attachment changes": lambda: canon.write({"data.csv": f"a,{chance.random()}\n"}),
         "a commit dates the pages": canon.commit,
     }
-    for kind in chance.sample([*kinds, paste, deny], len(kinds) + 2):
+    every = [*kinds, paste, deny, seed, keep_private]
+    for kind in chance.sample(every, len(every)):
         if callable(kind):
             yield from kind()
         else:
             kinds[kind]()
             yield kind
+
+
+def settle(*canons):
+    """Backdates new files. No cache trusts the stamp of one that was written just now."""
+    for file in (file for canon in canons for file in canon.file("").rglob("*")):
+        if file.is_file() and file.stat().st_mtime != _LONG_AGO:
+            os.utime(file, (_LONG_AGO, _LONG_AGO))

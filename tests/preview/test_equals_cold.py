@@ -9,7 +9,7 @@ import pytest
 
 from kbpublic.base.cache import cache_folder
 from previews import Preview
-from random_edits import NAMES, changes, page
+from random_edits import NAMES, changes, page, settle
 from support import KBPUBLIC, spawn, tree
 
 SEEDS = int(os.environ.get("KBPUBLIC_CACHE_SEEDS", "1"))
@@ -24,6 +24,8 @@ def test_the_preview_and_a_warm_build_equal_a_cold_build(canon, org, tmp_path, s
     with Preview(canon, root) as preview, ThreadPoolExecutor() as pool:
         assert preview.ready().file("index.html") == (200, before["index.html"])
         for step, kind in enumerate(changes(chance, canon, org)):
+            if chance.random() < 0.8:
+                settle(canon, org)
             out, cache = tmp_path / f"cold{step}", tmp_path / f"cache{step}"
             # The scanner's compiled rules owe nothing to a canon, and take most of a first run.
             shutil.copytree(cache_folder("secret-rules"), cache / "secret-rules")

@@ -8,12 +8,14 @@ import tinycss2
 from tinycss2.ast import StringToken, WhitespaceToken
 from tinycss2.serializer import serialize_url
 
+from kbpublic.base.regex import regex
+
 # Takes an address, and whether it is that of a style sheet. None refuses it.
 Destination = Callable[[str, bool], str | None]
 
 # In these, a plain string is an address.
-_FETCHING = re.compile(r"url|src|image|(?:-\w+-)?image-set")
-_IN_PLACE = re.compile(r"#|data:(?:image/|font/|application/(?:x-)?font)", re.IGNORECASE)
+_FETCHING = regex(r"url|src|image|(?:-\w+-)?image-set")
+_IN_PLACE = regex(r"#|data:(?:image/|font/|application/(?:x-)?font)", re.IGNORECASE)
 
 
 def rewritten(css: str, destination: Destination) -> str:

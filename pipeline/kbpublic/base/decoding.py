@@ -8,16 +8,17 @@ from charset_normalizer.utils import identify_sig_or_bom
 
 from kbpublic.base.errors import NotUnicodeError, UnreadableError
 from kbpublic.base.paths import is_markdown
+from kbpublic.base.regex import regex
 
 _UNICODE = ["utf_8", "utf_16", "utf_32"]
-_LINE_END = re.compile(r"\r\r?\n|\r")
-_UTF8_WORD = re.compile(rb"(?:[\xd0\xd1][\x80-\xbf]){3}")
-_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_TEXT_NAME = re.compile(
+_LINE_END = regex(r"\r\r?\n|\r")
+_UTF8_WORD = regex(rb"(?:[\xd0\xd1][\x80-\xbf]){3}")
+_CONTROL_BYTE = regex(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_TEXT_NAME = regex(
     r"\.(?:txt|[ct]sv|jsonl?|toml|ya?ml|ini|xml|svg|html?|css|js|py|sh|ps1|sql|puml|mmd)$", re.I
 )
 # Some of these can be plain ASCII, and still break when their line ends change.
-_BINARY_NAME = re.compile(
+_BINARY_NAME = regex(
     r"\.(?:pdf|png|jpe?g|gif|webp|avif|heic|tiff?|bmp|ico|eps|zip|gz|7z|docx|pptx|xlsx|mp[34]|bin)$",
     re.I,
 )

@@ -10,10 +10,11 @@ from xml.etree import ElementTree
 
 from kbpublic.base.documents import package
 from kbpublic.base.paths import suffix
+from kbpublic.base.regex import regex
 
 _PROPERTIES = ("title", "subject", "keywords", "category", "contentStatus", "description")
-_SHEET_MARGIN = re.compile(rb"<(?:\w+:)?(?:odd|even|first)(?:Header|Footer)\b[^>]*>([^<]+)")
-_MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K[\dA-Fa-f+-]{6}|\d+|[A-Z])')
+_SHEET_MARGIN = regex(rb"<(?:\w+:)?(?:odd|even|first)(?:Header|Footer)\b[^>]*>([^<]+)")
+_MARGIN_CODE = regex(r'&(?:"[^"]*"|K[\dA-Fa-f+-]{6}|\d+|[A-Z])')
 _MARGIN_LINES = 4
 
 

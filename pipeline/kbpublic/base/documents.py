@@ -2,7 +2,6 @@
 
 import io
 import logging
-import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
@@ -11,12 +10,13 @@ from xml.etree import ElementTree
 from kbpublic.base import limits
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.paths import suffix
+from kbpublic.base.regex import regex
 
 # Deleted but tracked text counts: it is in the file for anyone to read.
 _WORD_TEXT = ("}t", "}delText")
 _WORD_SIGNS = {"p": "\n", "tab": "\n", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # The libraries pass over comments, charts, diagrams and a sheet's text boxes.
-_SIDE_PART = re.compile(
+_SIDE_PART = regex(
     r"(?:(?:ppt|xl)/(?:comments/?|drawings/drawing)|\w+/(?:charts/chart|diagrams/data))[^/]*\.xml"
 )
 

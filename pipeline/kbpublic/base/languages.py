@@ -1,17 +1,17 @@
 """The language that a page's path names: by a suffix, `a.en.md`, or by a folder, `en/a.md`."""
 
 import posixpath
-import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from kbpublic.base.paths import fold
+from kbpublic.base.regex import regex
 
 # ISO 639-1 codes. Those that mostly mean something else are left out: `ts`, `sh` and `ml` as a
 # suffix, and `it`, `hr` or `cs` as a folder. A site that declares such a language gets it too.
 _AS_FOLDER = "ar bg da de en es fi fr he hu hy ja ka kk ko lt lv nl pl pt ro ru sk sr sv tr uk zh"
 _AS_SUFFIX = f"{_AS_FOLDER} az be bn ca cs el et fa hi hr id it ky nb no sl th ur uz vi"
-_TAG = re.compile(r"([a-z]{2,3})(?:[-_](?:[a-z]{2}|han[st]|latn|cyrl))?")
+_TAG = regex(r"([a-z]{2,3})(?:[-_](?:[a-z]{2}|han[st]|latn|cyrl))?")
 
 
 class Version(NamedTuple):

@@ -1,15 +1,15 @@
 """Bounded answers: how much each level of detail gives, and cursors to the rest."""
 
 import hashlib
-import re
 from dataclasses import dataclass
 from typing import Literal
 
 from kbpublic.base.errors import InputError
+from kbpublic.base.regex import regex
 
 Detail = Literal["summary", "standard", "full"]
 
-_CURSOR = re.compile(r"([0-9]{1,12})-([0-9a-f]{12})")
+_CURSOR = regex(r"([0-9]{1,12})-([0-9a-f]{12})")
 
 
 @dataclass(frozen=True)

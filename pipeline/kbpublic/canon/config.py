@@ -1,18 +1,18 @@
 """The TOML that names the roots on one machine, shared with the agent-notes MCP server."""
 
 import difflib
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from kbpublic.base.decoding import decode
 from kbpublic.base.errors import KbError, UnreadableError
 from kbpublic.base.paths import expand_home, fold, on_disk
+from kbpublic.base.regex import regex
 from kbpublic.canon.toml import Table
 
 VERSION = 1
 
-_ROOT_ID = re.compile(r"\w[\w.-]*")
+_ROOT_ID = regex(r"\w[\w.-]*")
 
 
 @dataclass(frozen=True)

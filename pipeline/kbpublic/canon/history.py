@@ -1,6 +1,5 @@
 """The files that came to a canon and left it, commit by commit, and which of them were moves."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -10,13 +9,14 @@ from posixpath import basename
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.git.repo import SUBMODULE, Repo
 from kbpublic.base.paths import KNOWLEDGE, fold
+from kbpublic.base.regex import regex
 from kbpublic.canon.source import Source
 
 # The share of the shorter file's word pairs that the other has too.
 _ALIKE = 0.3
 # Of a file in another commit, more is asked: this `likeness`, where equal files have 1.
 _ALIKE_APART = 0.6
-_WORD = re.compile(rb"[\w\x80-\xff]+")
+_WORD = regex(rb"[\w\x80-\xff]+")
 
 
 @dataclass

@@ -1,17 +1,17 @@
 """Files that are about a canon rather than in it, told by their path alone."""
 
 import posixpath
-import re
 
 from kbpublic.base.paths import fold, parents
 from kbpublic.base.pure import in_memory
+from kbpublic.base.regex import regex
 
-_BACKUP = re.compile(
+_BACKUP = regex(
     r"(?:~\d*~?|\.(?:bak\d*|backup|bkp?|orig|rej|old|save|sw[a-p]|te?mp))$|^#.*#$|^~\$"
     r"|\.(?:bak|backup|orig)\.\w+$|^(?:thumbs\.db|desktop\.ini)$"
 )
-_BACKUP_FOLDER = re.compile(r"(?:~|\.(?:bak\d*|backup|orig|old))$")
-_CONTROL = re.compile(r"^public-kb\.|\.(?:ignore|include|push|import|export|fingerprints)$")
+_BACKUP_FOLDER = regex(r"(?:~|\.(?:bak\d*|backup|orig|old))$")
+_CONTROL = regex(r"^public-kb\.|\.(?:ignore|include|push|import|export|fingerprints)$")
 
 
 @in_memory

@@ -16,6 +16,7 @@ from pathlib import Path
 from kbpublic.base.errors import ControlFileError, KbError, UnreadableError
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, SITE_FOLDER, fold, nfc, on_disk
 from kbpublic.base.reading import readable_text
+from kbpublic.base.regex import regex
 from kbpublic.canon.mkdocs_file import inside, read_mkdocs
 from kbpublic.canon.toml import Table
 
@@ -25,13 +26,13 @@ FRONT_FOLDER = "scripts/kb-public-root/"
 FRONT_FILES = (f"{FRONT_FOLDER}README.md", f"{FRONT_FOLDER}LICENSE")
 
 _WAY_TO_FRONT_FILES = ("scripts", "scripts/kb-public-root")
-_CONTROL = re.compile(
+_CONTROL = regex(
     r"(?:public|group)-kb\.(?:toml|ignore|accepted|push|imports)(?:\.txt)?$", re.IGNORECASE
 )
 # The lists of reviewed pages, which the usual layout keeps in a zone.
 _LISTS = {name: f"{KNOWLEDGE}work/local/{name}" for name in ("group-kb.import", "group-kb.export")}
 # What tools keep beside pages that lie at the top.
-_OF_TOOLS = re.compile(r"\.|(?:.*/)?node_modules$")
+_OF_TOOLS = regex(r"\.|(?:.*/)?node_modules$")
 
 
 @dataclass(frozen=True)

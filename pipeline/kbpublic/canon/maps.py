@@ -1,19 +1,19 @@
 """The primary's `left => right` files: the scope map, its aliases and the roots registry."""
 
-import re
 from dataclasses import dataclass
 
 from kbpublic.base.decoding import decode
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import KNOWLEDGE, fold, nfc
+from kbpublic.base.regex import regex
 from kbpublic.canon.resolver import Canons
 
 REGISTRY_FILE = "knowledge/work/local/knowledge-roots-index-v1.md"
 
-_ARROW = re.compile(r"=>|⇒")
-_BULLET = re.compile(r"^[-*+]\s+")
-_NAME = re.compile(r"\w[\w.-]*")
+_ARROW = regex(r"=>|⇒")
+_BULLET = regex(r"^[-*+]\s+")
+_NAME = regex(r"\w[\w.-]*")
 _QUOTES = "`\"'“”«»"
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from kbpublic.base.errors import KbError
 from kbpublic.base.files import write_atomically
 from kbpublic.base.git import Repo
+from kbpublic.base.regex import regex
 from kbpublic.canon.config import read_config
 from kbpublic.canon.resolver import (
     CHANGE_REMEMBERED,
@@ -33,7 +34,7 @@ VERSION = 1
 HOOK_MARK = "# Written by `kbpublic hook install`."
 NOTICES = logging.getLogger("kbpublic.notices")
 
-_ARGUMENTS = re.compile(r"-m kbpublic check --staged(.*) && exit$", re.MULTILINE)
+_ARGUMENTS = regex(r"-m kbpublic check --staged(.*) && exit$", re.MULTILINE)
 
 
 @dataclass(frozen=True)

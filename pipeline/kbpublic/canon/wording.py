@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from kbpublic.base.findings import Finding
 from kbpublic.base.paths import KNOWLEDGE
+from kbpublic.base.regex import regex
 from kbpublic.canon.layout import Layout
 from kbpublic.canon.resolver import Canons
 
 # A path up to its first space, and the root that is named before it.
-_PATH = re.compile(rf"(?<![\w/.-])(?:(\w[\w.-]*):)?({KNOWLEDGE}[^\s`:,;)]*?)(?=\.?(?:[\s`:,;)]|$))")
+_PATH = regex(rf"(?<![\w/.-])(?:(\w[\w.-]*):)?({KNOWLEDGE}[^\s`:,;)]*?)(?=\.?(?:[\s`:,;)]|$))")
 
 
 def worded(canons: Canons, text: str, root: str | None = None) -> str:

@@ -39,7 +39,7 @@ class WorkTree(Source):
     @cached_property
     def past(self) -> Unmoved | None:
         """The repository, for questions about its history."""
-        return self.repo and Unmoved(self.repo)
+        return Unmoved(self.repo) if self.repo else None
 
     @cached_property
     def entries(self) -> list[Entry]:

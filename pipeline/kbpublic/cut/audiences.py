@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass
 
+from kbpublic.base.regex import regex
 from kbpublic.markdown.front_matter import body_start
 from kbpublic.slice.model import GROUP, PUBLIC
 
 PROJECTS = "knowledge/work/projects/"
 
-_CONTOUR = re.compile(r"""^["']?contour["']?[ \t]*[:=].*(?:\n[ \t]*- .*)*""", re.I | re.M)
+_CONTOUR = regex(r"""^["']?contour["']?[ \t]*[:=].*(?:\n[ \t]*- .*)*""", re.I | re.M)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from kbpublic.base.paths import suffix
+from kbpublic.base.regex import regex
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.embedded import clean_base64, clean_svg, picture_edits
 from kbpublic.cut.formats import NOTEBOOK, OTHER_MARKDOWN, joined, read_notebook
@@ -14,13 +15,13 @@ from kbpublic.cut.text import Edit, Text
 
 # The comments of MDX and of Markdoc.
 _WITH_BRACES = (".mdx", ".mdoc", ".markdoc")
-_OWN_COMMENT = re.compile(
+_OWN_COMMENT = regex(
     r"\{\s*+(?:/\*.*?(?:\*/\s*\}|\Z)|//[^{}]*+\})|\{%\s*comment\s*%\}.*?(?:\{%\s*/comment\s*%\}|\Z)",
     re.DOTALL,
 )
 _HTML = (".html", ".htm", ".xhtml")
 # In a script or a style sheet, the same signs are code.
-_HTML_COMMENT = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)", re.I | re.DOTALL)
+_HTML_COMMENT = regex(r"<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)", re.I | re.DOTALL)
 
 
 def cleaned(file: Candidate) -> Text | bytes:

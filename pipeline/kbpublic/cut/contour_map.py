@@ -9,6 +9,7 @@ from markdown_it.token import Token
 
 from kbpublic.base.errors import ControlFileError
 from kbpublic.base.paths import fold, nfc
+from kbpublic.base.regex import regex
 from kbpublic.canon.resolver import Root
 from kbpublic.cut import flags
 from kbpublic.cut.audiences import PROJECTS
@@ -16,10 +17,10 @@ from kbpublic.markdown.dialect import parse_page
 from kbpublic.markdown.slugs import plain_text
 
 _YES, _NO = flags.YES - {"1"} | {"✅", "✔", "✓", "+"}, flags.NO - {"0"} | {"❌", "✗"}
-_REMARK = re.compile(r"\s*[(,;:.—\ufe0f].*")
-_STRUCK = re.compile(r"~~.+?~~|<(s|del|strike)>.*?</\1>", re.I)
-_PATH_START = re.compile(r"(?i)^(?:\.*/)*(?:knowledge/)?(?:work/)?projects/")
-_FOLDER_NAME = re.compile(r"\w[\w .+-]*(?<![ .])")
+_REMARK = regex(r"\s*[(,;:.—\ufe0f].*")
+_STRUCK = regex(r"~~.+?~~|<(s|del|strike)>.*?</\1>", re.I)
+_PATH_START = regex(r"(?i)^(?:\.*/)*(?:knowledge/)?(?:work/)?projects/")
+_FOLDER_NAME = regex(r"\w[\w .+-]*(?<![ .])")
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from kbpublic.base.findings import Finding, warning
+from kbpublic.base.regex import regex
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.marker import EXACT_MARKER, MARKER, MARKER_NAME
 from kbpublic.cut.text import Text
 from kbpublic.markdown.front_comments import front_matter_comments
 
-_MARKER_NAME = re.compile(MARKER_NAME, re.IGNORECASE)
+_MARKER_NAME = regex(MARKER_NAME, re.IGNORECASE)
 
 
 def doubts(file: Candidate, above_marker: Text) -> Iterator[Finding]:

@@ -8,20 +8,21 @@ from urllib.parse import quote, unquote_to_bytes
 
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.pure import in_memory
+from kbpublic.base.regex import regex
 from kbpublic.cut.images import without_metadata
 from kbpublic.cut.svg import editor_data_edits
 from kbpublic.cut.text import Edit, Text
 
-_OPENING = re.compile(r"data:(?:[\w.+-]+/[\w.+-]+)?(?:;[\w=. -]{1,60}){0,4},", re.IGNORECASE)
+_OPENING = regex(r"data:(?:[\w.+-]+/[\w.+-]+)?(?:;[\w=. -]{1,60}){0,4},", re.IGNORECASE)
 # The engine skips quickly to a colon, and not to a letter of either case.
-_COLON = re.compile(r":(?<=(?i:data):)")
+_COLON = regex(r":(?<=(?i:data):)")
 _DIGIT = r"[A-Za-z\d+/=_-]|%[\dA-Fa-f]{2}|&#\w{1,6};"
 # Editors wrap base64 between quotes. Elsewhere it goes on only in a line that holds nothing else.
-_BASE64 = re.compile(rf"(?:{_DIGIT})*+(?:\n[ \t]*+(?:{_DIGIT})++(?=\)|\n(?:{_DIGIT})++[\n)]))*+")
-_QUOTED_BASE64 = re.compile(rf"""(?:{_DIGIT}|\s)*+(?=["'])""")
-_QUOTED = {'"': re.compile(r'[^"]*+(?=")'), "'": re.compile(r"[^']*+(?=')")}
-_BARE = re.compile(r"""(?:[^\s()"<>`]|\([^\s()]*+\))*+""")
-_SVG = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=<).*?<(?:\w+:)?svg[\s>]", re.DOTALL)
+_BASE64 = regex(rf"(?:{_DIGIT})*+(?:\n[ \t]*+(?:{_DIGIT})++(?=\)|\n(?:{_DIGIT})++[\n)]))*+")
+_QUOTED_BASE64 = regex(rf"""(?:{_DIGIT}|\s)*+(?=["'])""")
+_QUOTED = {'"': regex(r'[^"]*+(?=")'), "'": regex(r"[^']*+(?=')")}
+_BARE = regex(r"""(?:[^\s()"<>`]|\([^\s()]*+\))*+""")
+_SVG = regex(rb"(?:\xef\xbb\xbf)?\s*(?=<).*?<(?:\w+:)?svg[\s>]", re.DOTALL)
 
 
 def clean_svg(text: Text) -> Text:

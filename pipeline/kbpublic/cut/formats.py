@@ -8,6 +8,7 @@ from kbpublic.base.document_labels import document_labels
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.paths import suffix
 from kbpublic.base.reading import extract_text
+from kbpublic.base.regex import regex
 from kbpublic.cut.mark import find_marks
 from kbpublic.cut.signs.places import signs_in_text
 from kbpublic.markdown.front_matter import PRIVACY_KEYS, find_block, read_front_matter
@@ -17,8 +18,8 @@ OTHER_MARKDOWN = (
     *(".mdx", ".qmd", ".rmd", ".rmarkdown", ".jmd", ".mdc", ".mdoc", ".markdoc", ".svx", ".myst"),
     *(".livemd", ".mkdn", ".mkdown", ".mdwn", ".mdtxt", ".mdtext"),
 )
-_YAML_NAME = re.compile(r"\.ya?ml\b[^/]*$", re.IGNORECASE)
-_PRIVACY_KEY = re.compile(rf"^\W*(?:{PRIVACY_KEYS})\W*[:=]", re.IGNORECASE | re.MULTILINE)
+_YAML_NAME = regex(r"\.ya?ml\b[^/]*$", re.IGNORECASE)
+_PRIVACY_KEY = regex(rf"^\W*(?:{PRIVACY_KEYS})\W*[:=]", re.IGNORECASE | re.MULTILINE)
 
 
 def takes_flags(path: str, text: str) -> bool:

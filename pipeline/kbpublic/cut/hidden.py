@@ -1,16 +1,15 @@
 """Text that a rendered page hides and its source shows: comments and unused definitions."""
 
-import re
-
+from kbpublic.base.regex import regex
 from kbpublic.cut.marker import MARKER
 from kbpublic.cut.text import Edit, Text
 from kbpublic.markdown.front_comments import front_matter_comments
 from kbpublic.markdown.scan import Span
 
-_KEPT = re.compile(r"<!--\s*(?:/?section:[^\n]*+(?:(?<=-->)|\s*+-->)$|kb_card\b|markdownlint\b)")
+_KEPT = regex(r"<!--\s*(?:/?section:[^\n]*+(?:(?<=-->)|\s*+-->)$|kb_card\b|markdownlint\b)")
 _ITEM = r"(?:[-*+]|\d++[.)])[ \t]"
-_EMPTY_BEFORE_LIST = re.compile(rf"<!--[ ]*+-->[ \t]*+\n\s*+{_ITEM}")
-_LINE_OF_LIST = re.compile(rf"[ \t]|{_ITEM}")
+_EMPTY_BEFORE_LIST = regex(rf"<!--[ ]*+-->[ \t]*+\n\s*+{_ITEM}")
+_LINE_OF_LIST = regex(rf"[ \t]|{_ITEM}")
 
 
 def is_kept(comment: str) -> bool:

@@ -9,15 +9,16 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from kbpublic.base.errors import UnreadableError
+from kbpublic.base.regex import regex
 
 _ORIENTATION = 0x0112
 _EXIF = b"Exif\0\0"
-_SIGN_OF_METADATA = re.compile(
+_SIGN_OF_METADATA = regex(
     rb"Exif|EXIF|eXIf|XMP |xmpmeta|ns\.adobe\.com|rdf[:+]|8BIM|tEXt|zTXt|iTXt|brob|c2pa"
 )
-_SIGN_IN_JPEG = re.compile(rb"\xff[\xe1\xed\xfe]")
-_JPEG_MARKER = re.compile(rb"\xff[^\x00\xff\x01\xd0-\xd8]")
-_PNG_DRAWING = re.compile(
+_SIGN_IN_JPEG = regex(rb"\xff[\xe1\xed\xfe]")
+_JPEG_MARKER = regex(rb"\xff[^\x00\xff\x01\xd0-\xd8]")
+_PNG_DRAWING = regex(
     rb"IHDR|PLTE|IDAT|IEND|CgBI|tRNS|cHRM|gAMA|iCCP|sBIT|sRGB|cICP|mDCV|cLLI|bKGD|hIST|pHYs"
     rb"|acTL|fcTL|fdAT"
 )
@@ -28,11 +29,11 @@ _TIFF_DRAWING = {
     *(284, 292, 293, 296, 297, 301, 317, 318, 319, 320, 322, 323, 324, 325, 338, 339, 340, 341),
     *(347, 529, 530, 531, 532, 34675),
 }
-_SVG_METADATA = re.compile(
+_SVG_METADATA = regex(
     r"<!--|<!\[CDATA\[|<\?xpacket\b"
     r"|<(?P<name>(?:[\w.-]{1,40}:)?(?:metadata|xmpmeta|xapmeta|RDF))(?=[\s/>])"
 )
-_TAG_REST = re.compile(r"""(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
+_TAG_REST = regex(r"""(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
 
 
 def without_metadata(path: str, data: bytes) -> bytes:

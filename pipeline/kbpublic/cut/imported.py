@@ -1,18 +1,18 @@
 """Knows, from the record alone, the imported text that its own canon withholds."""
 
 import hashlib
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
 from kbpublic.base.paths import fold
+from kbpublic.base.regex import regex
 from kbpublic.canon.imports import Import
 from kbpublic.cut.hidden import hidden_edits
 from kbpublic.cut.text import Text
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = regex(r"[^\W_]+")
 _RUN = 5
 # So many shared pieces are no chance, however much else a file has.
 _TELLING = 20

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kbpublic.base.paths import nfc
+from kbpublic.base.regex import regex
 from kbpublic.cut.marker import code_spans_of_line
 from kbpublic.cut.marker_words import is_only_a_ban
 from kbpublic.markdown.front_matter import find_block
@@ -19,22 +20,22 @@ _SPELLINGS = (
 )
 # A gap holds tags. To start again inside each of a run of them would take quadratic time.
 _NO_TAG_END = r"(?!_{0,5}>)"
-_PHRASE = re.compile(
+_PHRASE = regex(
     rf"(?<![^\W\d_])(?=[нhd]{_NO_TAG_END})"
     rf"(?:{'|'.join(_GAP.join(letters) for letters in _SPELLINGS)})(?![^\W\d_])",
     re.IGNORECASE,
 )
 # Part of both phrases, and ten times quicker to look for: the engine skips to its first letter.
-_SIGN_OF_PHRASE = re.compile(rf"[бБbB]{_NO_TAG_END}(?i:{_GAP}[лl]{_GAP}[иi]{_GAP}[кks]{_GAP}[оoh])")
-_ORNAMENT = re.compile(
+_SIGN_OF_PHRASE = regex(rf"[бБbB]{_NO_TAG_END}(?i:{_GAP}[лl]{_GAP}[иi]{_GAP}[кks]{_GAP}[оoh])")
+_ORNAMENT = regex(
     r"(?:</?\w[^<>]*+>|\[![a-z]+\]|\[[ x]\]|:[a-z_]+:|&#?\w+;|\d+[.)]|\d\ufe0f?\u20e3|ℹ|[\W_])*+",
     re.IGNORECASE,
 )
-QUOTED = re.compile(r"""«[^«»]*+»|"[^"]*+"|[“„][^“”„]*+[”“]|(?<!\w)['‘][^'‘’]*+['’](?!\w)""")
-_TAG = re.compile(r"</?\w[^<>]*+>")
-_YAML_QUOTES = re.compile(r"""(?:^|(?<=[:\[,-]))\s*["']|["']\s*(?=$|[,\]#])""")
-_FENCE = re.compile(r"[\s>]*(?:```|~~~)")
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+QUOTED = regex(r"""«[^«»]*+»|"[^"]*+"|[“„][^“”„]*+[”“]|(?<!\w)['‘][^'‘’]*+['’](?!\w)""")
+_TAG = regex(r"</?\w[^<>]*+>")
+_YAML_QUOTES = regex(r"""(?:^|(?<=[:\[,-]))\s*["']|["']\s*(?=$|[,\]#])""")
+_FENCE = regex(r"[\s>]*(?:```|~~~)")
+_COMMENT = regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
 @dataclass(frozen=True)

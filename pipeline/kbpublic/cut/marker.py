@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from heapq import merge
 
+from kbpublic.base.regex import regex
 from kbpublic.cut.marker_words import comment_ends_page, is_a_refusal, line_ends_page
 from kbpublic.cut.spelling import is_near
 from kbpublic.markdown.comments import OTHER_CLOSING, OTHER_OPENING
@@ -16,40 +17,38 @@ _BLANK = r"\s\u200b-\u200d\u2060\ufeff"
 # Cyrillic р, с and і look like their Latin twins, and come from a half-switched keyboard.
 # Backslashes come from editors that escape what they export. Ornaments can stand before the name.
 MARKER_NAME = rf"[pр]ubl[iі][cс][_\\{_DASHES}{_BLANK}]*+[cс]ut"
-MARKER = re.compile(
+MARKER = regex(
     rf"<[\\{_BLANK}]*+[!{_DASHES}](?:[^\w<>`]|_)*+{MARKER_NAME}(?![^\W\d_])",
     re.IGNORECASE,
 )
-EXACT_MARKER = re.compile(r"<!--\s*+public-cut(?:\s*+-->|:)")
-_OPENING = re.compile(r"\\[\\`]|`+")
+EXACT_MARKER = regex(r"<!--\s*+public-cut(?:\s*+-->|:)")
+_OPENING = regex(r"\\[\\`]|`+")
 _LESS = r"(?:&(?:amp;)?(?:lt|#0*60|#x0*3c);|\\?<)"
-_COMMENT_OPENING = re.compile(
+_COMMENT_OPENING = regex(
     rf"(?=[<&\\%\[{{])(?:(?<!\?)(?<!<code>){_LESS}[\\ ]*+(?:![\\{_DASHES}]++|[{_DASHES}]{{2}})|%%"
     r"""|\[[^\[\]\n]{1,20}+\]:[ \t]*+(?:#|<>)(?=[\s("'])"""
     rf"|\{{%-?\s*+comment\s*+-?%\}}|{OTHER_OPENING})",
     re.IGNORECASE,
 )
-_COMMENT_CLOSING = re.compile(
+_COMMENT_CLOSING = regex(
     rf"--\\?(?:>|&(?:amp;)?(?:gt|#0*62|#x0*3e);)|%%|\n[ \t]*+\n|(?!-?>)(?:{OTHER_CLOSING})",
     re.IGNORECASE,
 )
 # A comment, or the tag, container or callout that other tools use for a private block.
-_LABEL_LINE = re.compile(
+_LABEL_LINE = regex(
     r"^ {0,3}(<!--|%%)\s*+([^\n]{1,60}?)\s*+(?:-->|%%)[ \t]*$"
     r"|^ {0,3}(<(?=[\w-]++>)|:::+ *+|> *+\[!|!!! ++)([\w-]{1,30}+)",
     re.MULTILINE,
 )
-_FENCE = re.compile(r"^[ \t>]*+(?:```|~~~)", re.MULTILINE)
+_FENCE = regex(r"^[ \t>]*+(?:```|~~~)", re.MULTILINE)
 _LONGEST_COMMENT = 200
-_KEPT_COMMENT = re.compile(r"\s*+(?:/?section:|kb_card\b|markdownlint\b)")
-_NAME_AND_CLOSING = re.compile(rf"{MARKER_NAME}\s*+-->", re.IGNORECASE)
+_KEPT_COMMENT = regex(r"\s*+(?:/?section:|kb_card\b|markdownlint\b)")
+_NAME_AND_CLOSING = regex(rf"{MARKER_NAME}\s*+-->", re.IGNORECASE)
 _ORNAMENTS = r"(?:[-=~/<>(){}\[\]!✂ \t]|\*{2,}+|(?<=/)\*++|\*++(?=/))*+"
-_NAME_ALONE = re.compile(rf"^(?!- |> |\[\[){_ORNAMENTS}{MARKER_NAME}{_ORNAMENTS}$", re.I | re.M)
+_NAME_ALONE = regex(rf"^(?!- |> |\[\[){_ORNAMENTS}{MARKER_NAME}{_ORNAMENTS}$", re.I | re.M)
 # Words such as "start" and "cut" are too common in headings to count outside a comment.
-_SHORT_LINE = re.compile(r"^(?![ \t]*+(?:[-*+] |\d|\|))[^\n`\"«“]{9,100}+$", re.MULTILINE)
-_BELOW = re.compile(
-    "below|the rest|from here|(?:after|past|beyond) this|ниже|далее|дальше|остальное"
-)
+_SHORT_LINE = regex(r"^(?![ \t]*+(?:[-*+] |\d|\|))[^\n`\"«“]{9,100}+$", re.MULTILINE)
+_BELOW = regex("below|the rest|from here|(?:after|past|beyond) this|ниже|далее|дальше|остальное")
 
 
 def find_marker(text: str) -> int | None:

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from kbpublic.base.regex import regex
 from kbpublic.cut.signs.fields import refusing_key
 from kbpublic.cut.signs.words import BANS, STAMPS
 from kbpublic.cut.spelling import WORD, is_near, letters, spellings
@@ -44,14 +45,14 @@ _KINDS = {
 _KIND_OF = {word: kind for kind, words in _KINDS.items() for word in words}
 _LONG_BANS = [ban for ban in BANS if len(ban) >= 10]
 _LONGEST = max(map(len, _KIND_OF))
-_WORDING = re.compile(
+_WORDING = regex(
     r"""[g,]*P[g,]*B                        # do not publish below
       | [gx,]{0,3}B[gxB,.]{0,6}P(?!x)       # everything below is private
       | g*Ng*B[gx]{0,4}O(?!x)               # nothing below is public
       | [g,]*(?:E[g,]*O|O[g,]*E)(?!x)       # end of the public part""",
     re.VERBOSE,
 )
-_TOKEN = re.compile(rf"{WORD.pattern}|[.!?;]|[,:(]")
+_TOKEN = regex(rf"{WORD.pattern}|[.!?;]|[,:(]")
 _MAX_TOKENS = 20
 _WORDS_BEFORE_NAME = 4
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.paths import KNOWLEDGE
+from kbpublic.base.regex import regex
 from kbpublic.cut.candidate import Candidate, Decision, withhold
 from kbpublic.cut.flags import has_permission
 from kbpublic.cut.signs.places import Sign
@@ -13,7 +14,7 @@ from kbpublic.cut.signs.places import Sign
 DOUBT = "doubt"
 # Ours, Obsidian Publish's and Quartz's; Digital Garden's; Enveloppe's; Jekyll's; Logseq's.
 _KEYS = ("publish", "публиковать", "dg-publish", "share", "published", "public")
-_MAY_ASK = re.compile(rf"^\W*(?:{'|'.join(_KEYS)})\W*[:=]", re.IGNORECASE | re.MULTILINE)
+_MAY_ASK = regex(rf"^\W*(?:{'|'.join(_KEYS)})\W*[:=]", re.IGNORECASE | re.MULTILINE)
 
 
 def not_opted_in(file: Candidate) -> Decision | None:

@@ -10,18 +10,19 @@ from itertools import islice
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, fold, nfc, parents
+from kbpublic.base.regex import regex
 from kbpublic.cut.typed_lines import meant_paths
 from kbpublic.cut.zones import HARD_ZONES, SOFT_ZONES
 
 # pathspec lets a pattern match everything below a folder, so that `!folder/` would bring back
 # files that git keeps out. With this last segment on pattern and path, it matches one level only.
 _END = "/\x01"
-_PREFIX = re.compile(r"(?:\./|/)*knowledge/+|(?:\./)+")
+_PREFIX = regex(r"(?:\./|/)*knowledge/+|(?:\./)+")
 _SITE = SITE_FOLDER.removeprefix(KNOWLEDGE)
-_NOT_LITERAL = re.compile(r"[*?\[\\]")
-_COMMENT = re.compile(r"\s#")
+_NOT_LITERAL = regex(r"[*?\[\\]")
+_COMMENT = regex(r"\s#")
 _MOST_COMMENT_STARTS = 8
-_BACKSLASH_AS_SEPARATOR = re.compile(r"\\(?![ \[\]])|\\$")
+_BACKSLASH_AS_SEPARATOR = regex(r"\\(?![ \[\]])|\\$")
 # pathspec lacks these. Names are folded, so the letters are small.
 _CLASSES = dict.fromkeys(("alpha", "lower", "upper"), "a-zа-яё") | {
     "alnum": "0-9a-zа-яё",
@@ -31,7 +32,7 @@ _CLASSES = dict.fromkeys(("alpha", "lower", "upper"), "a-zа-яё") | {
     "blank": " \t",
     "punct": "#-.:-@_`{-~!",
 }
-_POSIX_CLASS = re.compile(rf"\[:({'|'.join(_CLASSES)}):\]")
+_POSIX_CLASS = regex(rf"\[:({'|'.join(_CLASSES)}):\]")
 
 
 @dataclass(frozen=True)

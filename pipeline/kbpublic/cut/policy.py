@@ -1,6 +1,5 @@
 """The settings and ignore files as they apply to one root."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +8,7 @@ from functools import cached_property
 from kbpublic.base.errors import ControlFileError
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import KNOWLEDGE, fold
+from kbpublic.base.regex import regex
 from kbpublic.canon.accepted import Entry, read_entries
 from kbpublic.canon.history import History
 from kbpublic.canon.housekeeping import housekeeping_kind
@@ -32,8 +32,8 @@ _MATCHES_NOTHING = "matches no file. Correct the line, or remove it."
 _NAMES_IN_A_MESSAGE = 5
 # No file has this name, so only a line for all of them matches it.
 _ANY = "\x02.md"
-_COMMENT_THAT_NAMES_A_FILE = re.compile(r"#\S+\.\w+")
-_FOR_ROOT = re.compile(r"(\w[\w.-]*):\s*(.*)")
+_COMMENT_THAT_NAMES_A_FILE = regex(r"#\S+\.\w+")
+_FOR_ROOT = regex(r"(\w[\w.-]*):\s*(.*)")
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from kbpublic.base.paths import fold
+from kbpublic.base.regex import regex
 from kbpublic.cut.hidden import hidden_edits
 from kbpublic.cut.record_links import RecordLinks
 from kbpublic.cut.text import Edit, Text
@@ -18,9 +19,9 @@ from kbpublic.markdown.pointers import parse_pointer
 from kbpublic.markdown.scan import Link, Scan, scan
 from kbpublic.markdown.targets import NOT_PUBLISHED, Target, local_target
 
-_PLACEHOLDER = re.compile(r"\{[^{}/]+\}|<[^<>/]+>")
-_PICTURE_SIZE = re.compile(r"\\\|\d+(?:x\d+)?$")
-_NOT_A_PLAIN_WORD = re.compile(r"[-_.\d ]")
+_PLACEHOLDER = regex(r"\{[^{}/]+\}|<[^<>/]+>")
+_PICTURE_SIZE = regex(r"\\\|\d+(?:x\d+)?$")
+_NOT_A_PLAIN_WORD = regex(r"[-_.\d ]")
 
 
 @dataclass

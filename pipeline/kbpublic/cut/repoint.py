@@ -8,14 +8,15 @@ from collections.abc import Callable, Iterator
 from markdown_it.helpers import parseLinkDestination
 
 from kbpublic.base.paths import KNOWLEDGE
+from kbpublic.base.regex import regex
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.text import Edit, Text
 from kbpublic.markdown.pointers import parse_pointer, with_fragment
 from kbpublic.markdown.scan import Link
 from kbpublic.markdown.targets import Target, local_target
 
-_BEFORE_DESTINATION = re.compile(r"(?<!\\)\][(:][ \t]*(?:\n[ \t>]*)?")
-_MARKUP = re.compile(r"[\\\[\]<>`*|&$~]|(?<![^\W_])_")
+_BEFORE_DESTINATION = regex(r"(?<!\\)\][(:][ \t]*(?:\n[ \t>]*)?")
+_MARKUP = regex(r"[\\\[\]<>`*|&$~]|(?<![^\W_])_")
 
 
 def repoint_edits(

@@ -6,24 +6,25 @@ from urllib.parse import unquote
 
 from kbpublic.base.paths import fold
 from kbpublic.base.pure import in_memory
+from kbpublic.base.regex import regex
 from kbpublic.cut.text import Edit, Text
 from kbpublic.cut.zones import zone_of
 from kbpublic.markdown.targets import PathSet
 
-_ROUTER = re.compile(r"knowledge/index-knowledge-router[^/]*\.md")
+_ROUTER = regex(r"knowledge/index-knowledge-router[^/]*\.md")
 _SEGMENT = r"[^\s`'\"«»()\[\]<>{}*|…]"
 # Only a code span shows where a path with spaces ends.
-_NAMED_PAGE = re.compile(
+_NAMED_PAGE = regex(
     rf"(?<=`)knowledge/[^`\n<>{{}}*|…]{{1,400}}?\.md(?=[`#])"
     rf"|(?<![\w-])knowledge/{_SEGMENT}{{1,400}}?\.md(?!\w)",
     re.IGNORECASE,
 )
 # In a zone, a path with spaces counts outside a code span too.
-_SPACED_PAGE = re.compile(
+_SPACED_PAGE = regex(
     rf"(?<![\w-])knowledge/(?:{_SEGMENT}|(?<![/,;:.]) ){{1,400}}?\.md(?!\w)", re.IGNORECASE
 )
-_SECTION_COMMENT = re.compile(r"<!--\s*+(/?)section:(.*)-->", re.DOTALL)
-_BLANK = re.compile(r"\s*+")
+_SECTION_COMMENT = regex(r"<!--\s*+(/?)section:(.*)-->", re.DOTALL)
+_BLANK = regex(r"\s*+")
 
 
 def is_router(path: str) -> bool:

@@ -1,11 +1,11 @@
 """The rules that withhold a whole file, in the order they are tried."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, SITE_FOLDER, fold
+from kbpublic.base.regex import regex
 from kbpublic.canon.accepted import Entry as Reviewed
 from kbpublic.canon.housekeeping import housekeeping_kind
 from kbpublic.canon.imports import IMPORTS_FILE
@@ -27,8 +27,8 @@ from kbpublic.slice.manifest import is_slice_path
 
 Rule = Callable[[Candidate], Decision | None]
 
-_TEMPLATES = re.compile(r"(?:template|шаблон)[^/]*/")
-_PLACEHOLDER = re.compile(r"\{\{|<%|\{%")
+_TEMPLATES = regex(r"(?:template|шаблон)[^/]*/")
+_PLACEHOLDER = regex(r"\{\{|<%|\{%")
 
 
 def outside(file: Candidate) -> Decision | None:

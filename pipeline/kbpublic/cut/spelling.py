@@ -1,14 +1,15 @@
 """Compares words as their writer meant them, whatever the case, spacing, keyboard or one slip."""
 
 import os
-import re
 import unicodedata
 
-WORD = re.compile(r"[^\W_]+")
+from kbpublic.base.regex import regex
+
+WORD = regex(r"[^\W_]+")
 
 # A half-switched keyboard gives a letter's twin from the other alphabet.
 _TWINS = tuple(zip("авеёкмнорстухі", "abeekmhopctyxi", strict=True))
-_NOT_A_LETTER = re.compile(r"[\W_]+")
+_NOT_A_LETTER = regex(r"[\W_]+")
 
 
 def letters(text: str) -> str:

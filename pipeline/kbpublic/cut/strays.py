@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown
+from kbpublic.base.regex import regex
 from kbpublic.canon.source import Source
 from kbpublic.cut.zones import zone_of
 
@@ -13,9 +14,7 @@ _MEANT = [owner + verb for owner in _OWNERS for verb in ("ignore", "exclude")]
 _MEANT += ["ignorepublickb", "ignorekbpublic"]
 _LIKENESS = 0.88
 # What an editor or a file manager adds to a name.
-_ADDED = re.compile(
-    r"(?:\.(?:txt|text|md|rtf|list|cfg|conf|ini|toml|ya?ml|json)| copy| \(?\d\)?)+$"
-)
+_ADDED = regex(r"(?:\.(?:txt|text|md|rtf|list|cfg|conf|ini|toml|ya?ml|json)| copy| \(?\d\)?)+$")
 
 
 def stray_ignore_files(source: Source, proper: str) -> Iterator[str]:

@@ -3,21 +3,22 @@
 import re
 from collections.abc import Iterator
 
+from kbpublic.base.regex import regex
 from kbpublic.cut.images import element_end, svg_metadata_spans
 from kbpublic.cut.text import Edit, Text
 
-_MARKUP = re.compile(
+_MARKUP = regex(
     r"<!\[CDATA\[.*?(?:\]\]>|\Z)"
     r"|(?P<aside><!--.*?(?:-->|\Z)|<\?(?!xml(?:-stylesheet)?\s).*?(?:\?>|\Z)"
     r"|<desc>Created (?:with|using) [^<]*+</desc>)"
     r"""|<(?P<name>[^\W\d][\w.:-]*+)(?P<attributes>(?:[^"'<>]++|"[^"]*+"|'[^']*+')*+)>""",
     re.DOTALL,
 )
-_ATTRIBUTE = re.compile(r"""(?<!\s)\s++([\w.:-]++)\s*+=\s*+(?:"[^"]*+"|'[^']*+')""")
-_DRAWING_PREFIX = re.compile(
+_ATTRIBUTE = regex(r"""(?<!\s)\s++([\w.:-]++)\s*+=\s*+(?:"[^"]*+"|'[^']*+')""")
+_DRAWING_PREFIX = regex(
     r"""xmlns:([\w.-]+)\s*=\s*["']http://www\.w3\.org/(?:2000/svg|1999/x(?:link|html)|1998/Math)"""
 )
-_CSS = re.compile(r"""url\([^()]*+\)|"[^"\n]*+"|'[^'\n]*+'|(/\*(?:(?!\]\]>).)*?\*/)""", re.DOTALL)
+_CSS = regex(r"""url\([^()]*+\)|"[^"\n]*+"|'[^'\n]*+'|(/\*(?:(?!\]\]>).)*?\*/)""", re.DOTALL)
 # Where draw.io keeps the diagram's source, and who saved it.
 _SOURCE_ATTRIBUTES = ("content", "host", "agent", "modified", "etag")
 

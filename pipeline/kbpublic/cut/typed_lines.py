@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from kbpublic.base.paths import KNOWLEDGE, MARKDOWN_SUFFIXES, fold, is_markdown
+from kbpublic.base.regex import regex
 
-_LIST_MARK = re.compile(r"^(?:(?:[-*+•–—>]|\d+[.)]|\[[ x]\])\s+)+")
-_LINK = re.compile(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]|\]\(<?((?:[^()<>#\"]|\([^()]*\))+)")
-_BOLD = re.compile(r"^\*\*([^*/].*[^*])\*\*$")
+_LIST_MARK = regex(r"^(?:(?:[-*+•–—>]|\d+[.)]|\[[ x]\])\s+)+")
+_LINK = regex(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]|\]\(<?((?:[^()<>#\"]|\([^()]*\))+)")
+_BOLD = regex(r"^\*\*([^*/].*[^*])\*\*$")
 # Only after an evident end of a path does a space or a comma start another one, or a remark.
-_END_OF_PATH = re.compile(r"(?:(?<=/)|(?<=\.md))[\"'`»”]?[\s,;]+")
+_END_OF_PATH = regex(r"(?:(?<=/)|(?<=\.md))[\"'`»”]?[\s,;]+")
 _QUOTES = "\"'`«»“”‘’<> "
-_CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
-_EVERYTHING = re.compile(r"[*/.]*(?:\.md)?")
+_CHOICE = regex(r"\{([^{}]*,[^{}]*)\}")
+_EVERYTHING = regex(r"[*/.]*(?:\.md)?")
 
 
 def meant_paths(line: str, folder: str = KNOWLEDGE) -> set[str]:

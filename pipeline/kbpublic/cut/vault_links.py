@@ -14,6 +14,7 @@ from functools import cache, partial
 from urllib.parse import unquote
 
 from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, nfc
+from kbpublic.base.regex import regex
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.record_links import RecordLinks
 from kbpublic.cut.relink import unlinked
@@ -28,8 +29,8 @@ from kbpublic.markdown.scan import Link, Span
 from kbpublic.markdown.slugs import slugify
 from kbpublic.markdown.targets import NOT_PUBLISHED, Target, local_target
 
-_MARKUP = re.compile(r"[\\*\[\]<|$]|[=~](?=[=~])|(?<![^\W_])_|_(?![^\W_])")
-_OPENS_A_VALUE = re.compile(r"""[^"']*[-:\[,]\s*""")
+_MARKUP = regex(r"[\\*\[\]<|$]|[=~](?=[=~])|(?<![^\W_])_|_(?![^\W_])")
+_OPENS_A_VALUE = regex(r"""[^"']*[-:\[,]\s*""")
 
 
 class VaultLinks:

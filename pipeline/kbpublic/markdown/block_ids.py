@@ -5,7 +5,9 @@ import re
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
-BLOCK_ID = re.compile(r"(?:(?<!\S)|(?<=\]\]))(\^[a-zA-Z0-9-]++)[ \t]*+$", re.MULTILINE)
+from kbpublic.base.regex import regex
+
+BLOCK_ID = regex(r"(?:(?<!\S)|(?<=\]\]))(\^[a-zA-Z0-9-]++)[ \t]*+$", re.MULTILINE)
 BLOCK_ANCHOR = "block_anchor"
 
 

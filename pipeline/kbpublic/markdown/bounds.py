@@ -4,7 +4,6 @@ Each counts work and never reads a clock or the stack, so a page reads alike in 
 What lies past a bound is shown as typed, never dropped.
 """
 
-import re
 from typing import Any
 
 from markdown_it import MarkdownIt, rules_block, rules_core
@@ -14,6 +13,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.footnote.index import footnote_ref
 
+from kbpublic.base.regex import regex
 from kbpublic.markdown.weight import SHORT_PAGE, Allowance
 
 _MAX_NESTING = 64
@@ -27,8 +27,8 @@ _SIGNS = _MARKS | dict.fromkeys("\n!#%+-:=>]^{}", 10)
 _COPIED_FOR_A_POINT = 10_000
 _TOKENS_IN_CELL = 3
 _SPARE = 10_000
-_FOOTNOTE_LABEL = re.compile(r"\[\^[^\] \n]{1,999}+\]")
-_OPENS_LABEL = re.compile(r"!?\[")
+_FOOTNOTE_LABEL = regex(r"\[\^[^\] \n]{1,999}+\]")
+_OPENS_LABEL = regex(r"!?\[")
 
 
 def bound_blocks(parser: MarkdownIt) -> None:

@@ -1,11 +1,11 @@
 """Reads Obsidian's callouts: quotes that open with `[!type]`, then `+` or `-`, then a title."""
 
-import re
-
 from markdown_it import MarkdownIt, rules_block
 from markdown_it.rules_block import StateBlock
 
-_OPENING = re.compile(r">[ \t]{0,3}(\[!([^\[\]|\n]{1,99})(?:\|[^\]\n]{0,999})?\](?!\()([+-]?))")
+from kbpublic.base.regex import regex
+
+_OPENING = regex(r">[ \t]{0,3}(\[!([^\[\]|\n]{1,99})(?:\|[^\]\n]{0,999})?\](?!\()([+-]?))")
 # Material has a look for each of these. Obsidian shows a type that it does not know as a note.
 _LOOKS = {
     name: names[0]

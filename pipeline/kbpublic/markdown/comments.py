@@ -6,6 +6,8 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
+from kbpublic.base.regex import regex
+
 Span = tuple[int, int]
 
 _DASH = r"[\u2010-\u2015\u2212]"
@@ -29,17 +31,17 @@ _PAIRS = (
 )
 OTHER_OPENING = "|".join(opening for opening, _ in _PAIRS)
 OTHER_CLOSING = "|".join(closing for _, closing in _PAIRS)
-_COMPILED_PAIRS = [(re.compile(opening), re.compile(closing)) for opening, closing in _PAIRS]
+_COMPILED_PAIRS = [(regex(opening), regex(closing)) for opening, closing in _PAIRS]
 
-_HTML_SIGN = re.compile(r"<!(?=--)|-->")
-_BLANK_LINE = re.compile(r"\n[ \t>]*+\n")
-_NEW_BLOCK = re.compile(r"\n[ \t>]*+(?:\n|[-*+] |[|#]|\d++[.)] |```|~~~)")
-_LINE_END = re.compile(r"[ \t]*+(?:\n|\Z)")
-_LINE_PREFIX = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d++[.)])[ \t]++)*+")
+_HTML_SIGN = regex(r"<!(?=--)|-->")
+_BLANK_LINE = regex(r"\n[ \t>]*+\n")
+_NEW_BLOCK = regex(r"\n[ \t>]*+(?:\n|[-*+] |[|#]|\d++[.)] |```|~~~)")
+_LINE_END = regex(r"[ \t]*+(?:\n|\Z)")
+_LINE_PREFIX = regex(r"[ \t>]*+(?:(?:[-*+]|\d++[.)])[ \t]++)*+")
 _LONGEST_PREFIX = 200
-_PERCENTS = re.compile(r"%%++")
-_PERCENTAGE = re.compile(r"(?<=\d)%%(?!\w)")
-_ELEMENT = re.compile(r"<(/?)([a-zA-Z][\w-]*+)[^<>]*+>")
+_PERCENTS = regex(r"%%++")
+_PERCENTAGE = regex(r"(?<=\d)%%(?!\w)")
+_ELEMENT = regex(r"<(/?)([a-zA-Z][\w-]*+)[^<>]*+>")
 
 
 class Comment(NamedTuple):

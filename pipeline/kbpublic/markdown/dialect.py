@@ -10,6 +10,7 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 from kbpublic.base.errors import UnreadableError
+from kbpublic.base.regex import regex
 from kbpublic.markdown.bounds import bound_tokens
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.front_matter import FrontMatter, read_front_matter
@@ -18,10 +19,10 @@ from kbpublic.markdown.html_tags import ALLOWED_TAGS
 from kbpublic.markdown.parser import new_parser
 from kbpublic.markdown.weight import Allowance
 
-_BLOCK_START = re.compile(r"<!--|</?([a-zA-Z][a-zA-Z0-9-]*)")
+_BLOCK_START = regex(r"<!--|</?([a-zA-Z][a-zA-Z0-9-]*)")
 _SIGNS_OF_AN_ADDRESS = ("://", "www.", "@")
-_ADDRESS_END = re.compile(r"\s|~~|~[.,;:!?)]*+(?:\s|\Z)|\Z")
-_TOO_LONG_FOR_A_HOST = re.compile(r"[^\s/?#]{256}")
+_ADDRESS_END = regex(r"\s|~~|~[.,;:!?)]*+(?:\s|\Z)|\Z")
+_TOO_LONG_FOR_A_HOST = regex(r"[^\s/?#]{256}")
 
 
 def parse_page(

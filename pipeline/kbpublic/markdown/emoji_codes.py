@@ -1,13 +1,14 @@
 """Reads codes such as `:rocket:`."""
 
-import re
 from collections.abc import Callable
 from functools import lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
-_CODE = re.compile(r"(?<![^\W_]):[a-z0-9_+-]{1,80}+:(?![^\W_])")
+from kbpublic.base.regex import regex
+
+_CODE = regex(r"(?<![^\W_]):[a-z0-9_+-]{1,80}+:(?![^\W_])")
 
 
 def emoji_plugin(parser: MarkdownIt) -> None:

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 import yaml
 
 from kbpublic.base import limits
+from kbpublic.base.regex import regex
 from kbpublic.markdown.comments import Span
 from kbpublic.markdown.front_matter import _LOADER, _UNSPACED_FLAG, find_block
 
-_YAML_COMMENT = re.compile(r"(?<![ \t])[ \t]*+#.*")
-_TOML_PIECE = re.compile(
+_YAML_COMMENT = regex(r"(?<![ \t])[ \t]*+#.*")
+_TOML_PIECE = regex(
     r'''"""(?:[^\\]|\\[\s\S])*?(?:"{3,5}|\Z)|\'\'\'[\s\S]*?(?:'{3,5}|\Z)'''
     r"""|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|(?P<comment>(?<![ \t])[ \t]*+#.*)"""
 )
 # The site reads a comment and a blank line as a heading under a rule. An editor does not.
-_OPENS_WITH_COMMENT = re.compile(
+_OPENS_WITH_COMMENT = regex(
     r"---\n((?:#.*+\n|\n)++[a-z_][\w-]*+:.*+\n(?:(?:[a-z_][\w-]*+:|[# ]|- ).*+\n|\n)*+)---$", re.M
 )
 

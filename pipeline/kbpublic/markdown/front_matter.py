@@ -11,23 +11,24 @@ from frontmatter.default_handlers import YAMLHandler
 
 from kbpublic.base import limits
 from kbpublic.base.errors import UnreadableError
+from kbpublic.base.regex import regex
 
 PRIVACY_KEYS = "contour|draft|private|publish|published|public|черновик|публиковать"
 
-_OPENING = re.compile(r"\s*^---+[^\S\n]*(?:yaml[^\S\n]*)?\n", re.MULTILINE)
-_CLOSING = re.compile(r"^(?:---+|\.\.\.)[^\S\n]*$\n?", re.MULTILINE)
+_OPENING = regex(r"\s*^---+[^\S\n]*(?:yaml[^\S\n]*)?\n", re.MULTILINE)
+_CLOSING = regex(r"^(?:---+|\.\.\.)[^\S\n]*$\n?", re.MULTILINE)
 # YAML is often pasted between the rules with its own `---`, or with its code fence.
-_DOUBLED_OPENING = re.compile(r"---[^\S\n]*\n((?:(?!---|```).+\n){1,99}+)(?=---)")
-_ONE_FENCE = re.compile(r"```\w*\n[^`]*+```\s*")
-_KEY_LINE = re.compile(r"""(?:#.*\n)*[ \t]*["']?\w[\w.-]*(?: \w+){0,2}["']? ?:(?:\s|$)""")
+_DOUBLED_OPENING = regex(r"---[^\S\n]*\n((?:(?!---|```).+\n){1,99}+)(?=---)")
+_ONE_FENCE = regex(r"```\w*\n[^`]*+```\s*")
+_KEY_LINE = regex(r"""(?:#.*\n)*[ \t]*["']?\w[\w.-]*(?: \w+){0,2}["']? ?:(?:\s|$)""")
 _KEY = r"""^[ \t{]*["']?(%s)["']?[ \t]*[:=]"""
-_KNOWN_KEY = re.compile(_KEY % f"{PRIVACY_KEYS}|title|tags|date", re.I | re.M)
-_PRIVACY_KEY = re.compile(_KEY % PRIVACY_KEYS, re.I | re.M)
-_HEADING = re.compile(r"[ \t]*\n\s*+#{1,6} |#{1,6} .*\n[ \t]*\n")
-_UNSPACED_FLAG = re.compile(rf"^({PRIVACY_KEYS})[ \t]*(?::(?=\S)|:[^\S \n]+|=)", re.I | re.M)
-_TOML_BLOCK = re.compile(r"\s*+\+\+\+[ \t]*\n(.*?)(?:^(\+{3,}[ \t]*\n?)|\Z)", re.DOTALL | re.M)
-_TOML_KEY = re.compile(r"""\A\s*+\Z|^[ \t]*+[\w."'-]++[ \t]*=""", re.M)
-_TOML_FLAG = re.compile(_PRIVACY_KEY.pattern + r"""[ \t]*["']*([^"'#\n]*)""", re.I | re.M)
+_KNOWN_KEY = regex(_KEY % f"{PRIVACY_KEYS}|title|tags|date", re.I | re.M)
+_PRIVACY_KEY = regex(_KEY % PRIVACY_KEYS, re.I | re.M)
+_HEADING = regex(r"[ \t]*\n\s*+#{1,6} |#{1,6} .*\n[ \t]*\n")
+_UNSPACED_FLAG = regex(rf"^({PRIVACY_KEYS})[ \t]*(?::(?=\S)|:[^\S \n]+|=)", re.I | re.M)
+_TOML_BLOCK = regex(r"\s*+\+\+\+[ \t]*\n(.*?)(?:^(\+{3,}[ \t]*\n?)|\Z)", re.DOTALL | re.M)
+_TOML_KEY = regex(r"""\A\s*+\Z|^[ \t]*+[\w."'-]++[ \t]*=""", re.M)
+_TOML_FLAG = regex(_PRIVACY_KEY.pattern + r"""[ \t]*["']*([^"'#\n]*)""", re.I | re.M)
 _LOADER: type[yaml.BaseLoader] = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _MAX_DEPTH = 50
 

@@ -7,14 +7,15 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 from kbpublic.base.paths import nfc
+from kbpublic.base.regex import regex
 from kbpublic.markdown.html_tags import Tag, split_html
 from kbpublic.markdown.slugs import Slugger, plain_text
 
-HTML_HEADING = re.compile(
+HTML_HEADING = regex(
     r"(?P<tag><(?P<name>h[1-6])(?:\s[^<>]*+)?>)(?P<inside>(?:[^<]|<(?!/?h[1-6]\b))*+)</(?P=name)>",
     re.IGNORECASE,
 )
-_HEADING_OR_SKIPPED = re.compile(
+_HEADING_OR_SKIPPED = regex(
     rf"<!--.*?(?:-->|\Z)|<a\s[^<>]*+>\s*+<h|{HTML_HEADING.pattern}", re.IGNORECASE | re.DOTALL
 )
 # 0.1.0 left the keycap sign out of anchors, and links to those must go on working.

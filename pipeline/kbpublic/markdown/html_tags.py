@@ -1,11 +1,12 @@
 """HTML that authors typed: its tags, and which of them render."""
 
 import html
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from markdown_it.common.html_re import close_tag, open_tag
+
+from kbpublic.base.regex import regex
 
 VOID_TAGS = frozenset({"br", "col", "hr", "img", "source", "track", "wbr"})
 MEDIA_TAGS = frozenset({"audio", "source", "track", "video"})
@@ -18,10 +19,10 @@ ALLOWED_TAGS = VOID_TAGS | {
     *("thead", "tr", "audio", "video"),
 }
 
-_TAG_OR_COMMENT = re.compile(f"<!--|{open_tag}|{close_tag}")
-_NAME = re.compile(r"</?([a-zA-Z][a-zA-Z0-9-]*)")
-_ATTRIBUTE = re.compile(r"""([^\s"'<>/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+)))?""")
-_ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{1,32});")
+_TAG_OR_COMMENT = regex(f"<!--|{open_tag}|{close_tag}")
+_NAME = regex(r"</?([a-zA-Z][a-zA-Z0-9-]*)")
+_ATTRIBUTE = regex(r"""([^\s"'<>/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+)))?""")
+_ENTITY = regex(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{1,32});")
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,18 +10,20 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
+from kbpublic.base.regex import regex
+
 _MAX_LINES = 200
-_FORMULA = re.compile(
+_FORMULA = regex(
     r"""(?<!\$)\$\$(?P<display>(?:\\.|[^\\$`]|\$(?!\$))++)\$\$(?!\$)
     | (?<![A-Za-z0-9])\$(?![\s)\],.;:/"'*])(?P<inline>(?:\\.|[^\\$`])++)(?<![\s/(])\$
       (?:(?![A-Za-z0-9_({])|(?=(?:th|s)\b))""",
     re.VERBOSE | re.DOTALL,
 )
-_IN_BACKTICKS = re.compile(r"\$`(?P<inline>[^`]++)`\$")
-_LATEX = re.compile(r"[\\^_={]")
-_WORD_AFTER_PRICE = re.compile(r"[\s(/](?:[^\W\d_]{3}|(?:or|to|in|vs|US)\b|[а-яё])", re.I)
+_IN_BACKTICKS = regex(r"\$`(?P<inline>[^`]++)`\$")
+_LATEX = regex(r"[\\^_={]")
+_WORD_AFTER_PRICE = regex(r"[\s(/](?:[^\W\d_]{3}|(?:or|to|in|vs|US)\b|[а-яё])", re.I)
 # A comment, a tag with an address, or a link to what is plainly a file or a site.
-_MARKUP = re.compile(
+_MARKUP = regex(
     r"""<!--|<\w[^<>]*\s(?:href|src)\w*=|\]\(\s*+(?:<|\.{0,2}/|[^()]*?(?:\.[a-z]\w|:/|\s"))""", re.I
 )
 

@@ -1,6 +1,5 @@
 """Obsidian's Markdown, but for wikilinks, which the cut has turned into ordinary links by now."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -11,6 +10,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.footnote.index import footnote_inline
 
 from kbpublic.base.paths import is_markdown, suffix
+from kbpublic.base.regex import regex
 from kbpublic.markdown.block_ids import anchor_blocks
 from kbpublic.markdown.callouts import callout_plugin
 from kbpublic.markdown.highlights import highlight_plugin
@@ -18,11 +18,11 @@ from kbpublic.markdown.slugs import plain_text
 from kbpublic.markdown.targets import local_target
 
 EMBED = "embed"
-SIZE = re.compile(r"(?:^|\|) *(\d{1,5})(?:x(\d{1,5}))? *$")
+SIZE = regex(r"(?:^|\|) *(\d{1,5})(?:x(\d{1,5}))? *$")
 
 # Letters, digits, `_`, `-`, `/` and emoji. A number alone is no tag.
-_TAG = re.compile(r"#((?:[\w/\u0300-\u036f\u2600-\u27bf\ufe0f\U0001f000-\U0001faff-]){1,80}+)")
-_OTHER_TASK = re.compile(r"\[[^\]\s]\] ")
+_TAG = regex(r"#((?:[\w/\u0300-\u036f\u2600-\u27bf\ufe0f\U0001f000-\U0001faff-]){1,80}+)")
+_OTHER_TASK = regex(r"\[[^\]\s]\] ")
 
 
 def obsidian_plugin(parser: MarkdownIt) -> None:

@@ -7,13 +7,14 @@ from urllib.parse import quote, unquote
 
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.paths import KNOWLEDGE, fold, nfc
+from kbpublic.base.regex import regex
 from kbpublic.markdown.front_matter import front_source, read_front_matter
 
 MOVED_TO = "moved_to"
 
 # A mistyped one counts too, since it names its page just as well.
-_POINTER = re.compile(r"kb:/*([^/#?]*)/*([^#?]*)[^#]*#?(.*)", re.IGNORECASE | re.DOTALL)
-_MOVED_TO = re.compile(MOVED_TO, re.IGNORECASE)
+_POINTER = regex(r"kb:/*([^/#?]*)/*([^#?]*)[^#]*#?(.*)", re.IGNORECASE | re.DOTALL)
+_MOVED_TO = regex(MOVED_TO, re.IGNORECASE)
 
 
 @dataclass(frozen=True)

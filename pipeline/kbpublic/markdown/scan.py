@@ -16,6 +16,7 @@ from markdown_it.common.html_re import HTML_TAG_RE
 from markdown_it.common.utils import normalizeReference
 from markdown_it.helpers import parseLinkDestination, parseLinkTitle
 
+from kbpublic.base.regex import regex
 from kbpublic.markdown.comments import OTHER_OPENING, Comment, Comments, opens_line
 from kbpublic.markdown.dialects import DEFAULT_DIALECT, DIALECTS
 from kbpublic.markdown.front_matter import body_start
@@ -37,34 +38,34 @@ _REGIONS: dict[str, _Region] = {
     "heading_open": "prose",
     "math_block": "prose",
 }
-_COMMENT_OPENING = re.compile(rf"<!--|%%|{OTHER_OPENING}")
-_SYNTAX_IN_HTML = re.compile(r"<[!a-zA-Z/?% ]|!?\[|\]|%%++|\{")
-_SYNTAX = re.compile(rf"\\[^\w\s]|`+|\$|{_SYNTAX_IN_HTML.pattern}")
+_COMMENT_OPENING = regex(rf"<!--|%%|{OTHER_OPENING}")
+_SYNTAX_IN_HTML = regex(r"<[!a-zA-Z/?% ]|!?\[|\]|%%++|\{")
+_SYNTAX = regex(rf"\\[^\w\s]|`+|\$|{_SYNTAX_IN_HTML.pattern}")
 # MkDocs indents the body of an admonition, a tab or a definition as a list item's.
-_INDENTING_LINE = re.compile(
+_INDENTING_LINE = regex(
     r"""^([ \t>]*+)(?:(?:!!!|\?\?\?\+?|:::++) *+\w|===[!+]* ++["']|:(?: {3}|\t)).*""", re.MULTILINE
 )
-_CONTAINER_TAG = re.compile(
+_CONTAINER_TAG = regex(
     r"<(/?)(?:details|div|section|aside|blockquote|center|figure|table|[uod]l)\b", re.IGNORECASE
 )
-_INDENT = re.compile(r"^[ \t]++", re.MULTILINE)
-_ONLY_COMMENT = re.compile(r"[\s>]*+(?:<!--.*-->|%%.*%%|\[//\]: .*)", re.DOTALL)
+_INDENT = regex(r"^[ \t]++", re.MULTILINE)
+_ONLY_COMMENT = regex(r"[\s>]*+(?:<!--.*-->|%%.*%%|\[//\]: .*)", re.DOTALL)
 # `[//]: # (aside)`, where Markdown takes it for no definition.
-_LINK_COMMENT = re.compile(
+_LINK_COMMENT = regex(
     r"""\[(?:(?://|(?i:comment))\]:|[^\[\]\n]{1,999}+\]:(?=[ \t]*+(?:#|<>)[ \t]*+(?:[("']|$)))"""
     r"""[ \t]*+(?:#|<>|//)(?:\s*+(?:\([^()]*+\)|"[^"]*+"|'[^'\n]*+'))?.*""",
     re.MULTILINE,
 )
-_WIKILINK = re.compile(r"!?\[\[([^\[\]|\n]{1,999}?)(?:\\?\|((?:[^\[\]\n]|\[[^\[\]\n]*+\])*+))?\]\]")
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_HIDDEN_ATTRIBUTE = re.compile(r"""(?:"[^"]*+"|'[^']*+'|[^"'])*?\shidden(?![\w-])""", re.IGNORECASE)
-_BACKTICKS = re.compile(r"`+")
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
-_GAP = re.compile(r"[ \t]*(?:\n[ \t>]*)?")
-_QUOTE_PREFIX = re.compile(r"\n[ \t>]*")
-_REFERENCE = re.compile(r"\[((?:[^\[\]\\]|\\.){0,999}+)\]", re.DOTALL)
+_WIKILINK = regex(r"!?\[\[([^\[\]|\n]{1,999}?)(?:\\?\|((?:[^\[\]\n]|\[[^\[\]\n]*+\])*+))?\]\]")
+_HIDING_STYLE = regex(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_HIDDEN_ATTRIBUTE = regex(r"""(?:"[^"]*+"|'[^']*+'|[^"'])*?\shidden(?![\w-])""", re.IGNORECASE)
+_BACKTICKS = regex(r"`+")
+_CELL_BORDER = regex(r"(?<!\\)\|")
+_GAP = regex(r"[ \t]*(?:\n[ \t>]*)?")
+_QUOTE_PREFIX = regex(r"\n[ \t>]*")
+_REFERENCE = regex(r"\[((?:[^\[\]\\]|\\.){0,999}+)\]", re.DOTALL)
 # Not a link on GitHub, for its spaces or a stray quote, but meant as one and as telling.
-_LOOSE_DESTINATION = re.compile(
+_LOOSE_DESTINATION = regex(
     r"""\(\s?((?:[^()\n"]|\([^()\n]{0,80}\)){1,400}?(?:\.[a-zA-Z]\w{1,7}|/)(?:#[^()\n"]{0,200}?)?)"""
     r"""(?:\s{1,9}["'“«][^\n]{0,400}?)?\s?\)"""
 )
@@ -73,20 +74,20 @@ _DEFINITION_END = (
     r"""(?:#[^\s>]{0,200}+)?>?(?:(?:[ \t]{1,9}["'(“«]|[ \t]*+\n[ \t>]*+["“«])[^\n]{0,400}+)?"""
     r"(?=[ \t]*+$)"
 )
-_LOOSE_DEFINITION = re.compile(
+_LOOSE_DEFINITION = regex(
     r""":[ \t]{0,9}<?(\.\.?[/\\][^\n"<>]{1,400}?\.[a-zA-Z]\w{1,7}|[^\s"<>]{1,400}?\.md)"""
     + _DEFINITION_END,
     re.MULTILINE,
 )
 # This may be prose as well, so it counts only if it names a withheld file.
-_NAMING_DEFINITION = re.compile(
+_NAMING_DEFINITION = regex(
     rf""":[ \t]{{0,9}}<?([^\n"<>]{{1,400}}?\.[a-zA-Z]\w{{1,7}}){_DEFINITION_END}""", re.MULTILINE
 )
-_LOOKS_LIKE_PATH = re.compile(r"[/\\]|\.(?:md|png|jpe?g|gif|svg|webp|pdf|docx?|xlsx?|txt)\b", re.I)
-_AUTOLINK = re.compile(r"<([a-zA-Z][a-zA-Z0-9+.-]{1,31}:[^\s<>]*+)>")
-_TAG = re.compile(r"""<(/?)([a-zA-Z][\w-]*+)((?:"[^"]*+"|'[^']*+'|[^<>"'])*+)>""")
-_ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
-_TITLE_LINE = re.compile(r"^title[ \t]*[:=].*", re.IGNORECASE | re.MULTILINE)
+_LOOKS_LIKE_PATH = regex(r"[/\\]|\.(?:md|png|jpe?g|gif|svg|webp|pdf|docx?|xlsx?|txt)\b", re.I)
+_AUTOLINK = regex(r"<([a-zA-Z][a-zA-Z0-9+.-]{1,31}:[^\s<>]*+)>")
+_TAG = regex(r"""<(/?)([a-zA-Z][\w-]*+)((?:"[^"]*+"|'[^']*+'|[^<>"'])*+)>""")
+_ATTRIBUTE = regex(r"""(?<![\w:-])([\w:-]++)\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
+_TITLE_LINE = regex(r"^title[ \t]*[:=].*", re.IGNORECASE | re.MULTILINE)
 _URL_ATTRIBUTES = ("href", "src", "data", "xlink:href", "background", "cite")
 
 

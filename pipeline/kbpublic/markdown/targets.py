@@ -8,13 +8,14 @@ from urllib.parse import unquote
 
 from kbpublic.base.paths import fold, is_markdown, nfc, parents
 from kbpublic.base.pure import in_memory
+from kbpublic.base.regex import regex
 
 # What the cut writes where a link has lost its target.
 NOT_PUBLISHED = "[not published]"
 
-_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:|//")
-_FILE_AND_LINE = re.compile(r"[\w-]++(?:\.[\w-]++)++:\d+(?::\d+)?$")
-_ON_A_MACHINE = re.compile(r"file:|[a-z]:(?:[/\\]|%5c)|\\\\|%5c%5c|~[/\\]", re.IGNORECASE)
+_SCHEME = regex(r"[a-zA-Z][a-zA-Z0-9+.-]+:|//")
+_FILE_AND_LINE = regex(r"[\w-]++(?:\.[\w-]++)++:\d+(?::\d+)?$")
+_ON_A_MACHINE = regex(r"file:|[a-z]:(?:[/\\]|%5c)|\\\\|%5c%5c|~[/\\]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from kbpublic.base import limits
 from kbpublic.base.errors import UnreadableError
+from kbpublic.base.regex import regex
 from kbpublic.markdown.mkdocs.snippets import SCISSORS
 
 # No page this short comes near the limit, so most are never weighed.
@@ -41,22 +42,22 @@ _SHOWN_CELL = 40
 _SHOWN_CELLS = 330_000
 _DEAREST_CHARACTER = 260
 
-_WORDS = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]++")
-_FENCE = re.compile(
+_WORDS = regex(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]++")
+_FENCE = regex(
     r"^(?P<indent> *+)(?P<fence>`{3,}+(?!.*`)|~{3,}+).*+"
     r"(?:\n(?! *+(?P=fence))(?:(?P=indent).*+|$))*+(?:\n *+(?P=fence).*+)?",
     re.MULTILINE,
 )
-_TEXT_LINE = re.compile(r"^.", re.MULTILINE)
+_TEXT_LINE = regex(r"^.", re.MULTILINE)
 _MARKER = r"(?:>|(?:[-+*:]|\d{1,9}[.)]|#{1,6}|!!!|\?\?\?\+?|=++)(?!\S))"
-_MARKERS = re.compile(_MARKER)
+_MARKERS = regex(_MARKER)
 # `- - -` is one rule, however long, and the parser nests no deeper than 60.
-_OPENINGS = re.compile(
+_OPENINGS = regex(
     rf"^(?!(?: *+-){{3,}}+ *+$|(?: *+\*){{3,}}+ *+$)((?:[ \t]*+{_MARKER}){{1,60}}+)", re.MULTILINE
 )
-_TABLE = re.compile(r"\n[ \t>|:]*+-[-| \t:]*+$", re.MULTILINE)
-_LINKS = re.compile(r"\]\(|\]:|\]\[|(?:href|src)=")
-_TAGS = re.compile(r"<[!/a-zA-Z]|%%")
+_TABLE = regex(r"\n[ \t>|:]*+-[-| \t:]*+$", re.MULTILINE)
+_LINKS = regex(r"\]\(|\]:|\]\[|(?:href|src)=")
+_TAGS = regex(r"<[!/a-zA-Z]|%%")
 
 
 @lru_cache(maxsize=2)

@@ -1,19 +1,19 @@
 """Other terms that a typed word may mean. `search/terms.js` has the twins."""
 
-import re
 from string import ascii_lowercase
 
+from kbpublic.base.regex import regex
 from kbpublic.search.terms import ENGLISH, RUSSIAN, WORD, stem
 
 _SHORTEST_BASE = 4
-_ENDING = re.compile("(?:[ая](?:ми|м|х)|[ое][вмй]|ью|[аеиоуыьюя])$")
+_ENDING = regex("(?:[ая](?:ми|м|х)|[ое][вмй]|ью|[аеиоуыьюя])$")
 _CONSONANT = "[бвгджзклмнпрстфхцчшщ]"
 # A vowel that some forms drop: `ошибок` and `ошибка`, `корень` and `корня`, `линеек` and `линейка`.
 _FLEETING = (
-    (re.compile(f"({_CONSONANT})[ое]([кцнл])$"), (r"\1\2", r"\1ь\2")),
-    (re.compile(f"({_CONSONANT})ь?([кцнл])$"), (r"\1о\2", r"\1е\2")),
-    (re.compile("([аеоу])е([кц])$"), (r"\1й\2",)),
-    (re.compile("й([кц])$"), (r"е\1",)),
+    (regex(f"({_CONSONANT})[ое]([кцнл])$"), (r"\1\2", r"\1ь\2")),
+    (regex(f"({_CONSONANT})ь?([кцнл])$"), (r"\1о\2", r"\1е\2")),
+    (regex("([аеоу])е([кц])$"), (r"\1й\2",)),
+    (regex("й([кц])$"), (r"е\1",)),
 )
 # Snowball takes these for a verb's after some bases: `сигнал` gives `сигна`, `сигналы` `сигнал`.
 _ENDINGS_TRIED = ("", "а", "у", "ь", "ами")
@@ -51,7 +51,7 @@ _TO_RUSSIAN = str.maketrans(_LATIN_KEYS, _RUSSIAN_KEYS)
 _TO_LATIN = str.maketrans(_RUSSIAN_KEYS[::-1], _LATIN_KEYS[::-1])
 _SOUNDS = _listed("a b v g d e zh z i y k l m n o p r s t u f h c ch sh sch - y - e yu ya")
 _BY_SOUND = str.maketrans(dict(zip(_CYRILLIC, (s.strip("-") for s in _SOUNDS), strict=True)))
-_NUMBERED = re.compile(r"([a-zа-я]+)([0-9]+)")
+_NUMBERED = regex(r"([a-zа-я]+)([0-9]+)")
 
 
 def noun_terms(typed: str) -> list[str]:

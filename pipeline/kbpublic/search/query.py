@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from kbpublic.base.regex import regex
 from kbpublic.search.database import Database
 from kbpublic.search.forms import respellings
 from kbpublic.search.ranking import Hit, Meaning, is_known, rank
 from kbpublic.search.terms import WORD, Word, phrase_starts, query_words, stems
 from kbpublic.search.weights import number_term
 
-_QUOTED = re.compile('["«“„]([^"«»“”„]*)["»”“]')
-_RECORD = re.compile(r"(?:adr|адр)?[-_ #№]*([0-9]+)", re.IGNORECASE)
+_QUOTED = regex('["«“„]([^"«»“”„]*)["»”“]')
+_RECORD = regex(r"(?:adr|адр)?[-_ #№]*([0-9]+)", re.IGNORECASE)
 _MOST_RESPELLED = 12
 _PHRASE_WORTH = 100.0
 

@@ -1,6 +1,5 @@
 """What a term is. The theme's `search/terms.js` is its twin; a test holds the two together."""
 
-import re
 import threading
 import unicodedata
 from collections.abc import Iterable
@@ -9,6 +8,8 @@ from functools import lru_cache
 from itertools import chain
 
 from Stemmer import Stemmer
+
+from kbpublic.base.regex import regex
 
 LONGEST_TERM = 64
 
@@ -21,14 +22,14 @@ _MARKS = (
 # Letters that Unicode does not take apart, and what people type for them.
 _PLAIN = str.maketrans(dict(zip("đðłøħıßæœ", [*"ddlohi", "ss", "ae", "oe"], strict=True)))
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
-WORD = re.compile(rf"[CcFf](?:\+\+|#)|[\w{_MARKS}]++(?:[-.][\w{_MARKS}]++)*+")
-_PART = re.compile(rf"[cf](?:\+\+|#)|[{_IDEOGRAPHS}]|[^\W_{_IDEOGRAPHS}]+")
-_MARK = re.compile(f"[{_MARKS}]")
-_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_DIGIT = re.compile("[0-9]")
+WORD = regex(rf"[CcFf](?:\+\+|#)|[\w{_MARKS}]++(?:[-.][\w{_MARKS}]++)*+")
+_PART = regex(rf"[cf](?:\+\+|#)|[{_IDEOGRAPHS}]|[^\W_{_IDEOGRAPHS}]+")
+_MARK = regex(f"[{_MARKS}]")
+_CAMEL_CASE = regex(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_DIGIT = regex("[0-9]")
 _LOOKALIKES = str.maketrans("асеорх", "aceopx")
-RUSSIAN = re.compile("[а-я]+")
-ENGLISH = re.compile("[a-z]+")
+RUSSIAN = regex("[а-я]+")
+ENGLISH = regex("[a-z]+")
 
 
 class _Stemmers(threading.local):

@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from kbpublic.base.paths import KNOWLEDGE
+from kbpublic.base.regex import regex
 from kbpublic.search.outline import Outline
 from kbpublic.search.terms import stem, terms
 
@@ -18,9 +19,7 @@ _USUAL_LENGTH = 600
 _HEADING_BOOST = 3
 _NAME_SHARE = 0.4
 # `012-pool` or `BK-ADR-0012-pool`, but no date.
-_NUMBERED = re.compile(
-    r"(?:.*?\b(?:adr|адр)[-_ ]?(?:[a-z]+-)?)?([0-9]+)(?![0-9]|[-.][0-9]{2}\b)", re.I
-)
+_NUMBERED = regex(r"(?:.*?\b(?:adr|адр)[-_ ]?(?:[a-z]+-)?)?([0-9]+)(?![0-9]|[-.][0-9]{2}\b)", re.I)
 
 
 def number_term(number: str) -> str:

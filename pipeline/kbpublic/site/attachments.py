@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from xml.parsers import expat
 
 from kbpublic.base.paths import suffix
+from kbpublic.base.regex import regex
 from kbpublic.slice.model import PublicFile
 
 IMAGE_SUFFIXES = frozenset(
@@ -29,12 +30,10 @@ _LABEL_ELEMENTS = frozenset(
 )
 _FETCHING_ATTRIBUTES = frozenset({"href", "src", "background", "base", "ping"})
 _EMBEDDED = r"#|data:(?:image/(?:png|jpe?g|gif|webp)|font/|application/(?:x-)?font)"
-_EMBEDDED_TARGET = re.compile(_EMBEDDED, re.IGNORECASE)
-_WEB_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
-_FETCHING_CSS = re.compile(
-    rf"""@import|image-set\(|url\((?![\s"']*(?:{_EMBEDDED}|\)))""", re.IGNORECASE
-)
-_WEB_FONT = re.compile(rb"""(?:@import\s{0,9})?url\(\s{0,9}["']?https?://[^()<>\s]{0,999}\)""")
+_EMBEDDED_TARGET = regex(_EMBEDDED, re.IGNORECASE)
+_WEB_LINK = regex(r"https?://|mailto:", re.IGNORECASE)
+_FETCHING_CSS = regex(rf"""@import|image-set\(|url\((?![\s"']*(?:{_EMBEDDED}|\)))""", re.IGNORECASE)
+_WEB_FONT = regex(rb"""(?:@import\s{0,9})?url\(\s{0,9}["']?https?://[^()<>\s]{0,999}\)""")
 
 
 @dataclass(frozen=True)

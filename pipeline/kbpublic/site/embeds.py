@@ -1,12 +1,12 @@
 """Fills each embed with the note, section or block that it names, as the slice has it."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from urllib.parse import unquote
 
+from kbpublic.base.regex import regex
 from kbpublic.markdown.dialect import parse_page
 from kbpublic.markdown.pointers import with_fragment
 from kbpublic.markdown.targets import PathSet, Target, local_target
@@ -32,8 +32,8 @@ _MAX_DEPTH = 8
 _CHARACTERS_IN_PAGE = 1_000_000
 _CHARACTERS_IN_FRAME = 100
 # Text is escaped, so these match only the markup that we wrote.
-_ID = re.compile(r'(<[^<>]*?) id="[^"]*"')
-_LINK_IN_PAGE = re.compile(r'<a (?:class="headerlink" )?href="#([^"]*)"[^<>]*>([^<]*)</a>')
+_ID = regex(r'(<[^<>]*?) id="[^"]*"')
+_LINK_IN_PAGE = regex(r'<a (?:class="headerlink" )?href="#([^"]*)"[^<>]*>([^<]*)</a>')
 
 
 def with_embeds(

@@ -1,13 +1,13 @@
 """Makes the files for programs: the search index, a list of the pages, and their Markdown."""
 
 import json
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from urllib.parse import quote
 
 from kbpublic.adr.model import Record
 from kbpublic.base.paths import fold, parents
+from kbpublic.base.regex import regex
 from kbpublic.search.page_index import PageIndex
 from kbpublic.search.static_index import FOLDER, IndexedPage, index_files
 from kbpublic.site.languages import Languages
@@ -18,8 +18,8 @@ from kbpublic.slice.model import SiteSettings, Slice
 LLMS_FILE = "llms.txt"
 DOCUMENTS_FORMAT = 1
 
-_SEARCH_STRINGS = re.compile("root$|search_|status_")
-_MARKUP = re.compile(r"[\\\[\]<>`*]")
+_SEARCH_STRINGS = regex("root$|search_|status_")
+_MARKUP = regex(r"[\\\[\]<>`*]")
 
 
 def files_for_programs(

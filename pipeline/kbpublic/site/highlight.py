@@ -9,6 +9,7 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 
+from kbpublic.base.regex import regex
 from kbpublic.markdown.weight import Allowance
 from kbpublic.site.raw_html import SLOT_MARK, escape
 
@@ -16,7 +17,7 @@ from kbpublic.site.raw_html import SLOT_MARK, escape
 _MAX_CHARACTERS = 50_000
 _MAX_LINE = 1_000
 _POINTS_A_CHARACTER = 25
-_RANGE = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
+_RANGE = regex(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
 _MAX_RANGES = 100
 _FORMATTER = HtmlFormatter(nowrap=True)
 

@@ -11,6 +11,7 @@ from kbpublic.adr.log import DecisionLog
 from kbpublic.base.cache import key_of
 from kbpublic.base.paths import fold, suffix
 from kbpublic.base.pure import recalled
+from kbpublic.base.regex import regex
 from kbpublic.markdown.targets import PathSet, local_target
 from kbpublic.site.attachments import IMAGE_SUFFIXES
 from kbpublic.site.document import (
@@ -33,9 +34,9 @@ from kbpublic.site.strings import with_own_words
 from kbpublic.site.tag_pages import TagPages
 from kbpublic.site.tree import Node, Tree
 
-_SAFE_ELSEWHERE = re.compile(r"(?:https?:|ftp:)?//|mailto:|tel:", re.IGNORECASE)
+_SAFE_ELSEWHERE = regex(r"(?:https?:|ftp:)?//|mailto:|tel:", re.IGNORECASE)
 # GitHub's and Material's fragments for a picture that suits one colour scheme.
-_ONE_SCHEME = re.compile(r"#(?:gh-(dark|light)-mode-only|only-(dark|light))$")
+_ONE_SCHEME = regex(r"#(?:gh-(dark|light)-mode-only|only-(dark|light))$")
 
 
 @dataclass(frozen=True)

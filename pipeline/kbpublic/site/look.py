@@ -10,14 +10,15 @@ from mkdocs.utils import get_theme_dir
 
 from kbpublic.base import css
 from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, suffix
+from kbpublic.base.regex import regex
 from kbpublic.markdown.targets import local_target
 from kbpublic.site.attachments import IMAGE_SUFFIXES
 from kbpublic.slice.design import Design, is_link, site_path
 from kbpublic.slice.model import PublicFile, Slice
 
-_ICON = re.compile(r"[\w-]+(?:/[\w-]+)+", re.ASCII)
+_ICON = regex(r"[\w-]+(?:/[\w-]+)+", re.ASCII)
 _ANY_ICON = "material/link-variant"
-_SCHEME = re.compile(r"""(data-md-color-scheme\s*=\s*["']?)([\w-]+)""")
+_SCHEME = regex(r"""(data-md-color-scheme\s*=\s*["']?)([\w-]+)""")
 
 
 class Look:

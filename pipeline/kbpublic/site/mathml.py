@@ -7,6 +7,7 @@ from xml.etree.ElementTree import tostring
 
 import nh3
 
+from kbpublic.base.regex import regex
 from kbpublic.site.raw_html import SLOT_MARK
 
 _MAX_CHARACTERS = 5_000
@@ -23,13 +24,13 @@ _ATTRIBUTES = {
     "width",
 }
 # A few macros that call each other can expand without end.
-_DEFINES_MACRO = re.compile(r"\\(?:def|newcommand|newenvironment)(?![a-zA-Z])")
-_UNKNOWN_COMMAND = re.compile(r"\\[a-zA-Z]")
-_ESCAPE = re.compile(r"\\.", re.DOTALL)
-_PERCENT_SIGN = re.compile(r"(?<=\d)%")
-_ROWS = re.compile(r"\\\\")
+_DEFINES_MACRO = regex(r"\\(?:def|newcommand|newenvironment)(?![a-zA-Z])")
+_UNKNOWN_COMMAND = regex(r"\\[a-zA-Z]")
+_ESCAPE = regex(r"\\.", re.DOTALL)
+_PERCENT_SIGN = regex(r"(?<=\d)%")
+_ROWS = regex(r"\\\\")
 # The converter knows these only under their other names.
-_ALIGNED = re.compile(r"(\\(?:begin|end))\{aligned\}")
+_ALIGNED = regex(r"(\\(?:begin|end))\{aligned\}")
 
 
 def mathml(latex: str, display: bool) -> str | None:

@@ -1,14 +1,14 @@
 """Finds the page that a path in backticks names, if it names exactly one."""
 
 import posixpath
-import re
 from collections import defaultdict
 
 from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, nfc
+from kbpublic.base.regex import regex
 from kbpublic.markdown.targets import PathSet
 from kbpublic.site.tree import Node, Tree
 
-_LINE_NUMBERS = re.compile(r":\d{1,7}(?:[-:]\d{1,7})?$")
+_LINE_NUMBERS = regex(r":\d{1,7}(?:[-:]\d{1,7})?$")
 _LONGEST_PATH = 1000
 # In prose these mostly mean "a README", of any project.
 _COMMON_NAMES = ("readme.md", "index.md")

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import KNOWLEDGE, is_markdown, nfc
+from kbpublic.base.regex import regex
 from kbpublic.markdown.front_matter import FrontMatter, front_source, key_line, read_front_matter
 from kbpublic.site.addresses import INDEX_FILE, page_place
 from kbpublic.slice.design import site_path
@@ -16,17 +17,17 @@ from kbpublic.slice.model import PublicFile, Slice
 
 _PERMALINK, _ALIASES = "permalink", "aliases"
 _KEYS = (_PERMALINK, _ALIASES, "redirect_from")
-_MAY_ASK = re.compile("|".join(_KEYS), re.IGNORECASE)
+_MAY_ASK = regex("|".join(_KEYS), re.IGNORECASE)
 _SAYS_NOTHING = ("", "~", "null", "false", "no", "true")
 _MOST_PER_KEY = 100
 _LONGEST_NAME, _LONGEST_PATH = 240, 600
 # A scheme or host, a way up, a hidden name, or what Windows takes for no file name.
-_UNSAFE = re.compile(
+_UNSAFE = regex(
     r"""[\\<>:"|?*#\x00-\x1f\x7f\ud800-\udfff]"""
     r"""|(?:^|/)(?:/|\.|(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$))""",
     re.IGNORECASE,
 )
-_THE_SITES_OWN = re.compile(
+_THE_SITES_OWN = regex(
     r"(?:assets|search|tags|decisions|404\.html|cname|[^/]*\.(?:xml|gz|txt))(?:/|$)", re.IGNORECASE
 )
 

@@ -1,6 +1,5 @@
 """Finds the words of a paragraph that may become links: "ADR 012", and tags."""
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,13 +8,14 @@ from itertools import accumulate
 from markdown_it.token import Token
 
 from kbpublic.adr.mentions import find_mentions
+from kbpublic.base.regex import regex
 from kbpublic.site.document import CodeSpan, Piece, RecordMention, TagMention
 from kbpublic.site.raw_html import escape
 from kbpublic.site.tags import find_tags, may_hold_tags, tag_name
 
 # Start, end, the kind of slot, and a record's series and digits, or a tag's name.
 _Reference = tuple[int, int, type[RecordMention | TagMention], str]
-_NUMBER = re.compile("[0-9]+$")
+_NUMBER = regex("[0-9]+$")
 
 
 def find_references(tokens: Sequence[Token]) -> dict[int, list[Piece]]:

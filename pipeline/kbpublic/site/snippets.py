@@ -1,12 +1,12 @@
 """Puts in the text that a page's snippets ask for, from the files of the slice alone."""
 
 import posixpath
-import re
 from collections.abc import Mapping
 from functools import cache
 from urllib.parse import quote
 
 from kbpublic.base.paths import is_markdown
+from kbpublic.base.regex import regex
 from kbpublic.markdown.dialects import DIALECTS
 from kbpublic.markdown.front_matter import body_start
 from kbpublic.markdown.mkdocs.snippets import SCISSORS, SECTION, Snippet, snippets_in
@@ -19,7 +19,7 @@ from kbpublic.slice.model import PublicFile
 _MAX_SNIPPETS = 500
 _MAX_CHARACTERS = 2_000_000
 _MAX_DEPTH = 20
-_ESCAPE = re.compile(r";(?=-++8<-)")
+_ESCAPE = regex(r";(?=-++8<-)")
 
 
 def with_snippets(page: PublicFile, files: Mapping[str, PublicFile]) -> str:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
+from kbpublic.base.regex import regex
+
 LANGUAGES = ("en", "ru")
 
 _TABLE = {
@@ -153,7 +155,7 @@ _TABLE = {
 }
 
 # What the cut leaves of a link, outside code and tags.
-_NOT_PUBLISHED = re.compile(r"(<(pre|code)\b.*?</\2>|<[^>]*>)|\[not published\]", re.DOTALL)
+_NOT_PUBLISHED = regex(r"(<(pre|code)\b.*?</\2>|<[^>]*>)|\[not published\]", re.DOTALL)
 
 
 def with_own_words(html: str, strings: Mapping[str, str]) -> str:

@@ -1,16 +1,16 @@
 """Makes a page for each tag, and one that lists them all."""
 
 import hashlib
-import re
 from collections import defaultdict
 
 from kbpublic.base.paths import fold
+from kbpublic.base.regex import regex
 from kbpublic.site.tree import Node, Tree
 
 TAGS_PLACE = "tags/"
 
-_NOT_PLAIN = re.compile(r"[^\w-]+")
-_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)[\d¹²³]")
+_NOT_PLAIN = regex(r"[^\w-]+")
+_WINDOWS_DEVICE = regex(r"con|prn|aux|nul|(?:com|lpt)[\d¹²³]")
 _LONGEST_SLUG = 48
 
 

@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 
 from kbpublic.base.paths import nfc
+from kbpublic.base.regex import regex
 from kbpublic.markdown.front_matter import FrontMatter
 
 LABELS = ("tags", "теги", "тэги", "метки")
 
-_LABEL = re.compile(rf"\b(?:{'|'.join(LABELS)}) ?:", re.IGNORECASE)
-_HASHTAG = re.compile(r"[ ,;·]*+(#[^\s,;#][^\s,;]*+)")
-_ITEM = re.compile(r"[^,;·|\s][^,;·|]*+")
+_LABEL = regex(rf"\b(?:{'|'.join(LABELS)}) ?:", re.IGNORECASE)
+_HASHTAG = regex(r"[ ,;·]*+(#[^\s,;#][^\s,;]*+)")
+_ITEM = regex(r"[^,;·|\s][^,;·|]*+")
 _WRAPPING = " []\"'«»"
-_NO_TAG = re.compile(r"[<{…]|\.\.\.|(?:none|n/a|tbd|todo|нет)$", re.IGNORECASE)
+_NO_TAG = regex(r"[<{…]|\.\.\.|(?:none|n/a|tbd|todo|нет)$", re.IGNORECASE)
 _MAX_WORDS = 4
 _MAX_LENGTH = 80
 

@@ -1,19 +1,19 @@
 """The site's pages as a tree of folders."""
 
 import posixpath
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import quote
 
 from kbpublic.base.paths import fold
+from kbpublic.base.regex import regex
 from kbpublic.site.addresses import Addresses
 from kbpublic.site.document import Document
 from kbpublic.slice.model import PublicFile
 
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_NUMBER = re.compile(r"[0-9]+")
+_DATE = regex(r"\d{4}-\d\d-\d\d")
+_NUMBER = regex(r"[0-9]+")
 
 
 @dataclass(eq=False, repr=False)

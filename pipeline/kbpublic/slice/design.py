@@ -10,8 +10,9 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from kbpublic.base.languages import is_tag, language_tag
 from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, parents
+from kbpublic.base.regex import regex
 
-_LINK = re.compile(r"""(?:https?://[^\s/@\\"'<>]+(?:[/?#]|$)|mailto:|tel:)[^\s"<>\\]*""", re.I)
+_LINK = regex(r"""(?:https?://[^\s/@\\"'<>]+(?:[/?#]|$)|mailto:|tel:)[^\s"<>\\]*""", re.I)
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,13 @@
 
 import hashlib
 import json
-import re
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
 from kbpublic.base.decoding import decode
 from kbpublic.base.errors import KbError, UnreadableError
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold
+from kbpublic.base.regex import regex
 from kbpublic.markdown.dialects import DEFAULT_DIALECT, DIALECTS
 from kbpublic.slice.design import Design, from_json, site_path, to_json
 from kbpublic.slice.model import PUBLIC, SiteSettings, Slice
@@ -21,7 +21,7 @@ TOP_FILES = (HOT_FILE, "README.md", "LICENSE")
 
 _REMAKE = "Restore it, or make the slice again with `kbpublic cut`."
 _OF_A_GROUP = "marks a group slice, which must not become public."
-_UNSAFE_PATH = re.compile(r"(?:^|/)(?:\.|/|$)|[\\\x00-\x1f\ud800-\udfff]")
+_UNSAFE_PATH = regex(r"(?:^|/)(?:\.|/|$)|[\\\x00-\x1f\ud800-\udfff]")
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
+from kbpublic.base.regex import regex
 from kbpublic.slice.design import Design, Language, MenuItem, Palette, SocialLink, is_link
 from kbpublic.slice.model import SiteSettings
 
@@ -12,8 +13,8 @@ from kbpublic.slice.model import SiteSettings
 _BUILT_IN = ("search", "tags", "kbpublic", "kbpublic-adr")
 _TABS = "navigation.tabs"
 _FEATURES = (_TABS, "navigation.path", "navigation.footer", "content.code.copy")
-_NAME = re.compile(r"[\w-]+", re.ASCII)
-_ELSEWHERE = re.compile(r"[^/#?]*:|//")
+_NAME = regex(r"[\w-]+", re.ASCII)
+_ELSEWHERE = regex(r"[^/#?]*:|//")
 
 
 @dataclass(frozen=True)

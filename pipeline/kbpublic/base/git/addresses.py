@@ -6,11 +6,12 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from kbpublic.base.paths import expand_home
+from kbpublic.base.regex import regex
 
-_REMOTE_ADDRESS = re.compile(
+_REMOTE_ADDRESS = regex(
     r"(?P<scheme>[\w+]+://)?(?:[^/@]+@)?(?P<host>[\w.-]{2,})(?(scheme)(?::\d+)?/|:)(?P<path>.+)"
 )
-_URL_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
+_URL_CREDENTIALS = regex(r"(?<=://)[^/@\s]+@")
 
 
 def without_credentials(text: str) -> str:

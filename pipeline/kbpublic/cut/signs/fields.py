@@ -2,20 +2,21 @@
 
 import re
 
+from kbpublic.base.regex import regex
 from kbpublic.cut.signs.words import FIELDS, PRIVATE_TAGS, TAG_KEYS, Field
 from kbpublic.cut.spelling import is_near, letters
 
-_PAIR = re.compile(r"([^:=]*+)[:=](.*)")
+_PAIR = regex(r"([^:=]*+)[:=](.*)")
 # Where an editor, or JSON, has put several fields on one line.
-_SEVERAL = re.compile(r"""\s*+(?:--|\+\+|[{]|(?:#+ |<!-- ?)?["']?[a-z][\w-]*+["']?:)""")
-_NEXT_FIELD = re.compile(r"""[\s,{](?=["']?[\w-]++["']?:)""")
-_REMARK = re.compile(r"(?<=\w)\W*?\s[#(—].*|\s(?:until|till|for now|пока|до)\b.*")
-_EXAMPLE = re.compile(r"`[^`]++`\W*+\w|\w\W*?`[^`:=]++[:=][^`]*+`")
+_SEVERAL = regex(r"""\s*+(?:--|\+\+|[{]|(?:#+ |<!-- ?)?["']?[a-z][\w-]*+["']?:)""")
+_NEXT_FIELD = regex(r"""[\s,{](?=["']?[\w-]++["']?:)""")
+_REMARK = regex(r"(?<=\w)\W*?\s[#(—].*|\s(?:until|till|for now|пока|до)\b.*")
+_EXAMPLE = regex(r"`[^`]++`\W*+\w|\w\W*?`[^`:=]++[:=][^`]*+`")
 # As in `is_private`, `meta.draft` and `TODO publish: false`.
-_PREFIX = re.compile(r"\W*+(?:is(?=[A-Z])|[a-z]++[_.-]|[A-Z]{2,}+\W)")
-_HASHTAGS = re.compile(r"^(?:\s*+#[\w/-]++)++|(?<!\S)(?:#[\w/-]++[\s,]*+)++\W*+$")
-_TAG_BREAK = re.compile(r"[,;#/]|\s-\s")
-_DATE = re.compile(r"\d{4}|\d[./-]\d|\b[1-9]\d?\b|[{<%]")
+_PREFIX = regex(r"\W*+(?:is(?=[A-Z])|[a-z]++[_.-]|[A-Z]{2,}+\W)")
+_HASHTAGS = regex(r"^(?:\s*+#[\w/-]++)++|(?<!\S)(?:#[\w/-]++[\s,]*+)++\W*+$")
+_TAG_BREAK = regex(r"[,;#/]|\s-\s")
+_DATE = regex(r"\d{4}|\d[./-]\d|\b[1-9]\d?\b|[{<%]")
 # In prose these are a number or a preposition, as in "Draft 1".
 _ONLY_IN_FRONT_MATTER = frozenset({"0", "1", "y", "n", "on"})
 _UNSET = ("", "null")

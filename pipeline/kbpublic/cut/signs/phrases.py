@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 
+from kbpublic.base.regex import regex
 from kbpublic.cut.mark import QUOTED
 from kbpublic.cut.signs.words import (
     BANS,
@@ -28,14 +29,14 @@ _ENDS = {
     else (phrase, phrase)
     for phrase in _PHRASES
 }
-_TAG = re.compile(r"</?[a-z]\w*+(?: [\w-]++=[^<>]*+)? ?/?>")
-_LINK = re.compile(r"(?<!!)\[[^\[\]]*+\](?:\([^()]*+\)|(?=\]))|(?<=\]\()[^()]*+|\w{3,9}://\S++")
-_QUOTATION = re.compile(rf"`++[^`]++`++|{QUOTED.pattern}")
-_CLAUSE_BREAK = re.compile(r"[.,:;!?()\[\]{}|/#=<>—–·•\n\u2600-\u27bf\U0001f300-\U0001faff]|\s-+\s")
-_LISTED = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
+_TAG = regex(r"</?[a-z]\w*+(?: [\w-]++=[^<>]*+)? ?/?>")
+_LINK = regex(r"(?<!!)\[[^\[\]]*+\](?:\([^()]*+\)|(?=\]))|(?<=\]\()[^()]*+|\w{3,9}://\S++")
+_QUOTATION = regex(rf"`++[^`]++`++|{QUOTED.pattern}")
+_CLAUSE_BREAK = regex(r"[.,:;!?()\[\]{}|/#=<>—–·•\n\u2600-\u27bf\U0001f300-\U0001faff]|\s-+\s")
+_LISTED = regex(r"\s*(?:[-*+|]|\d+[.)])\s")
 _LABEL_WORDS = 2
-_HUMP = re.compile(r"(?<=[a-zа-я])(?=[A-ZА-Я])")
-_SENTENCE_END = re.compile(r"[.!?]\s")
+_HUMP = regex(r"(?<=[a-zа-я])(?=[A-ZА-Я])")
+_SENTENCE_END = regex(r"[.!?]\s")
 
 
 def likely_phrases(text: str, among: Sequence[str] = _PHRASES) -> list[str]:

@@ -1,7 +1,6 @@
 """The places where a sign of privacy counts, and the search of them."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,6 +8,7 @@ from itertools import takewhile
 
 from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, nfc
 from kbpublic.base.pure import in_memory
+from kbpublic.base.regex import regex
 from kbpublic.cut import flags
 from kbpublic.cut.mark import top_lines
 from kbpublic.cut.marker import find_bans
@@ -21,12 +21,12 @@ from kbpublic.markdown.front_matter import body_start
 
 _LONGEST_LINE = 2000
 _MOST_LINES = 300
-_FENCE = re.compile(r"[\s>]*(?:```|~~~)")
-_RULE = re.compile(r"\s*(?:--|\+\+|[—–]\W*$|[<=>]{7}|\{\s*$)")
-_FIELD = re.compile(r"""\s*["']?[\w-]+["']? ?[:=]""")
-_HALF_A_FIELD = re.compile(r"\w[^:]*+(?:: *+\w{0,4})?")
-_ITEM = re.compile(r"\s*-\s|\s+\S")
-_COPY_NUMBER = re.compile(r"(?<=[^\W\d])\d+$")
+_FENCE = regex(r"[\s>]*(?:```|~~~)")
+_RULE = regex(r"\s*(?:--|\+\+|[—–]\W*$|[<=>]{7}|\{\s*$)")
+_FIELD = regex(r"""\s*["']?[\w-]+["']? ?[:=]""")
+_HALF_A_FIELD = regex(r"\w[^:]*+(?:: *+\w{0,4})?")
+_ITEM = regex(r"\s*-\s|\s+\S")
+_COPY_NUMBER = regex(r"(?<=[^\W\d])\d+$")
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,14 @@ from identify.identify import tags_from_filename
 
 from kbpublic.base.files import walk
 from kbpublic.base.paths import is_markdown, on_disk
+from kbpublic.base.regex import regex
 from kbpublic.canon.source import Entry, Source, canon_path
 from kbpublic.canon.worktree import WorkTree, is_listed, stamp_of
 
 FILE_BYTES = 500_000
 TOTAL_BYTES = 10_000_000
 # What tools write, which any two repositories share, and other canons.
-_LEFT_OUT = re.compile(
+_LEFT_OUT = regex(
     r"(?:^|/)(?:\.|(?:node_modules|vendor|venv|knowledge)/)|[.-]lock(?:\.\w+)?$|\.min\.\w+$", re.I
 )
 

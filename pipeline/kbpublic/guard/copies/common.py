@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import resources
 
+from kbpublic.base.regex import regex
 from kbpublic.guard.copies.fingerprints import Fingerprint, fingerprint
 from kbpublic.guard.copies.organisation import Organisation
 
-_TEMPLATE = re.compile(
+_TEMPLATE = regex(
     r"/[_.]?(?:templates?|шаблоны?)(?:/|[-_ ][^/]*$|\.\w+$)|[-_. ]template\.\w+$", re.I
 )
 

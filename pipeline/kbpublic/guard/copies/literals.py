@@ -6,6 +6,8 @@ from array import array
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from kbpublic.base.regex import regex
+
 _PUBLIC = "com|net|org|io|dev|cloud|tech|ru|su|by|kz|ua|eu|de|uk|cn|jp"
 # In small letters or capitals. `System.IO` and `Billing.Internal` are no hosts.
 _HOST = (
@@ -14,15 +16,15 @@ _HOST = (
     rf"|{_PUBLIC}))(?![\w-]|\.\w)"
 )
 _IP = r"\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)"
-_ADDRESS = re.compile(rf"(?<![\w.-])(?:[A-Za-z]++://[^\s)>\]\"'`|*]++|{_HOST}|{_IP})", re.A)
-_DOTTED = re.compile(r"\.(?<=\w\.)\w|://", re.A)
-_CODE = re.compile(r"[={}]|;$|\w\(|\s--?[a-z]|^[a-z][\w.-]*+:? \S*/")
+_ADDRESS = regex(rf"(?<![\w.-])(?:[A-Za-z]++://[^\s)>\]\"'`|*]++|{_HOST}|{_IP})", re.A)
+_DOTTED = regex(r"\.(?<=\w\.)\w|://", re.A)
+_CODE = regex(r"[={}]|;$|\w\(|\s--?[a-z]|^[a-z][\w.-]*+:? \S*/")
 _MARKUP = ("|", "#", "<", "- ", "* ", "[", "!")
 _CODE_LINE = range(20, 200)
 
-_SPELLED = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{4,100}|[А-Я][А-Я]{1,9}-\d{2,7}")
+_SPELLED = regex(r"[A-Za-z0-9][A-Za-z0-9_.-]{4,100}|[А-Я][А-Я]{1,9}-\d{2,7}")
 _MACHINE = r"[a-z]{2,}(?:-[a-z]{2,})*-?\d+(?:-[a-z0-9]+)+|[a-z]{2,}(?:-[a-z]{2,})+-?\d+"
-_TECHNICAL = re.compile(
+_TECHNICAL = regex(
     rf"{_HOST}|(?!127\.|0\.){_IP}"
     r"|[A-ZА-Я]{2,10}-\d{2,7}"  # A ticket
     r"|[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+"  # snake_case
@@ -30,12 +32,12 @@ _TECHNICAL = re.compile(
     rf"|{_MACHINE}|{_MACHINE.replace('a-z', 'A-Z')}"  # db-prod-01
 )
 # A registered domain, or its part for the public; and a standard, such as SHA-256.
-_KNOWN_TO_ALL = re.compile(
+_KNOWN_TO_ALL = regex(
     rf"(?i:(?:(?:www|docs?|learn|developers?|support|help|blog|[a-z]{{2}})\.)?[^.]+\.(?:{_PUBLIC}))"
     r"|(?:ISO|IEC|IEEE|RFC|UTF|SHA|AES|RSA|CWE|PEP|ECMA|COVID|ГОСТ)-\d[\w-]*"
 )
 _CAPITALISED = r"[A-ZА-ЯЁ](?:[a-zа-яё]{3,}|[A-ZА-ЯЁ]{3,})\b"
-_INTRODUCED = re.compile(
+_INTRODUCED = regex(
     r"(?:roject|ode[ -]?name|rogram|peration|nitiative|роект|рограмм|пераци|нициатив|одов\w+ [ин])"
     rf"\w*(?: is)?[ :—]+[«\"“*`]*({_CAPITALISED})"
 )

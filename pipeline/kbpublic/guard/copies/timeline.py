@@ -57,10 +57,10 @@ class Timeline:
     @classmethod
     def of(cls, root: Root, repo: Repo | None, prefix: str | None = None) -> "Timeline | None":
         """None where there is no whole history. Without `prefix`, git runs in the root's folder."""
-        if repo and not isinstance(repo, Unmoved):
-            repo = Unmoved(repo)
-        head = repo and repo.commit_id("HEAD")
-        if not repo or not head or repo.is_shallow():
+        if repo is None:
+            return None
+        repo = repo if isinstance(repo, Unmoved) else Unmoved(repo)
+        if not (head := repo.commit_id("HEAD")) or repo.is_shallow():
             return None
         if prefix is None:
             top, _, _, prefix = repo.places()

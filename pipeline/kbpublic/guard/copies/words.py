@@ -10,22 +10,23 @@ from functools import cache
 from itertools import islice, pairwise
 
 from kbpublic.base.paths import nfc
+from kbpublic.base.regex import regex
 
 SHINGLE = 5
 
 _LOW_BITS = 2**32 - 1
 _PIECE = 500_000
-_INVISIBLE = re.compile(
+_INVISIBLE = regex(
     "[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]"
 )
 _STRESS_MARK = "\u0301"
 # As exporters write: HTML's entities, JSON's `\u0430` and line ends, Markdown's `\.`, PDF's `ﬁ`.
-_ESCAPE = re.compile(
+_ESCAPE = regex(
     r"&(?:[a-z]{2,8}|#\d{2,5}|#[xX][\da-fA-F]{2,4});|\\u[\da-fA-F]{4}"
     r"|(?:\\[rn])++(?![a-z])|\\(?=[-.,!_*()\[\]\"])|[\ufb00-\ufb06]"
 )
 # No alternative crosses a line end, so a line alone gives the words it gives in its page.
-_WORD_OR_NOISE = re.compile(
+_WORD_OR_NOISE = regex(
     r"([^\W_]++)(?![_./\\:-])"
     r"|\]\([^()\s]*+\)|</?[a-z]++(?: ++[\w-]++=\"[^\"\s]*+\")*+ ?/?>"
     r"|(?<![\w./\\:-])(?:[a-z]++://[^\s)>]*+|[\w.:-]*+[/\\][\w./\\#-]++"
@@ -33,8 +34,8 @@ _WORD_OR_NOISE = re.compile(
     r"|([^\W_]++)"
 )
 _HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-_UNSPACED = re.compile(f"[\u3041-\u30ff{_HAN}]")
-_UNSPACED_WORD = re.compile(f"[{_HAN}]|[\u3041-\u309f]+|[\u30a0-\u30ff]+|[^\u3041-\u30ff{_HAN}]+")
+_UNSPACED = regex(f"[\u3041-\u30ff{_HAN}]")
+_UNSPACED_WORD = regex(f"[{_HAN}]|[\u3041-\u309f]+|[\u30a0-\u30ff]+|[^\u3041-\u30ff{_HAN}]+")
 
 
 def words_of(text: str) -> list[str]:

@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from kbpublic.base.cache import name_for
+from kbpublic.base.regex import regex
 from kbpublic.guard.detectors.hit import Hit
 
 # Folding keeps every offset: what it removes is filled with NUL, or with `*` if it may end a word.
-_ENCODED = re.compile(r"%[\da-fA-F]{2}(?:%[\da-fA-F]{2})*+")
-_ENTITY = re.compile(r"&#?\w{1,32};")
-_INLINE_TAG = re.compile(r"<(?:/?(?:[bius]|em|strong|span|code|mark|su[bp]|wbr|br|a) ?/?|!-- *--)>")
-_ODD_CHAR = re.compile(
+_ENCODED = regex(r"%[\da-fA-F]{2}(?:%[\da-fA-F]{2})*+")
+_ENTITY = regex(r"&#?\w{1,32};")
+_INLINE_TAG = regex(r"<(?:/?(?:[bius]|em|strong|span|code|mark|su[bp]|wbr|br|a) ?/?|!-- *--)>")
+_ODD_CHAR = regex(
     "[\xad\xc0-\xd6\xd8-\xf6\xf8-\u024f\u0300-\u036f\u061c\u180e\u1e00-\u1eff\u200b-\u200f"
     "\u2010\u2011\u2019\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\uff01-\uff5e]"
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from kbpublic.base.cache import name_for
+from kbpublic.base.regex import regex
 from kbpublic.guard.detectors.hit import Hit
 
 _SLASH = r"(?:[\\/]|%2f|%5c){1,8}+"
@@ -14,7 +15,7 @@ _PATH_CHAR = r"[^\s\"'`<>|*?()\[\]{},;«»“”]"
 
 # The first slash of a path: after a drive, or with no name before it. It opens with a character
 # class, which the engine skips to quickly.
-_FIRST_SLASH = re.compile(
+_FIRST_SLASH = regex(
     r"""[/\\%](?:(?<!%)|(?=2[fF]|5[cC]))(?:
       (?<=[A-Za-z]:.)(?<![^\W_]...)(?P<drive>)
      |(?<=[A-Za-z]%3[aA].)(?P<encoded_drive>)
@@ -22,29 +23,29 @@ _FIRST_SLASH = re.compile(
      |(?<=\s_.)|(?<=\\[nt]/)|(?<=://file/))""",
     re.VERBOSE,
 )
-_FILE_URL = re.compile(rf"file{_COLON}$", re.IGNORECASE)
-_LOCALHOST = re.compile(rf"{_SLASH}localhost", re.IGNORECASE)
-_IN_WEB_URL = re.compile(r"(?:https?://[^\s\"'`<>()|]*|\b(?:GET|POST|PUT|PATCH|DELETE) +)$")
+_FILE_URL = regex(rf"file{_COLON}$", re.IGNORECASE)
+_LOCALHOST = regex(rf"{_SLASH}localhost", re.IGNORECASE)
+_IN_WEB_URL = regex(r"(?:https?://[^\s\"'`<>()|]*|\b(?:GET|POST|PUT|PATCH|DELETE) +)$")
 _MOUNT = rf"(?:{_SLASH}(?:mnt|cygdrive))?{_SLASH}"
 _WSL = rf"{_SLASH}wsl(?:\$|\.localhost){_SLASH}[\w.-]{{1,40}}"
-_HOME = re.compile(
+_HOME = regex(
     rf"""(?:(?:[a-z]{_COLON}|{_MOUNT}[a-z]){_SLASH}(?:users|пользователи|documents\ and\ settings)
       |(?:{_WSL}|/var|/usr|/export)?{_SLASH}(?-i:home|Users))
     {_SLASH}(?P<name>(?:(?!%2f|%5c)[\w.%$@~-]){{1,200}}(?<!\.))""",
     re.IGNORECASE | re.VERBOSE,
 )
-_OTHER = re.compile(
+_OTHER = regex(
     rf"[a-z]{_COLON}(?!//){_SLASH}[\w$.%]|\\{{2,4}}[\w.$-]{{2,80}}\\{{1,2}}[\w$]{{2}}",
     re.IGNORECASE,
 )
 # A space belongs to a path when a backslash soon follows, as in `Program Files\`.
-_REST = re.compile(rf"(?:{_PATH_CHAR}|\(\w{{1,9}}\)|(?: [\w().-]{{1,30}}){{1,2}}\\(?=[\w\\…]))*+")
+_REST = regex(rf"(?:{_PATH_CHAR}|\(\w{{1,9}}\)|(?: [\w().-]{{1,30}}){{1,2}}\\(?=[\w\\…]))*+")
 _CLOSERS = {"`": "`", '"': '"', "'": "'", "«": "»", "<": ">"}
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = regex(
     r"…|\.\.\.|/path/to(?:/|$)|/путь/к/|^(?:[a-z]:)?/(?:path|путь|your|some|example|foo|server|host)"
     r"(?:[/_-]|$)|[%$<{]|^[a-z]:/(?:users|windows|program files|programdata)(?: \(x86\))?(?:/|$)"
 )
-_NOBODY = re.compile(
+_NOBODY = regex(
     r"""(?:(?:my|your|the|some|current|other|test|app|dev|example|local|win|windows)[._-]?)?
       (?:user|name|login|account)(?:[._-]?name|s|\d{1,2})?
     |(?:your|ваш|имя)(?:[._-].*)?|пользователь|логин|юзер|me|you|someone|somebody|example|foo|bar
@@ -55,7 +56,7 @@ _NOBODY = re.compile(
     |profile|[.$%].*|.*\.(?:md|html?|php|aspx?|png|jpe?g|svg|json|[jt]sx?|css)|""",
     re.VERBOSE,
 )
-_GENERIC = re.compile(r"(?:[a-z]:)?(?:/(?:home|users|tmp|temp|mnt|var|usr|opt|srv|etc))?")
+_GENERIC = regex(r"(?:[a-z]:)?(?:/(?:home|users|tmp|temp|mnt|var|usr|opt|srv|etc))?")
 
 
 class MachinePaths:

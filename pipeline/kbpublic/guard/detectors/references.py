@@ -1,19 +1,19 @@
 """`private-reference`: public text that names a withheld file."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 
 from kbpublic.base.cache import key_of
 from kbpublic.base.paths import KNOWLEDGE, fold
+from kbpublic.base.regex import regex
 from kbpublic.canon.resolver import Canons
 from kbpublic.cut.model import Cut
 from kbpublic.guard.copies.organisation import Organisation
 from kbpublic.guard.detectors.hit import Hit
 
-_SUFFIX = re.compile(r"\.[^\W_]{1,8}(?![\w-])")
-_CONTINUES_A_PATH = re.compile(r"[\w-]/?$")
+_SUFFIX = regex(r"\.[^\W_]{1,8}(?![\w-])")
+_CONTINUES_A_PATH = regex(r"[\w-]/?$")
 _LONGEST_PATH = 300
 _TAIL = len("a.md")
 

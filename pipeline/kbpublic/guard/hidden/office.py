@@ -8,13 +8,14 @@ from xml.etree.ElementTree import Element, fromstring
 
 from kbpublic.base.document_labels import paragraphs
 from kbpublic.base.documents import package
+from kbpublic.base.regex import regex
 from kbpublic.guard.hidden.pictures import picture_metadata
 
 Found = Iterator[tuple[str, str]]
 
-_COMMENTS = re.compile(r"\w+/(?:threadedC|c)omments[^.]*\.xml")
-_TRACKED = re.compile(r"ins|del|moveFrom|moveTo|cellIns|cellDel|\w+PrChange")
-_HIDDEN_CELLS = re.compile(rb"""hidden=["'](?:1|true)|state=["'](?:veryH|h)idden""")
+_COMMENTS = regex(r"\w+/(?:threadedC|c)omments[^.]*\.xml")
+_TRACKED = regex(r"ins|del|moveFrom|moveTo|cellIns|cellDel|\w+PrChange")
+_HIDDEN_CELLS = regex(rb"""hidden=["'](?:1|true)|state=["'](?:veryH|h)idden""")
 _OFF = ("0", "false", "off")
 _NOT_NOTES = ("sldNum", "sldImg", "hdr", "ftr", "dt")
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from kbpublic.base.errors import UnreadableError
+from kbpublic.base.regex import regex
 from kbpublic.cut.embedded import clean_picture
 
 # Size, resolution, colour and the program's name, which every screenshot and chart has.
@@ -13,12 +14,12 @@ _PLAIN_TAGS = {
     *(256, 257, 258, 259, 262, 274, 277, 282, 283, 284, 296, 305, 531, 769, 771, 20752, 20753),
     *(20754, 34665, 36864, 37121, 40960, 40961, 40962, 40963),
 }
-_PLAIN_KEYS = re.compile(r"software|icc_profile|exif|version|transparency|date:.*", re.IGNORECASE)
-_PLAIN_COMMENT = re.compile(r"Screenshot|Created with GIMP|CREATOR: gd-jpeg|Lavc\d")
-_XMP_FIELD = re.compile(
+_PLAIN_KEYS = regex(r"software|icc_profile|exif|version|transparency|date:.*", re.IGNORECASE)
+_PLAIN_COMMENT = regex(r"Screenshot|Created with GIMP|CREATOR: gd-jpeg|Lavc\d")
+_XMP_FIELD = regex(
     r"\b(?!xmlns|rdf:|x:|xml:)\w+:(\w+)(?:=[\"']|>(?!Screenshot<)(?=\s*+[^<\s]|\s*+<rdf))"
 )
-_PLAIN_FIELDS = re.compile(r"Pixel.Dimension|.?Resolution(?:Unit)?|Orientation|CreatorTool")
+_PLAIN_FIELDS = regex(r"Pixel.Dimension|.?Resolution(?:Unit)?|Orientation|CreatorTool")
 
 
 def picture_metadata(data: bytes) -> Iterator[tuple[str, str]]:

@@ -1,13 +1,12 @@
 """Gives headings the anchors that Python-Markdown's `toc` does."""
 
-import re
-
 from markdown_it.rules_core import StateCore
 
+from kbpublic.base.regex import regex
 from kbpublic.markdown.headings import anchors_of, headings_in
 from kbpublic.markdown.slugs import plain_text
 
-_NUMBERED = re.compile(r"(.*)_([0-9]{1,9})")
+_NUMBERED = regex(r"(.*)_([0-9]{1,9})")
 
 
 def python_markdown_anchors(state: StateCore) -> None:

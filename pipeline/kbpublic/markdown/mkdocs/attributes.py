@@ -8,14 +8,15 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from kbpublic.base.paths import nfc
+from kbpublic.base.regex import regex
 from kbpublic.markdown.headings import anchors_of
 
 _PAIR = r"""([\w:-]++)=(?:"([^"\n]*+)"|'([^'\n]*+)'|([^\s{}"']++))"""
 _ITEM = rf"(?:[#.][^\s{{}}#=]++|{_PAIR}|download\b|data-[\w-]++)"
 # Python-Markdown takes any braces. Here `{name}` stays text, since it would only vanish.
-ATTRIBUTE_LIST = re.compile(rf"\{{:?[ ]*+(?:{_ITEM}[ ]*+){{1,30}}+\}}")
-_PART = re.compile(rf"{_PAIR}|([#.])([^\s{{}}#=]++)")
-_AT_END = re.compile(rf"(?<=\s){ATTRIBUTE_LIST.pattern}\Z")
+ATTRIBUTE_LIST = regex(rf"\{{:?[ ]*+(?:{_ITEM}[ ]*+){{1,30}}+\}}")
+_PART = regex(rf"{_PAIR}|([#.])([^\s{{}}#=]++)")
+_AT_END = regex(rf"(?<=\s){ATTRIBUTE_LIST.pattern}\Z")
 _TAKE_A_LIST = frozenset({"image", "link_close", "code_inline", "emoji", "icon", "key_close"})
 # Those that Material's stylesheet knows. Any other class could restyle the site.
 _CLASSES = frozenset({"md-button", "md-button--primary", "grid", "cards", "card", "lg", "middle"})

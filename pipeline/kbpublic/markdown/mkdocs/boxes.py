@@ -9,7 +9,9 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-_OPENING = re.compile(
+from kbpublic.base.regex import regex
+
+_OPENING = regex(
     r"""(?P<sign>!!!|\?\?\?\+?|===[!+]{0,2}(?=[ ]++["']))[ ]*+(?P<kinds>(?:\w[\w-]*+[ ]*+)*+)
     (?:(?P<quote>["'])(?P<title>.*)(?P=quote))?[ \t]*+""",
     re.VERBOSE,
@@ -27,7 +29,7 @@ _FORMER_NAMES = {
     **{"fail": "failure", "missing": "failure"},
 }
 # MkDocs wants quotes around a title. Without them a box is still meant, with prose inside.
-_LOOSE_OPENING = re.compile(
+_LOOSE_OPENING = regex(
     rf"(?P<sign>!!!|\?\?\?\+?) *+(?P<kinds>(?i:{'|'.join(sorted({*_CLASSES, *_FORMER_NAMES}))}))"
     r"\b[: \t]*+(?P<title>.+)"
 )

@@ -1,6 +1,5 @@
 """Reads Markdown inside an element that has the `markdown` attribute."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
@@ -8,11 +7,12 @@ from markdown_it import MarkdownIt
 from markdown_it.common.html_re import open_tag
 from markdown_it.rules_block import StateBlock
 
+from kbpublic.base.regex import regex
 from kbpublic.markdown.comments import Comments
 from kbpublic.markdown.html_tags import Tag
 from kbpublic.markdown.mkdocs.boxes import push_line, read_inside
 
-_TAG = re.compile(rf"(?=<([a-zA-Z][a-zA-Z0-9]*)){open_tag}")
+_TAG = regex(rf"(?=<([a-zA-Z][a-zA-Z0-9]*)){open_tag}")
 _HOLD_NO_BLOCKS = frozenset({"p", "h1", "h2", "h3", "h4", "h5", "h6", "span", "td", "th", "dt"})
 _CAPTIONS = frozenset({"summary", "figcaption"})
 

@@ -8,14 +8,13 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 
+from kbpublic.base.regex import regex
 from kbpublic.markdown.emoji_codes import code_rule
 
 _KEY = r"""[\w-]++|"[^"\n]{1,40}+"|'[^'\n]{1,40}+'"""
-_KEYS = re.compile(rf"(?<![\w+])\+\+((?:{_KEY})(?:\+(?:{_KEY})){{0,9}}+)\+\+")
-_ICON = re.compile(
-    r":(material|octicons|simple|fontawesome-(?:brands|regular|solid))-([a-z0-9-]+):"
-)
-_LANGUAGE = re.compile(r"(?:#!|:::)[\w#+.-]++ ++(?=\S)")
+_KEYS = regex(rf"(?<![\w+])\+\+((?:{_KEY})(?:\+(?:{_KEY})){{0,9}}+)\+\+")
+_ICON = regex(r":(material|octicons|simple|fontawesome-(?:brands|regular|solid))-([a-z0-9-]+):")
+_LANGUAGE = regex(r"(?:#!|:::)[\w#+.-]++ ++(?=\S)")
 
 
 def inlines_plugin(parser: MarkdownIt) -> None:

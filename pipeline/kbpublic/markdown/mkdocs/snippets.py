@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-SCISSORS = "8<-"
-SECTION = re.compile(r"(?<![;-])-++8<-++[ \t]++\[[ \t]*(start|end)[ \t]*:[ \t]*([\w-]++)[ \t]*\]")
+from kbpublic.base.regex import regex
 
-_LINE = re.compile(r"^([> \t]*+)(.*)$", re.MULTILINE)
-_DIRECTIVE = re.compile(r"""-++8<-++(?:[ \t]++(["'])(.+)\1)?[ \t]*+""")
+SCISSORS = "8<-"
+SECTION = regex(r"(?<![;-])-++8<-++[ \t]++\[[ \t]*(start|end)[ \t]*:[ \t]*([\w-]++)[ \t]*\]")
+
+_LINE = regex(r"^([> \t]*+)(.*)$", re.MULTILINE)
+_DIRECTIVE = regex(r"""-++8<-++(?:[ \t]++(["'])(.+)\1)?[ \t]*+""")
 _RANGE = r"(?:-?\d{1,9})?(?::(?:-?\d{1,9})?)?"
-_PART = re.compile(rf":(?:(?P<lines>{_RANGE}(?:,{_RANGE})*+)|(?P<section>[a-zA-Z][\w-]*+))\Z")
+_PART = regex(rf":(?:(?P<lines>{_RANGE}(?:,{_RANGE})*+)|(?P<section>[a-zA-Z][\w-]*+))\Z")
 _LONGEST_PART = 200
 
 Span = tuple[int, int]

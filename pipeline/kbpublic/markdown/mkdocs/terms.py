@@ -1,14 +1,13 @@
 """Reads definition lists, in which Python-Markdown lets several terms share a definition."""
 
-import re
-
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from mdit_py_plugins.deflist import deflist_plugin
 
+from kbpublic.base.regex import regex
 from kbpublic.markdown.mkdocs.boxes import push_line
 
-_MORE_TERMS = re.compile(r"(?:[ \t>]*+(?!```|[-*+] )[\w`*\[].*+\n){2,10}+[ \t>]*+:[ \t]")
+_MORE_TERMS = regex(r"(?:[ \t>]*+(?!```|[-*+] )[\w`*\[].*+\n){2,10}+[ \t>]*+:[ \t]")
 
 
 def terms_plugin(parser: MarkdownIt) -> None:

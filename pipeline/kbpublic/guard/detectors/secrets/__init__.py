@@ -1,9 +1,9 @@
 """Keys, tokens and passwords: Kingfisher's rules, and ours for what people write in notes."""
 
-import re
 from dataclasses import replace
 
 from kbpublic.base.findings import Finding
+from kbpublic.base.regex import regex
 from kbpublic.guard.detectors.hit import Hit, with_hits
 from kbpublic.guard.detectors.secrets.kingfisher import known_keys, warm_up
 from kbpublic.guard.detectors.secrets.labels import labelled_secrets
@@ -13,7 +13,7 @@ __all__ = ["Secrets", "find_secrets", "warm_up", "without_secrets"]
 
 # Whole keys are seldom shorter than 20 characters, and a JWT is none without its third part.
 _LONGEST_SAMPLE = 19
-_ELLIPSIS = re.compile(r" ?[\[(<]?(?:\.{3}|…)")
+_ELLIPSIS = regex(r" ?[\[(<]?(?:\.{3}|…)")
 
 
 class Secrets:

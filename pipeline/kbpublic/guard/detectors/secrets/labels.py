@@ -3,23 +3,24 @@
 import re
 from collections.abc import Iterator
 
+from kbpublic.base.regex import regex
 from kbpublic.guard.detectors.hit import Hit
 from kbpublic.guard.detectors.secrets.keywords import lower_in_place, places
 from kbpublic.guard.detectors.secrets.values import is_code, is_password, is_random
 
 _PASSWORD_LABELS = ("pass", "pwd", "парол")
 _KEY_LABELS = ("key", "token", "secret", "ключ", "токен", "секрет")
-_PASSWORD_LABEL = re.compile(
+_PASSWORD_LABEL = regex(
     r"pass(?:word|wd|phrase|code)|(?<![a-z])pass|(?<!\$)(?<!old)pwd|парол[ьяие]м?", re.IGNORECASE
 )
-_KEY_LABEL = re.compile(
+_KEY_LABEL = regex(
     r"""(?:(?<=api|app)|(?<=api[ _.-]|app[_.-])|(?<=auth[_-])|(?<=access|secret|master|client)
     |(?<=(?:access|secret|master|client)[ _.-])|(?<=private|account|license|signing)
     |(?<=(?:private|account|license|signing)[ _.-])|(?<=encryption[ _.-])|(?-i:(?<=[A-Z]_)))key
     |token|secret|(?<![а-я])ключ|токен|секрет""",
     re.IGNORECASE | re.VERBOSE,
 )
-_LABEL_END = re.compile(
+_LABEL_END = regex(
     r"""(?P<suffix>(?:[_-][a-z\d]{1,12}){1,2}|\d{1,2})?+(?![^\W_])[*_`"'\]\\]{0,4}
     (?P<gap>(?:[ ](?:[\w@./«»"-]{1,30}|\([^()\n]{1,30}\))){1,6}?[*_`"']{0,3})??
     [ \t\xa0]{0,40}(?P<sign>:=|=>|[:=|](?![=:])|[—–]|(?<=[ ])(?:-|is:?)(?=[ ])|>(?=[^\s<]{4,99}</)
@@ -28,7 +29,7 @@ _LABEL_END = re.compile(
     (?:(?:str|string)[ ]=[ ]|\n[ ]{0,8}(?=`[^`]|[^\s:=]{0,40}\d[^\s:=]{0,40}(?:\n|$)))?""",
     re.IGNORECASE | re.VERBOSE,
 )
-_VALUE = re.compile(
+_VALUE = regex(
     r"""(?:\*\*(?=[^*\s]{1,200}\*\*)|<(?:code|b|strong)>)?
     (?:\\?(?P<quote>["'`])(?P<quoted>[^\n]{0,200}?)\\?(?P=quote)|[«“](?P<curly>[^\n»”]{1,200})[»”]
       |(?P<bare>(?:(?!</|<br|\*\*(?:[\s.,]|$)|&\w{1,30}=|;(?:\s|[\w ]{1,30}=|$))
@@ -36,18 +37,18 @@ _VALUE = re.compile(
     re.VERBOSE,
 )
 # Labels repeated with no break between them. Reading a value after each one would be slow.
-_ENDLESS_WORD = re.compile(r"""[^\s"'`|&;,]{500}""")
-_ENDS_THE_VALUE = re.compile(r"[ \t*]{0,20}(?:$|[;`\"'&]|</|(?<= )#)", re.MULTILINE)
-_ABOUT_A_SECRET = re.compile(
+_ENDLESS_WORD = regex(r"""[^\s"'`|&;,]{500}""")
+_ENDS_THE_VALUE = regex(r"[ \t*]{0,20}(?:$|[;`\"'&]|</|(?<= )#)", re.MULTILINE)
+_ABOUT_A_SECRET = regex(
     r"(?<![a-z])(?:file|path|dir|url|uri|hash|len|length|min|max|policy|id|name|type|env|var|field"
     r"|label|hint|prompt|reset|expir|ttl|timeout|age|rule|regex|pattern|count|rate|rotat|manager"
     r"|algo|change|format|strength|auth|store|storage|version|command|endpoint)"
     r"(?:s|e|es|y|ed|ing|ion|ation|entication|rithm)?(?![a-z])",
     re.IGNORECASE,
 )
-_WHOSE = re.compile(r" (?:от|для|к|на|for|of|to|\()", re.IGNORECASE)
-_TABLE_RULE = re.compile(r" *\|? *:?-+:? *\|[ |:-]*")
-_PASSWORD_HEADING = re.compile(r"[ *`]*(?:[\w-]+ )?(?:password|пароль)[ *`]*", re.IGNORECASE)
+_WHOSE = regex(r" (?:от|для|к|на|for|of|to|\()", re.IGNORECASE)
+_TABLE_RULE = regex(r" *\|? *:?-+:? *\|[ |:-]*")
+_PASSWORD_HEADING = regex(r"[ *`]*(?:[\w-]+ )?(?:password|пароль)[ *`]*", re.IGNORECASE)
 
 
 def labelled_secrets(text: str) -> Iterator[Hit]:

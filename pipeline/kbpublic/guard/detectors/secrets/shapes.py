@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from kbpublic.base.regex import regex
 from kbpublic.guard.detectors.hit import Hit
 from kbpublic.guard.detectors.secrets.keywords import lower_in_place, places
 from kbpublic.guard.detectors.secrets.values import is_basic_login, is_random, is_url_placeholder
@@ -24,13 +25,13 @@ def _is_filled_in(value: str) -> bool:
     return not re.search(r"(?i)example|x{6}|your", value) and len(set(value)) > 7
 
 
-URL_LOGIN = re.compile(r"://[^\s:/?#\"'`]{0,100}:(?P<value>[^\s/\"'`]{1,200})@(?=[\w\[$<{])")
-_AWS_KEY_ID = re.compile(r"(?<![A-Za-z\d])(?P<value>A[KS]IA[A-Z\d]{16})(?![A-Za-z\d])")
+URL_LOGIN = regex(r"://[^\s:/?#\"'`]{0,100}:(?P<value>[^\s/\"'`]{1,200})@(?=[\w\[$<{])")
+_AWS_KEY_ID = regex(r"(?<![A-Za-z\d])(?P<value>A[KS]IA[A-Z\d]{16})(?![A-Za-z\d])")
 _SHAPES = (
     _Shape(
         "a Telegram bot token",
         ":aa",
-        re.compile(r"(?<!\d)(?P<value>\d{6,12}:AA[\w-]{30,40})(?![\w-])"),
+        regex(r"(?<!\d)(?P<value>\d{6,12}:AA[\w-]{30,40})(?![\w-])"),
         _is_filled_in,
         lead=12,
     ),
@@ -40,25 +41,25 @@ _SHAPES = (
     _Shape(
         "a token in a URL",
         "://",
-        re.compile(r"://(?P<value>[\w-]{20,200}):?@\w"),
+        regex(r"://(?P<value>[\w-]{20,200}):?@\w"),
         is_random,
     ),
     _Shape(
         "a bearer token",
         "bearer ",
-        re.compile(r"(?i:bearer) {1,4}[`\"']?(?P<value>[\w.~+/-]{12,4000}(?<!\.)=*)", re.ASCII),
+        regex(r"(?i:bearer) {1,4}[`\"']?(?P<value>[\w.~+/-]{12,4000}(?<!\.)=*)", re.ASCII),
         is_random,
     ),
     _Shape(
         "a password in an Authorization header",
         "authorization",
-        re.compile(r"(?i:authorization\W{1,6}basic) (?P<value>[A-Za-z\d+/]{8,400}={0,2})"),
+        regex(r"(?i:authorization\W{1,6}basic) (?P<value>[A-Za-z\d+/]{8,400}={0,2})"),
         is_basic_login,
     ),
     _Shape(
         "a private key",
         "private key",
-        re.compile(
+        regex(
             r"""PRIVATE\ KEY(?:\ BLOCK)?-----
             (?:(?:[\s>"'+]|\\[nr]){1,40}+[\w-]{1,20}:\ [^\n\\]{0,80}){0,4}(?:[\s>"'+]|\\[nr]){0,80}+
             (?P<value>[A-Za-z\d+/]{20,}+(?:(?:[\s>]|\\[nr]){1,20}+[A-Za-z\d+/]{20,}+)*+=*)""",

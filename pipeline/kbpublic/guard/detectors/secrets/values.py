@@ -5,12 +5,14 @@ import re
 from itertools import pairwise
 from urllib.parse import unquote
 
+from kbpublic.base.regex import regex
+
 
 def _words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = regex(
     r"""^(?:<.*>|<[^\W\d][^>]*|\[(?:.*\].*|[^\W\d]+)|\{.*|\(.*|%\w+%|%\(?\w*\)?s|__\w+__|@\w+@)$
     |^\$(?:[{(]|env:|(?-i:[A-Z_][A-Z_\d]*|[a-z_][a-zA-Z_]*|\d)$)
     |\{\{|\$\{|\*{3}|x{4}|х{4}|•|…|\.{3}|^(.)\1*$|^[\W_]*$|^&lt;
@@ -20,13 +22,13 @@ _PLACEHOLDER = re.compile(
     |^[~.]{0,2}/[\w.-]+/|^[a-z]:[\\/]|\.(?:md|txt|json|toml|ya?ml|env|kdbx|pem|key)$""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CODE = re.compile(
+_CODE = regex(
     r"""^(?:await\s)?[A-Za-z_][\w.:]*(?:\((?:$|.*[)(]$|[\w.]*$)|\[["'\w]*\]?$|\[["']|<[A-Za-z])(?!\w*\d\w*\)\w)
     |^[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+)+[!?]?$""",
     re.VERBOSE,
 )
-_NAMES_A_SECRET = re.compile(r"pass(?:w|phrase|$|_)|pwd|secret|token|key|парол", re.IGNORECASE)
-_TERM = re.compile(
+_NAMES_A_SECRET = regex(r"pass(?:w|phrase|$|_)|pwd|secret|token|key|парол", re.IGNORECASE)
+_TERM = regex(
     r"(?:argon2\w{0,2}|pbkdf2|(?:sha|aes|rsa|md|utf|base|oauth|wpa|pkcs|rfc|adr|v)-?[\d.]+"
     r"|1password|keepass\w*|lastpass|[2m]fa|fido2|k8s|\d{1,3}(?:[-–+]\d{0,3})?|\d{4}-\d\d-\d\d"
     r"|\d{1,3}-[a-zа-я]{3,}|(?:min|max)\w*[=:-]?\d+(?:-[a-z]+)?)",
@@ -45,7 +47,7 @@ _PROSE = _words(
     текст задан скрыт нужен обязателен неизвестен известен указан изменён изменен сброшен утерян
     забыт введите тут здесь там ниже выше позже отдельно лично устно логин хеш хэш сейф"""
 )
-_PROSE_ENDING = re.compile(
+_PROSE_ENDING = regex(
     r"(?:[a-z]{3}(?:ed|ing|ly|tion|[ai]ble|less|ive)|[а-яё]{2}(?:ся|ть|[ийь]те|[еиую]т|[ыио]й|[ая]я|ен|но))$"
 )
 
