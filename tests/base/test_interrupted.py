@@ -137,6 +137,8 @@ def replace(out, files, on_change):
 
     def child():
         count = itertools.count(1)
+        # A shell's background job starts with it ignored.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         sys.addaudithook(lambda *event: is_change(*event) and on_change(next(count), event[0]))
         try:
             with contextlib.suppress(KeyError), output.replacing(out, output.EVERYTHING) as staging:
