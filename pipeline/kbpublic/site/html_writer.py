@@ -37,6 +37,8 @@ class HtmlWriter:
 
     def attributes(self, given: Mapping[str, str]) -> str:
         """Writes out the harmless ones of an author's attributes."""
+        if not given:
+            return ""
         kept = {name: value for name, value in given.items() if name in ALLOWED_ATTRIBUTES}
         kept |= known_classes(given.get("class", ""))
         return "".join(

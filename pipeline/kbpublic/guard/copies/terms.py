@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kbpublic.base.findings import Finding
+from kbpublic.base.pure import cached_map
 from kbpublic.guard.checked import CheckedFile, passage_hash
 from kbpublic.guard.context import Rule, Scope
 from kbpublic.guard.copies.findings import accept_hint
@@ -21,7 +22,8 @@ def organisations_names(rule: Rule, scope: Scope) -> Iterator[Finding]:
     ]
     for org in context.organisations if ours else ():
         twins = org.twins(ours)
-        used = {file: _names(file) for file in ours if file not in twins}
+        own = [file for file in ours if file not in twins]
+        used = dict(zip(own, cached_map(_names, [(file.text,) for file in own]), strict=True))
         telling = _telling(scope, org, set[int]().union(*used.values()))
         for file, names in used.items():
             found = [names[number] for number in names if number in telling]
@@ -31,15 +33,15 @@ def organisations_names(rule: Rule, scope: Scope) -> Iterator[Finding]:
                     yield _finding(rule, scope, org, file, name)
 
 
-def _names(file: CheckedFile) -> dict[int, str]:
-    return {number_of(name): name for name in sorted(possible_names(file.text))}
+def _names(text: str) -> dict[int, str]:
+    return {number_of(name): name for name in sorted(possible_names(text))}
 
 
 def _telling(scope: Scope, org: Organisation, names: set[int]) -> set[int]:
     """Those that the organisation has and would not publish, and that were not ours already."""
     context = scope.context
     for file in scope.replaced:
-        names -= _names(file).keys()
+        names -= _names(file.text).keys()
     held = {path: names.intersection(found.names) for path, found in org.files.items()}
     names = set[int]().union(*held.values())
     for path in held:
