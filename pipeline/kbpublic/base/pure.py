@@ -186,6 +186,15 @@ def save() -> None:
             results.save()
 
 
+def release(package: str) -> None:
+    """Frees the memory of a package's results, for a process that has done with it."""
+    with _lock:
+        for results in list(_all.values()):
+            if results.part.startswith(package):
+                results.save()
+                results.older, results.recent = {}, {}
+
+
 def forget() -> None:
     """Saves, and frees the memory."""
     with _lock:

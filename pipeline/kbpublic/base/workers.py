@@ -43,15 +43,15 @@ class Task:
                 _feeders.add(feeder := threading.Thread(target=_feed, daemon=True))
                 feeder.start()
 
-    def results(self) -> list[bytes]:
-        """Joins in, and returns them pickled and in order."""
+    def results(self) -> Iterator[bytes]:
+        """Joins in, and gives them up pickled and in order."""
         with contextlib.suppress(IndexError):  # Of the empty queue. A job's own is met again below.
             while True:
                 batch = self.waiting.popleft()
                 self.done.update(zip(batch, _run(self.function, batch), strict=True))
         with _changed:
             _changed.wait_for(lambda: not self.running)
-        return [self.done.get(job) or _run(self.function, [job])[0] for job in self.jobs]
+        return (self.done.pop(job, b"") or _run(self.function, [job])[0] for job in self.jobs)
 
 
 _changed = threading.Condition()
@@ -60,7 +60,7 @@ _feeders: set[threading.Thread] = set()
 
 
 def pickled_results(function: Callable[..., object], jobs: Sequence[Job]) -> list[bytes]:
-    return Task(function, jobs).results()
+    return list(Task(function, jobs).results())
 
 
 def dismiss_workers() -> None:

@@ -3,16 +3,9 @@
 from dataclasses import dataclass
 
 from kbpublic.base.findings import Finding
-from kbpublic.base.pure import in_memory
 from kbpublic.cut.candidate import Candidate, Decision
 from kbpublic.cut.text import Text
-from kbpublic.slice.model import Slice
-
-
-@in_memory
-def _encoded(text: str) -> bytes:
-    """The same object in each round of a preview, so that nothing hashes a page twice."""
-    return text.encode()
+from kbpublic.slice.model import Slice, encoded
 
 
 @dataclass(frozen=True)
@@ -23,7 +16,7 @@ class Shipped:
     content: Text | bytes
 
     def encoded(self) -> bytes:
-        return _encoded(self.content.content) if isinstance(self.content, Text) else self.content
+        return encoded(self.content.content) if isinstance(self.content, Text) else self.content
 
 
 @dataclass(frozen=True)

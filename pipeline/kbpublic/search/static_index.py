@@ -55,7 +55,7 @@ def index_files(
     found = _entries(pages, width)
     vocabulary = sorted(found)
     entries = [found[term] for term in vocabulary]
-    postings = ["".join(each[::2]) for each in entries]
+    postings = [each.decode() for each, _ in entries]
     shards = list(_shards(vocabulary, postings))
     word_files = _word_files(vocabulary)
 
@@ -63,7 +63,7 @@ def index_files(
         "terms": [
             {
                 f"terms/{n}": compact_json([vocabulary[shard], postings[shard]]),
-                f"positions/{n}": compact_json([",".join(each[1::2]) for each in entries[shard]]),
+                f"positions/{n}": compact_json([each[1:].decode() for _, each in entries[shard]]),
             }
             for n, shard in enumerate(shards)
         ],
@@ -94,17 +94,22 @@ def index_files(
     return files | {f"{FOLDER}index.json": compact_json(index).encode()}
 
 
-def _entries(pages: Sequence[IndexedPage], width: int) -> dict[str, list[str]]:
-    """Two for each page with the term: its posting, and its positions.
+def _entries(pages: Sequence[IndexedPage], width: int) -> dict[str, tuple[bytearray, bytearray]]:
+    """Each term's postings, and its positions in their order, each after a comma.
 
     A posting is `width` digits of the page's number, then the term's two codes.
     """
-    found: dict[str, list[str]] = defaultdict(list)
+    found: dict[str, tuple[bytearray, bytearray]] = defaultdict(lambda: (bytearray(), bytearray()))
     for number, index in enumerate(page.index for page in pages):
         digits = "".join(DIGITS[number >> 6 * place & 63] for place in reversed(range(width)))
-        rows = index.terms.split(), index.codes[::2], index.codes[1::2], index.positions.split(",")
-        for term, weight, parts, steps in zip(*rows, strict=False):
-            found[term] += f"{digits}{weight}{parts}", steps
+        own = digits + f" {digits}".join(map(add, index.codes[::2], index.codes[1::2]))
+        steps = f",{index.positions}".replace(",", "\n,").encode().split(b"\n")[1:]
+        for term, posting, step in zip(
+            index.terms.split(), own.encode().split(), steps, strict=False
+        ):
+            postings, positions = found[term]
+            postings += posting
+            positions += step
     return found
 
 

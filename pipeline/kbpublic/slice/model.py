@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from urllib.parse import urlsplit
 
-from kbpublic.base.pure import in_memory
+from kbpublic.base.pure import in_memory, recalled
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.slice.design import Design
 
 PUBLIC, GROUP = "public", "group"
+_TEXTS = "slices' texts"
 DEFAULT_MERMAID_URL = "https://cdn.jsdelivr.net/npm/mermaid@11.12.0/dist/mermaid.min.js"
 
 
@@ -64,12 +65,14 @@ class PublicFile:
 
     @cached_property
     def text(self) -> str:
-        return _decoded(self.content)
+        return recalled(_TEXTS, self.content, self.content.decode)
 
 
 @in_memory
-def _decoded(content: bytes) -> str:
-    return content.decode("utf-8")
+def encoded(text: str) -> bytes:
+    """A page's content. Its `text` is then this very object, which nothing hashes again."""
+    recalled(_TEXTS, content := text.encode(), lambda: text)
+    return content
 
 
 @dataclass(frozen=True)
