@@ -17,7 +17,7 @@ _URL = re.compile(r"https?://[^\s<>)\]]++")
 _FILE = re.compile(r"(?<![\w./\\-])[\w./\\-]++(?:(?<=\.md)|(?<=\.md\.))")
 _SLUG = re.compile(r"(?<![\w./-])(?i:adr[-_])?\d[\d-]{1,11}[-_][^\W\d][\w-]*+")
 _BARE = re.compile(r"(?<![\w./#§:-])[0-9]{1,5}(?![\w%]|[.:/-]\d)")
-_OPENS_ITEM = re.compile(rf"(?:^|[,;|·\[]|\band|\bи|{RELATION.pattern}:?)\s*$")
+_OPENS_ITEM = re.compile(r"(?:^|[,;|·\[]|\band|\bи)\s*$")
 _CLOSES_ITEM = re.compile(r"\s{0,3}(?:$|[,;|·.:(\]—–-]|and\b|и\b)")
 _REMOVED = re.compile(
     r"(?<![\w./\\-])(?:(?i:adrs?|адр)\W{0,2})?(?:(?=[\w./\\-]*\d)[\w./\\-]++ )?"
@@ -138,7 +138,9 @@ def _links(text: str, definitions: dict[str, str]) -> Iterator[Citation]:
 def _stands_alone(match: re.Match[str]) -> bool:
     before, after = _around(match.string, *match.span())
     is_year = len(match[0]) == 4 and match[0].startswith(("19", "20"))
-    return not is_year and bool(_CLOSES_ITEM.match(after) and _OPENS_ITEM.search(before))
+    if is_year or not _CLOSES_ITEM.match(after):
+        return False
+    return bool(_OPENS_ITEM.search(RELATION.sub(",", before).replace(",:", ",")))
 
 
 def _around(text: str, start: int, end: int) -> tuple[str, str]:

@@ -32,7 +32,7 @@ _NEXT_FIELD = re.compile(
 _RULE = re.compile(r"[\s|:*_=-]*$")
 _ENDS_EMPTY = re.compile(r":[*_ ]{0,4}[—–-]\s*$")
 _SCOPE = re.compile(r"\W*(?:in|for|on|regarding|по|в)\b")
-_OPENING = re.compile(rf"(?P<how>(?:\w+(?:ly|о) |(?i:also|также) )??)(?P<verb>{RELATION.pattern})")
+_MANNER = re.compile(r"(?:\w+(?:ly|о) |(?i:also|также) )?")
 _SECTIONS = ("status", "date", "created", "title", "links", *RELATIONS)
 
 
@@ -244,13 +244,14 @@ def _unbulleted(text: str) -> str:
 
 def _field(label: str, value: str, number: int) -> Iterator[Field]:
     name = field_of(label)
-    opening = None if name else _OPENING.match(label.strip(" *_"))
-    if opening:
-        name, rest = KIND_OF[normal(opening["verb"])], opening.string[opening.end() :]
-        if RELATION.search(rest) or DOUBT.search(opening.string):
+    words = label.strip(" *_")
+    verb = None if name else RELATION.search(words)
+    if verb and _MANNER.fullmatch(how := words[: verb.start()]):
+        name, rest = KIND_OF[normal(verb[0])], words[verb.end() :]
+        if RELATION.search(rest) or DOUBT.search(words):
             name = "related"  # "Supersedes / superseded by:" gives no direction.
         elif name.startswith("supersede") and (
-            says_more(opening["how"]) or _SCOPE.match(rest) or PART.search(rest)
+            says_more(how) or _SCOPE.match(rest) or PART.search(rest)
         ):
             label += " (in part)"  # «Заменяет по архитектуре:» has a scope.
         elif name in ("supersedes", "related") and says_more(rest):

@@ -136,7 +136,9 @@ KIND_OF = {phrase: kind for kind, listed in RELATIONS.items() for phrase in phra
 STATUS_OF = {word: status for status, listed in STATUS_WORDS.items() for word in phrases(listed)}
 _FIELD_OF = {phrase: field for field, listed in FIELDS.items() for phrase in phrases(listed)}
 
+# The long lists are slow to compile, so no other pattern repeats them.
 RELATION = re.compile(any_of(KIND_OF))
+STATUS = re.compile(any_of(STATUS_OF))
 ADVERB = re.compile(any_of(phrases(PARTLY)))
 PART = re.compile(any_of(phrases(f"{PARTLY}, {PARTS}")) + "|§")
 ASIDE = re.compile(any_of(phrases(ASIDES)))

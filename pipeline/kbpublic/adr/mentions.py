@@ -39,10 +39,10 @@ _ELSEWHERE_BEFORE = re.compile(
     re.I,
 )
 _WORD_BEFORE = re.compile(r"(?<![\w./'’-])([A-Za-z][\w./'’-]*+)\s$")
+_KNOWN = {*labels.KIND_OF, *labels.STATUS_OF, *labels.phrases(labels.FILLERS)}
 _ORDINARY = re.compile(
-    labels.any_of([*labels.KIND_OF, *labels.STATUS_OF, *labels.phrases(labels.FILLERS)])
-    + r"|(?i:per|in|of|to|from|with|for|on|or|as|at|via|why|how|what|read|note|todo|new|old|cf|kb"
-    r"|[\w-]+(?:ed|ing|-up|-to|-on)|adr\S*)"
+    r"(?i)per|in|of|to|from|with|for|on|or|as|at|via|why|how|what|read|note|todo|new|old|cf|kb"
+    r"|[\w-]+(?:ed|ing|-up|-to|-on)|adr\S*"
 )
 _KINSHIP = re.compile(
     r"(?i)\w+(?:s|ly|er)|parent|child|sibling|companion|prior|previous|original|next|future|both"
@@ -112,6 +112,8 @@ def is_foreign(text: str, start: int, end: int, in_list: bool = False) -> bool:
     if not found or found[1].endswith(".") or len(found[1]) == 1 or _ORDINARY.fullmatch(found[1]):
         return False
     word = found[1]
+    if labels.normal(word) in _KNOWN:
+        return False
     if word.lower() in _THEIRS or not word[1:].islower() or re.search(r"[/_.-]|..['’]s$", word[2:]):
         return True
     # A capital at the start of a sentence tells nothing.

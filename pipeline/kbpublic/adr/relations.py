@@ -21,13 +21,12 @@ _SUPERSESSION = ("supersedes", "superseded_by")
 _CLAUSE = re.compile(r"[;,(|·→]|(?<![\s.]\w)\.\s|\s[—–-]\s")
 _STRONG_BREAK = re.compile(r"[;|·]|\w\w\.\s")
 _ASIDE = re.compile(r"\([^()]*\)")
-_STATUS = re.compile(labels.any_of(labels.STATUS_OF))
 _DATE = re.compile(r"(?:\b(?:on|as of|since|от|с) )?\d{1,4}[-./]\d\d?[-./]\d{1,4}")
 _JOINS = re.compile(r"[,;·/&+]|\band\b|\bи\b")
 _SCOPED = re.compile(r"\b(?:of|in|from|из|в)\W*$")
 _QUOTATION = re.compile(r'["“«]\w[^"“”«»]*["”»]')
 # The brackets in "Supersedes the rye (dark) rule of" end no clause.
-_NAMED_PART = re.compile(rf"{labels.RELATION.pattern} the [^;.,]*\b(?:of|in|from)\W*$")
+_NAMED_PART = re.compile(r"(?<=\w) the [^;.,]*\b(?:of|in|from)\W*$")
 # "For the bridge" names a part, and "for speed" a reason.
 _SCOPE_AFTER = re.compile(
     r"['’]s\b| [A-Z]\d|,? decision \d| for the (?!.*\b(?:reason|sake|purpose|time being))"
@@ -52,7 +51,6 @@ _SURELY_PART = re.compile(rf"{labels.ADVERB.pattern}|§|(?i:\bpartial\b|\b(?:onl
 _BY_THIS = re.compile(r"\W*(?:this|этим|данным|настоящим)\b", re.I)
 # What `adr link` of adr-tools writes under the status, with any verb.
 _VERB_AND_LINK = re.compile(r"[A-Z][a-z]+(?: [a-z]+){0,3} \[")
-_CLAIM = re.compile(rf"{labels.RELATION.pattern}[^;.]*$")
 _SELF = re.compile(
     r"(?:(?<=[.!] )|^)[\s>*_-]{0,8}(?:This (?:ADR|decision|record|document)|This(?= super)"
     r"|(?:Этот|Данный|Настоящий) ADR|(?:Это|Данное|Настоящее) решение)\b",
@@ -74,7 +72,7 @@ def declared_references(
     if not superseded and _TWO_WAY.search(field.label) and not field.value.startswith("by "):
         kind = kind and "related"
     if field.name == "status" and _VERB_AND_LINK.match(field.value):
-        kind = None if _STATUS.match(field.value) else "related"
+        kind = None if labels.STATUS.match(field.value) else "related"
     listed = field.name in ("related", "links")
     role = _Role("related" if listed else kind, bool(labels.PART.search(field.label)))
     value = _ON_ACCEPTANCE.sub("", _NOT_REPLACING.sub("", unstruck(field.value)))
@@ -102,7 +100,9 @@ def is_unread(field: Field, found: list[Reference], definitions: dict[str, str])
         return bool(first and not found and (first.number or read_name(first.href).is_serial))
     if field.name == "status":
         # Some verb's clause names a record, and gave it no relation.
-        said = _CLAIM.search(value[: citations[0].start]) if citations else None
+        said = citations and labels.RELATION.search(
+            re.split("[;.]", value[: citations[0].start])[-1]
+        )
         is_lost = said and citations[0].is_ours and not found
         return bool(is_lost and not labels.DOUBT.search(value) and not labels.ASIDE.search(value))
     if field.name not in INVERSE or field.name == "related" or labels.DOUBT.match(value):
@@ -162,7 +162,7 @@ def _from_note(found: Reference, notes: list[str], in_table: bool) -> Iterator[R
         if kind.endswith("_by") and _BY_THIS.match(rest):
             kind = INVERSE[kind]
         # A cell "Superseded" is the other record's status.
-        elif not in_table or labels.says_more(_ASIDE.sub("", rest)) or _STATUS.match(said):
+        elif not in_table or labels.says_more(_ASIDE.sub("", rest)) or labels.STATUS.match(said):
             continue
         scoped = labels.PART.search(note) or labels.says_more(_BY_THIS.sub("", rest))
         yield replace(found, kind=kind, partial=kind in _SUPERSESSION and bool(scoped))
@@ -234,7 +234,7 @@ def _role(lead: str, current: _Role, first: bool, listed: bool, field: str) -> _
         joined = not listed and re.search(r",|\band\b|\bи\b", lead[: lead.rfind(label[0])])
         about_listed = listed and kind == "superseded_by"
         own = first or joined or (_STRONG_BREAK.search(lead) and not about_listed)
-        subject = labels.says_more(_STATUS.sub("", labels.ADVERB.sub("", before)))
+        subject = labels.says_more(labels.STATUS.sub("", labels.ADVERB.sub("", before)))
         if not own or labels.DOUBT.search(clause) or (subject and (not first or listed)):
             return fallback
         # "Accepted; the retry policy is superseded by ADR 9" is about a part of this record.

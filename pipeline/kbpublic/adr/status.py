@@ -10,28 +10,23 @@ from kbpublic.adr.fields import Field
 from kbpublic.adr.lines import plain, unstruck
 from kbpublic.adr.model import Status
 
-_WORD = labels.any_of(labels.STATUS_OF)
 _HEDGE = labels.any_of(labels.phrases(labels.HEDGES))
 _OPENING = re.compile(
     r"(?:[\W\d_]|(?<=:)[a-z_]+:|(?<=\[)x\]|\b(?:status|this (?:adr|decision) (?:is|was|has been)"
     r"|решение|fully|полностью|currently|closed)\b)*+"
-    rf"(?P<hedge>(?P<partly>{labels.ADVERB.pattern} )|{_HEDGE} )?"
-    rf"(?P<word>{_WORD})",
+    rf"(?P<hedge>(?P<partly>{labels.ADVERB.pattern} )|{_HEDGE} )?",
     re.I,
 )
-_IN_PART = re.compile(rf"^\(?{labels.ADVERB.pattern}|\({labels.ADVERB.pattern}\)")
-_CHOICES = re.compile(rf"{_WORD} ?[|/] ?{_WORD} ?[|/] ?{_WORD}")
-_CHOSEN = re.compile(rf"\*\*({_WORD})\*\*")
+_IN_PART = re.compile(r"^\(?\0|\(\0\)")
+_CHOICES = re.compile(r"\0 ?[|/] ?\0 ?[|/] ?\0")
+_BOLD = re.compile(r"\*\*([^*]++)\*\*")
 _BADGE = re.compile(r"!\[[^\[\]]*+\]\([^()]*?/badge/[^()-]*+-(\w++)[^()]*+\)")
-_DATED_STEP = re.compile(rf"(?:(?<=\d)|(?<=\d\)))[;,.] (?={_WORD} \(?(?:on )?\d{{4}}-)")
-_ARROW = re.compile(rf"(?:→|->|=>) ?(?={_WORD})")
-_RETIRED = labels.any_of(
-    w for w, s in labels.STATUS_OF.items() if s in ("superseded", "deprecated")
-)
-_LATER = r"(?:now|later|then|since|позже|позднее|затем|теперь) "
-# "Accepted, now deprecated". In "Accepted (replaced ADR 1)" it is the other record that went.
+# Each of these opens a new step of a history, if a status word follows.
+_DATED_STEP = re.compile(r"(?:(?<=\d)|(?<=\d\)))[;,.] (?=(?:[^\W\d]+[ -]){1,4}\(?(?:on )?\d{4}-)")
+_ARROW = re.compile(r"(?:→|->|=>) ?")
 _THEN = re.compile(
-    rf"(?:[,;.(·]|\s[—–-]) ?(?:but |and |но )?(?:{_LATER}(?={_WORD})|(?={_RETIRED}))"
+    r"(?:[,;.(·]|\s[—–-]) ?(?:but |and |но )?"
+    r"(?P<later>(?:now|later|then|since|позже|позднее|затем|теперь) )?"
     r"(?=\w+\W*(?:$|\d|(?:by|on|in favou?r)\b)|[а-яё]+ (?:ADR|решением|на)\b)",
     re.I,
 )
@@ -51,12 +46,14 @@ def read_status(fields: list[Field]) -> StatusEntry:
     """Of several statuses, the latest by date, or else the last, is today's."""
     history: list[StatusEntry] = []
     for line, text in _entries(fields):
-        step = _ARROW.split(text)[-1]
-        found = _OPENING.match(step if labels.PART.search(step) else _THEN.split(step)[-1])
-        is_entry = found and _ENTRY.match(found.string, found.end())
-        # An amendment is an event in a record's life, and no new status.
-        if found and (not history or (is_entry and found["word"].lower() != "amended")):
-            history.append(_stated(found, line, find_date(text)))
+        step = _steps(_ARROW, text)[-1]
+        step = step if labels.PART.search(step) else _steps(_THEN, step)[-1]
+        opening = _OPENING.match(step)
+        if opening and (word := labels.STATUS.match(step, opening.end())):
+            # An amendment is an event in a record's life, and no new status.
+            is_entry = _ENTRY.match(step, word.end()) and word[0].lower() != "amended"
+            if is_entry or not history:
+                history.append(_stated(opening, word, line, find_date(text)))
     if not history:
         said = [StatusEntry("unknown", plain(each.value)[:200], each.line) for each in fields[:1]]
         return said[0] if said else StatusEntry()
@@ -76,22 +73,39 @@ def _entries(fields: list[Field]) -> Iterator[tuple[int, str]]:
     for field in fields:
         value = _BADGE.sub(r"\1", unstruck(field.value[:2000]))
         text = plain(value)[:400]
-        if _CHOICES.search(text):
-            chosen = _CHOSEN.findall(value)
+        if _CHOICES.search(labels.STATUS.sub("\0", text)):
+            chosen = list(filter(labels.STATUS.fullmatch, _BOLD.findall(value)))
             text = chosen[0] if len(chosen) == 1 else ""
         if not text.startswith("[ ]"):
-            yield from ((field.line, step) for step in _DATED_STEP.split(text))
+            yield from ((field.line, step) for step in _steps(_DATED_STEP, text))
 
 
-def _stated(found: re.Match[str], line: int, date: ParsedDate | None) -> StatusEntry:
-    status = labels.STATUS_OF[labels.normal(found["word"])]
-    rest = found.string[found.end() :].strip(" ·•|,;:.—–-")
+def _steps(separator: re.Pattern[str], text: str) -> list[str]:
+    steps, start = [], 0
+    for found in separator.finditer(text):
+        word = labels.STATUS.match(text, found.end())
+        status = word and labels.STATUS_OF[labels.normal(word[0])]
+        # "Accepted, deprecated" needs no "now" or "later", but "Proposed, accepted by us" does.
+        is_sure = separator is not _THEN or found["later"] or status in ("superseded", "deprecated")
+        if status and is_sure:
+            steps.append(text[start : found.start()])
+            start = found.end()
+    return [*steps, text[start:]]
+
+
+def _stated(
+    found: re.Match[str], word: re.Match[str], line: int, date: ParsedDate | None
+) -> StatusEntry:
+    status = labels.STATUS_OF[labels.normal(word[0])]
+    rest = found.string[word.end() :].strip(" ·•|,;:.—–-")
     if rest.startswith("(") and rest.find(")") == len(rest) - 1:
         rest = rest[1:-1]
-    in_part = found["partly"] or (status == "superseded" and _IN_PART.search(rest))
+    in_part = found["partly"] or (
+        status == "superseded" and _IN_PART.search(labels.ADVERB.sub("\0", rest))
+    )
     if in_part:
         # What is superseded only in part still holds.
         status = "accepted" if status in ("superseded", "deprecated") else status
-    if in_part or found["hedge"] or found["word"].lower() == "amended":
-        rest = found.string[found.start("hedge" if found["hedge"] else "word") :]
+    if in_part or found["hedge"] or word[0].lower() == "amended":
+        rest = found.string[found.start("hedge") if found["hedge"] else word.start() :]
     return StatusEntry(status, rest, line, date)
