@@ -20,6 +20,7 @@ FIELDS = {
     "created": "created, created on, created at, date created, creation date, date proposed, "
     "proposed on, proposed date, дата создания, создан, создано",
     "title": "title, название, заголовок",
+    "number": "number, id, adr id, adr number, номер",
     # Sections that hold more header lines.
     "header": "metadata, meta, header, adr, метаданные, шапка",
     # Sections that may hold the status and the date, if the header does not.
@@ -47,16 +48,17 @@ RELATIONS: dict[Kind, str] = {
     "remplacé par, заменяется, заменяется на, отменен, отменено, отменена",
     "extends": "extends, amends, refines, clarifies, updates, modifies, builds on, supplements, "
     "complements, revises, amending, extending, amendment to, расширяет, дополняет, уточняет, "
-    "развивает, изменяет, пересматривает, builds upon",
+    "развивает, изменяет, пересматривает, builds upon, narrows, corrects, сужает",
     "extended_by": "extended by, amended by, refined by, clarified by, updated by, modified by, "
     "supplemented by, complemented by, revised by, extended in, amended in, "
     "расширен, расширено, расширена, дополнен, дополнено, дополнена, уточнен, уточнено, уточнена, "
-    "расширяется, дополняется, уточняется",
+    "расширяется, дополняется, уточняется, narrowed by, corrected by",
     "related": "related, related to, relates to, relates, related adr, related adrs, related "
     "decision, related decisions, related records, related decision records, relations, "
     "relationships, depends on, linked adrs, связано, связано с, связан с, связь, связи, "
     "связанные, связанные adr, связанные решения, зависит от, опирается на, основан на, "
-    "основано на, based on, follows, follow-up to, requires, required by, enables",
+    "основано на, based on, follows, follow-up to, requires, required by, enables, "
+    "implements, реализует, продолжает",
 }
 
 STATUS_WORDS: dict[Status, str] = {
@@ -93,19 +95,36 @@ PARTS = (
     "point, points, only, except, часть, части, раздел, раздела, разделы, пункт, пункта, пункты, "
     "п., только, кроме"
 )
+# Words that run on after a target limit the relation, whatever they are, unless they open so...
+GOES_ON = "and, or, by, from, with, due, via, so, thus, и, или, а, от, из за, с, со, вместе, так"
+# ...or give a reason or a time, or say that the whole is meant.
+NO_LIMITS = (
+    "reason, reasons, sake, purpose, favor, favour, light, order, response, now, today, good, "
+    "time being, acceptance, approval, merge, accepted, merged, effective, full, whole, wholly, "
+    "wholesale, outright, entirety, entirely, completely, fully, all, итогам, результатам, "
+    "причине, причинам, связи, пользу, основании, целом, полном, полностью, целиком"
+)
+# A bracket after a target mostly holds its title, but not if it opens so.
+PLACES = "for, on, in, within, where, regarding, as to, в, для, по, там, относительно"
+# Something of the older record is said to survive.
+SURVIVES = (
+    "stay, stays, remain, remains, stand, stands, still, unchanged, retains, retained, keeps, "
+    "kept, the rest, otherwise, остается, остаются, сохраняется, сохраняются, в силе, остальное"
+)
 # These may stand before a status, and leave it as it is.
 HEDGES = "provisionally, conditionally, tentatively, formally, условно, предварительно"
 # The relation is denied, or lies in the future.
 DOUBTS = (
     "not, no, none, nothing, never, neither, nor, n/a, tbd, will, would, may, might, could, "
     "should, to be, if, unless, until, remains, remain, stays, still, unchanged, unaffected, "
-    "e.g., example, maybe, possibly, potentially, probably, возможно, "
+    "retains, keeps, preserves, e.g., example, maybe, possibly, potentially, probably, возможно, "
     "не, нет, ничего, будет, может, если, остается, например"
 )
 # A record that is named after one of these is a source or a reason, and not the label's target.
 ASIDES = (
-    "see, cf, but, as, per, because, since, which, that, after, before, following, according, "
-    "см, но, как, согласно, после, поскольку, который, которая, которое, которые"
+    "see, cf, but, as, per, because, since, which, whose, that, after, before, following, "
+    "according, см, но, как, согласно, после, поскольку, "
+    "который, которая, которое, которые"
 )
 # Words that may stand between a label and its target without changing the meaning.
 FILLERS = (
@@ -115,10 +134,12 @@ FILLERS = (
     "effectively, позже, позднее, затем, теперь, прежний, формально, явно, "
     "данное, в, см, note, update, warning, important, внимание, примечание"
 )
+# A pattern that ignores case takes the Turkish letters for an i.
+_PLAIN_LETTERS = str.maketrans("_-İ\u0131", "  ii")
 
 
 def normal(text: str) -> str:
-    return " ".join(text.lower().replace("ё", "е").replace("_", " ").replace("-", " ").split())
+    return " ".join(text.translate(_PLAIN_LETTERS).casefold().replace("ё", "е").split())
 
 
 def phrases(listed: str) -> list[str]:
@@ -143,6 +164,11 @@ ADVERB = re.compile(any_of(phrases(PARTLY)))
 PART = re.compile(any_of(phrases(f"{PARTLY}, {PARTS}")) + "|§")
 ASIDE = re.compile(any_of(phrases(ASIDES)))
 DOUBT = re.compile(any_of(phrases(DOUBTS)) + r"|\?")
+_NO_SCOPE = re.compile(any_of(phrases(f"{GOES_ON}, {ASIDES}")))
+_NO_LIMIT = re.compile(any_of(phrases(NO_LIMITS)) + r"|\b(?:19|20)\d\d\b|#\d|\bv\d")
+_PLACE = re.compile(rf"\((?={any_of(phrases(PLACES))})")
+_RUN_ON = re.compile(r"[a-zа-яё][^,.:()—–]*")
+SURVIVAL = re.compile(any_of(phrases(SURVIVES)))
 FILLER = re.compile(any_of(phrases(FILLERS)))
 _DECORATION = re.compile(r"^[\W\d_]+|\([^()]*\)|\{#[\w-]*\}|[*`:]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -156,6 +182,14 @@ _ABOUT_OTHER_RECORDS = re.compile(
 def says_more(text: str) -> bool:
     """Whether a text holds any word but fillers."""
     return bool(re.search(r"[^\W\d_]", FILLER.sub("", text)))
+
+
+def is_scope(text: str) -> bool:
+    """Whether a text opens with a scope, such as "on the client side" or "retry policy"."""
+    text = text.lstrip(" *`").removeprefix("as to ")
+    words = _RUN_ON.match(text, 1 if _PLACE.match(text) else 0)
+    own = _NO_SCOPE.split(words[0])[0] if words else ""
+    return says_more(own) and not (_NO_LIMIT.search(own) or RELATION.match(own))
 
 
 @lru_cache(maxsize=4096)

@@ -203,7 +203,7 @@ class DecisionLog:
             if accepted:
                 message = (
                     f"It is still Accepted, though {accepted[0]} replaces it in full; "
-                    "mark it Superseded."
+                    "mark it Superseded, or write `Partly supersedes` there."
                 )
                 self._warn("stale-status", path, message, self._declared[path].status_line)
 

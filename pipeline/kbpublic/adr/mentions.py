@@ -13,7 +13,9 @@ _END = r"(?!\w|[.-]\d{1,2}(?!\d)|[\w-]{0,200}\.(?:md|markdown|html)\b)"
 _FIRST = re.compile(
     rf"(?<![\w/\\#=])({SERIES}|(?i:adrs?|адр))[\s_‐‑–-]?(?:[#№]\s?)?([0-9]{{1,5}}){_END}"
 )
-_NEXT = re.compile(rf"(?:,?\s(?:and|or|и|или|&)\s|,\s?|\s?[/–+]\s?|-|\.\.)#?([0-9]{{1,5}}){_END}")
+_NEXT = re.compile(
+    rf"(?:,?\s(?:and|or|и|или|&)\s|,\s?|\s?[/–+]\s?|/ADR[ -]|-|\.\.)#?([0-9]{{1,5}}){_END}"
+)
 _CLOSES = re.compile(r"[,.;:)/]|\s*$|\s\(|\s(?:and|or|и|или)\s")
 _CLOSES_LAST = re.compile(rf"{_CLOSES.pattern}|\s(?:in|from|are|were|both|в|из)\s")
 _WITHHELD = re.compile(rf"(?:(?i:adr|адр)\W{{0,3}}|\b0)([0-9]{{1,5}}) {re.escape(NOT_PUBLISHED)}")

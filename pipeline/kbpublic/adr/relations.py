@@ -1,7 +1,8 @@
 """Which relation a line gives each record that it names.
 
-A field's label types every record that it names, up to a denial or an aside. Words before a
-superseded record name a part of it. Where the words leave doubt, the records are only related.
+A field's label types every record that it names, up to a denial or an aside. Words that lead up
+to a superseded record, or run on after it, name a part of it. Where the words leave doubt, the
+records are only related.
 """
 
 import re
@@ -19,7 +20,8 @@ from kbpublic.markdown.targets import NOT_PUBLISHED
 _NEAR = 300
 _SUPERSESSION = ("supersedes", "superseded_by")
 _CLAUSE = re.compile(r"[;,(|·→]|(?<![\s.]\w)\.\s|\s[—–-]\s")
-_STRONG_BREAK = re.compile(r"[;|·]|\w\w\.\s")
+_AND = re.compile(r"\b(?:and|и)(?: also| также)? $")
+_STRONG_BREAK = re.compile(r"[;|·]|(?:\w\w|[\s)]|^)\.\s")
 _ASIDE = re.compile(r"\([^()]*\)")
 _DATE = re.compile(r"(?:\b(?:on|as of|since|от|с) )?\d{1,4}[-./]\d\d?[-./]\d{1,4}")
 _JOINS = re.compile(r"[,;·/&+]|\band\b|\bи\b")
@@ -27,10 +29,8 @@ _SCOPED = re.compile(r"\b(?:of|in|from|из|в)\W*$")
 _QUOTATION = re.compile(r'["“«]\w[^"“”«»]*["”»]')
 # The brackets in "Supersedes the rye (dark) rule of" end no clause.
 _NAMED_PART = re.compile(r"(?<=\w) the [^;.,]*\b(?:of|in|from)\W*$")
-# "For the bridge" names a part, and "for speed" a reason.
-_SCOPE_AFTER = re.compile(
-    r"['’]s\b| [A-Z]\d|,? decision \d| for the (?!.*\b(?:reason|sake|purpose|time being))"
-)
+_SCOPE_AFTER = re.compile(r"['’]s\b| [A-Z]\d|,? decision \d")
+_HISTORY = re.compile("histor|record|reference|context|истор")
 # "As part of the migration" and "the only option" name no part of a record.
 _NO_PART = re.compile(r"\b(?:\w+ of(?! it)|как часть|the only)\b|-only\b")
 _UNKNOWN_LABEL = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,2}[*_]*:[*_ ]*")
@@ -45,6 +45,8 @@ _TWO_WAY = re.compile(
 _NOT_REPLACING = re.compile(
     r"[(,] ?(?:but |но |а )?(?:does not|not|не) (?:replace|supersede|заменяет|отменяет)s?[),]"
 )
+# A verb that is not in the tables: "Overrules ADR 3".
+_ANY_VERB = re.compile(r"(?:^|[;,.(] ?|\band )\w+(?:[^\Wsu]s|ed by|[еи]т)[ *]+$")
 _ON_ACCEPTANCE = re.compile(r"\b(?:if|once|when) (?:accepted|approved)\b")
 _NEXT_CLAUSE = re.compile(r", (?:which|that|котор)|,[^,]* (?:of|in|from|из)\W*$")
 _SURELY_PART = re.compile(rf"{labels.ADVERB.pattern}|§|(?i:\bpartial\b|\b(?:only|только)\W*$)")
@@ -85,8 +87,10 @@ def declared_references(
     citations = find_citations(value, definitions, True, any_number)
     if not citations and kind and re.fullmatch(r"\w+(?:[-_]\w+)+", value):
         citations = [by_name(0, len(value), value)]
+    # A record that calls itself superseded is so in full, unless it names a part.
+    is_gone = superseded and not labels.PART.search(f"{field.label} {value}")
     for found in _sentence(value, citations, role, field, listed):
-        yield found
+        yield replace(found, partial=False) if is_gone and found.kind == "superseded_by" else found
         yield from _from_note(found, [found.note], in_table=False)
 
 
@@ -94,22 +98,36 @@ def is_unread(field: Field, found: list[Reference], definitions: dict[str, str])
     """Whether a field looks like a relation, and `found` lacks it for no reason that it gives."""
     value = unstruck(field.value).strip(" *_")
     citations = find_citations(value, definitions, True, field.name != "note")
-    if field.name == "note":
-        label = _UNKNOWN_LABEL.match(value)
-        first = next((each for each in citations if label and each.start == label.end()), None)
-        return bool(first and not found and (first.number or read_name(first.href).is_serial))
-    if field.name == "status":
-        # Some verb's clause names a record, and gave it no relation.
-        said = citations and labels.RELATION.search(
-            re.split("[;.]", value[: citations[0].start])[-1]
-        )
-        is_lost = said and citations[0].is_ours and not found
-        return bool(is_lost and not labels.DOUBT.search(value) and not labels.ASIDE.search(value))
-    if field.name not in INVERSE or field.name == "related" or labels.DOUBT.match(value):
+    labelled = field.name in INVERSE
+    if field.name in ("related", "links") or (labelled and labels.DOUBT.match(value)):
         return False
     if not citations:
         return field.name in _SUPERSESSION and labels.says_more(value)
-    return any(each.kind == "related" for each in found) and not labels.ASIDE.search(value)
+    typed = {_number(each) for each in found if each.kind != "related"}
+    for cited in citations:
+        if not cited.is_ours or _number(cited) in typed:
+            continue
+        before = _ASIDE.sub("", value[max(0, cited.start - _NEAR) : cited.start])
+        clause = _STRONG_BREAK.split(before)[-1]
+        verb = labels.RELATION.search(clause)
+        is_claimed = labels.KIND_OF[labels.normal(verb[0])] != "related" if verb else labelled
+        if not verb and not labelled and not any(_number(cited) == _number(r) for r in found):
+            unknown = _ANY_VERB.search if field.name == "status" else _UNKNOWN_LABEL.fullmatch
+            is_record = cited.number or read_name(cited.href).is_serial
+            is_claimed = bool(is_record and unknown(before))
+        # A record that is denied, kept, given as a reason or named in brackets is no target.
+        lead, tail = clause[verb.end() if verb else 0 :], value[cited.end : cited.end + 12]
+        is_aside = labels.ASIDE.search(lead) or ("(" in lead and (verb or labelled))
+        is_denied = labels.DOUBT.search(f"{clause} {tail}") or labels.SURVIVAL.search(tail)
+        if is_claimed and not (is_aside or is_denied):
+            return True
+    return False
+
+
+def _number(target: Reference | Citation) -> int | str:
+    """What a link and a number for one record have in common."""
+    label = read_name(target.href).label
+    return target.number or (int(label) if label else target.href)
 
 
 def stated_supersessions(lines: list[str], definitions: dict[str, str]) -> Iterator[Reference]:
@@ -194,12 +212,16 @@ def _sentence(
         if kind in _SUPERSESSION:
             own = _NEXT_CLAUSE.split(_STRONG_BREAK.split(tail)[0])[0]
             scoped = _names_a_part(own) or "§" in text[cited.start : cited.end]
+            # "(no checks in v1)" is a title, and "(not yet)" a denial.
+            denied = labels.DOUBT.match(re.sub(r"^[ *`(]*(?:is |no (?=\w))?", "", own))
             # In "Supersedes: ADR 1; ADR 2 explains why" the second opens a clause of its own.
-            is_subject = lead.strip() == ";" and re.match(r" \w", own) and not scoped
-            if is_subject or labels.DOUBT.match(own.strip(" *`(").removeprefix("is ")):
+            is_subject = (
+                lead.strip() == ";" and re.match(r" \w", own) and not labels.PART.search(own)
+            )
+            if is_subject or denied:
                 kind = "related"
             else:
-                partial = role.partial or scoped
+                partial = role.partial or scoped or _survives(tail, index + 1 == len(citations))
         note = _note(tail, index + 1 == len(citations))
         last = replace(cited.reference(kind, field.line), partial=partial)
         yield from (replace(last, href="", number=each, quoted=True) for each in cited.between)
@@ -208,11 +230,24 @@ def _sentence(
 
 def _names_a_part(tail: str) -> bool:
     """What opens with a capital is mostly a title, such as "(Single point of entry)"."""
+    if labels.is_scope(tail) or labels.is_scope(_ASIDE.sub("", tail)):
+        return True
     tail = _NO_PART.sub("", tail)
     words = tail.lstrip(" *`(:—–-")
     is_title = words[:1].isupper() and not labels.PART.match(words)
     return bool(
         (_SURELY_PART if is_title else labels.PART).search(tail) or _SCOPE_AFTER.match(tail)
+    )
+
+
+def _survives(tail: str, last: bool) -> bool:
+    """As in "ADR 3; its format stays". Before another record the words may be about that one."""
+    said = labels.SURVIVAL.search(tail)
+    return bool(
+        said
+        and not labels.ASIDE.match(tail.lstrip(", "))
+        and (last or tail.endswith("rest of "))
+        and not _HISTORY.search(tail)
     )
 
 
@@ -230,18 +265,28 @@ def _role(lead: str, current: _Role, first: bool, listed: bool, field: str) -> _
     if label and not (labelled and re.search(r"\bthe $", clause[: label.start()])):
         kind = labels.KIND_OF[labels.normal(label[0])]
         before, after = clause[: label.start()], clause[label.end() :]
+        if current.kind and not listed and not kind.endswith("_by"):
+            # In "Supersedes ADR 1's limit and refines ADR 2" both verbs are this record's.
+            before = "" if _AND.search(before) else before
         # "ADR 3, superseded by ADR 9" and "ADR 3 was superseded by ADR 9" are about ADR 3.
         joined = not listed and re.search(r",|\band\b|\bи\b", lead[: lead.rfind(label[0])])
         about_listed = listed and kind == "superseded_by"
         own = first or joined or (_STRONG_BREAK.search(lead) and not about_listed)
         subject = labels.says_more(labels.STATUS.sub("", labels.ADVERB.sub("", before)))
-        if not own or labels.DOUBT.search(clause) or (subject and (not first or listed)):
-            return fallback
         # "Accepted; the retry policy is superseded by ADR 9" is about a part of this record.
-        partial = bool(labels.PART.search(before)) or (
-            subject and field == "status" and _TWO_WAY_WORD.match(label[0]) is not None
+        of_part = (
+            subject
+            and kind == "superseded_by"
+            and field in ("status", "note", kind)
+            and (first or len(clauses) > 1 or before != lead[: len(before)])
+            and not labels.ASIDE.match(before.lstrip())
         )
-        return fallback if subject and not partial else _scoped(_Role(kind, partial), after)
+        if not own or labels.DOUBT.search(clause):
+            return fallback
+        partial = of_part or (bool(labels.PART.search(before)) and first and not listed)
+        if subject and not partial:
+            return fallback
+        return _scoped(_Role(kind, partial or bool(labels.PART.search(before))), after)
     if current.kind in (None, "related"):
         return current
     if first and (labels.DOUBT.match(lead.strip(" (")) or re.match(r"\s*[—–-]+\s*[(;]", lead)):
@@ -254,6 +299,8 @@ def _role(lead: str, current: _Role, first: bool, listed: bool, field: str) -> _
         or re.search(r"\w\w\w\.\s|^\.\s", lead)
     ):
         return fallback
+    if not labelled and ";" in lead and labels.says_more(_JOINS.split(lead.rpartition(";")[2])[0]):
+        return fallback  # A sentence's verb does not reach into its next clause.
     # The words before the last "and" or comma are about the record before.
     *earlier, words = [lead] if first else _JOINS.split(lead)
     if not (first or earlier) and labels.says_more(words):
@@ -266,6 +313,9 @@ def _scoped(role: _Role, words: str, any_words: bool = False) -> _Role:
     if role.kind not in _SUPERSESSION or not (labels.says_more(words) or "§" in words):
         return role
     leads_up = any_words or labels.PART.search(words) or _SCOPED.search(words)
+    # "Superseded in production by ADR 9".
+    if words.endswith(" by ") and labels.is_scope(words):
+        return _Role(role.kind, True)
     if leads_up and not _STRONG_BREAK.search(words):
         whole = role.kind == "superseded_by" and not labels.PART.search(words)
         return _Role(role.kind, role.partial or not whole)
