@@ -139,6 +139,23 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
         f"Supersedes: ADR 1 ({one})": ("supersedes", "1", ""),
         "Supersedes: ADR 1 for the bridge and its ports": ("supersedes", "1", "1"),
         "Supersedes: ADR 1 for the two reasons below": ("supersedes", "1", ""),
+        "Supersedes: ADR 1 on the open-spec side": ("supersedes", "1", "1"),
+        "Supersedes: ADR 1 (Old) as far as billing goes": ("supersedes", "1", "1"),
+        "Supersedes: ADR 1, for mobile clients": ("supersedes", "1", "1"),
+        "Supersedes: ADR 1 retry policy, ADR 2 Phase 4": ("supersedes", "12", "12"),
+        "Заменяет: ADR 1 для мобильных клиентов": ("supersedes", "1", "1"),
+        "Supersedes: ADR 1; its file format stays": ("supersedes", "1", "1"),
+        "Supersedes: ADR 1, kept for history": ("supersedes", "1", ""),
+        "Supersedes: ADR 1 for speed, ADR 2 in its entirety": ("supersedes", "12", ""),
+        "Supersedes: ADR 1 on 5 March 2024 to simplify the build": ("supersedes", "1", ""),
+        "Supersedes: ADR 1 (in-memory cache), ADR 2 (no checks)": ("supersedes", "12", ""),
+        "Supersedes: ADR-001/ADR-002": ("supersedes", "12", ""),
+        "Supersedes ADR 1's list; retains its form and ADR 2's names": ("supersedes", "1", "1"),
+        "Supersedes ADR 1's limit and refines ADR 2": ("extends", "2", "1"),
+        "Amends ADR 1 (the limit). Amended by ADR 2": ("extended_by", "2", ""),
+        "\nNaming is superseded by ADR 1.": ("superseded_by", "1", "1"),
+        "\nThe wiki was replaced by ADR 1.": ("superseded_by", "", ""),
+        "Supersedes ADR 1, itself superseded by ADR 2": ("superseded_by", "", ""),
         "Supersedes: ADR 1, decision 3": ("supersedes", "1", "1"),
         "Supersedes: ADR 1/2 (both old)": ("supersedes", "12", ""),
         "Supersedes: ADR 1; §3 also ADR 2": ("supersedes", "12", "2"),
@@ -163,6 +180,8 @@ def test_the_last_word_on_a_status_counts(tmp_path):
         "Принято, позже заменено ADR 4": ("superseded", ["004-a.md"]),
         "Accepted, now deprecated": ("deprecated", []),
         "Отменено ADR 4": ("superseded", ["004-a.md"]),
+        "Accepted — superseded in production by ADR 4": ("accepted", []),
+        "İmplemented": ("accepted", []),
         "Отменено": ("rejected", []),
         "Accepted (replaced ADR 4)": ("accepted", []),
         "Accepted (deprecated calls are gone)": ("accepted", []),
@@ -183,9 +202,11 @@ def test_what_was_not_understood_is_a_warning_that_stops_no_build(canon):
         "adr/004-a.md": record("Supersedes: the first one"),
         "adr/005-a.md": "Some words.\n",
         "adr/006-a.md": record(status="Accepted. Supersedes, wholly and for good, ADR 1"),
+        "adr/007-a.md": record(status="Accepted. Amends ADR 2 and overrules ADR 1"),
+        "adr/008-a.md": record("Number: 0008\nSupersedes: ADR 1 §2; ADR 1 holds for the rest"),
     }
     canon.write(files).build("--strict")
     found = [
         (each["path"][14:17], each["line"]) for each in canon.run("adr").findings("adr-unread")
     ]
-    assert found == [("002", 3), ("003", 4), ("004", 4), ("005", None), ("006", 3)]
+    assert found == [("002", 3), ("003", 4), ("004", 4), ("005", None), ("006", 3), ("007", 3)]

@@ -52,7 +52,7 @@ RELATIONS: dict[Kind, str] = {
     "extended_by": "extended by, amended by, refined by, clarified by, updated by, modified by, "
     "supplemented by, complemented by, revised by, extended in, amended in, "
     "расширен, расширено, расширена, дополнен, дополнено, дополнена, уточнен, уточнено, уточнена, "
-    "расширяется, дополняется, уточняется, narrowed by, corrected by",
+    "расширяется, дополняется, уточняется, изменен, изменено, изменена, narrowed by, corrected by",
     "related": "related, related to, relates to, relates, related adr, related adrs, related "
     "decision, related decisions, related records, related decision records, relations, "
     "relationships, depends on, linked adrs, связано, связано с, связан с, связь, связи, "
@@ -92,20 +92,25 @@ TWO_WAY = ("superseded", "superceded")
 PARTLY = "partially, partly, in part, mostly, largely, narrowly, частично, отчасти, узко, точечно"
 PARTS = (
     "partial, part, parts, portion, portions, section, sections, clause, clauses, item, items, "
-    "point, points, only, except, часть, части, раздел, раздела, разделы, пункт, пункта, пункты, "
+    "point, points, scoped, only, except, часть, части, раздел, раздела, разделы, пункт, "
+    "пункта, пункты, "
     "п., только, кроме"
 )
 # Words that run on after a target limit the relation, whatever they are, unless they open so...
-GOES_ON = "and, or, by, from, with, due, via, so, thus, и, или, а, от, из за, с, со, вместе, так"
+GOES_ON = "and, or, by, from, with, to, due, via, so, once, и, или, а, от, из за, с, со, вместе"
 # ...or give a reason or a time, or say that the whole is meant.
 NO_LIMITS = (
-    "reason, reasons, sake, purpose, favor, favour, light, order, response, now, today, good, "
-    "time being, acceptance, approval, merge, accepted, merged, effective, full, whole, wholly, "
-    "wholesale, outright, entirety, entirely, completely, fully, all, итогам, результатам, "
-    "причине, причинам, связи, пользу, основании, целом, полном, полностью, целиком"
+    "reason, reasons, sake, purpose, for speed, for cost, for simplicity, for clarity, for "
+    "consistency, for performance, favor, favour, light, in order, response, now, today, for good, "
+    "time being, acceptance, approval, merge, accepted, merged, effective, full, whole, wholesale, "
+    "outright, entirety, in all, итогам, результатам, причине, причинам, связи, пользу, основании, "
+    "целом, полном, полностью, целиком"
 )
-# A bracket after a target mostly holds its title, but not if it opens so.
-PLACES = "for, on, in, within, where, regarding, as to, в, для, по, там, относительно"
+# These open a scope after a comma, a dash or a bracket too, where other words are a title.
+PLACES = (
+    "for, on, in, within, where, regarding, as to, as far as, as regards, to the extent, with "
+    "respect to, with regard to, в, для, по, там, относительно"
+)
 # Something of the older record is said to survive.
 SURVIVES = (
     "stay, stays, remain, remains, stand, stands, still, unchanged, retains, retained, keeps, "
@@ -122,8 +127,8 @@ DOUBTS = (
 )
 # A record that is named after one of these is a source or a reason, and not the label's target.
 ASIDES = (
-    "see, cf, but, as, per, because, since, which, whose, that, after, before, following, "
-    "according, см, но, как, согласно, после, поскольку, "
+    "see, cf, but, as, per, because, since, which, whose, itself, that, after, before, "
+    "following, according, см, но, как, согласно, после, поскольку, "
     "который, которая, которое, которые"
 )
 # Words that may stand between a label and its target without changing the meaning.
@@ -164,10 +169,9 @@ ADVERB = re.compile(any_of(phrases(PARTLY)))
 PART = re.compile(any_of(phrases(f"{PARTLY}, {PARTS}")) + "|§")
 ASIDE = re.compile(any_of(phrases(ASIDES)))
 DOUBT = re.compile(any_of(phrases(DOUBTS)) + r"|\?")
-_NO_SCOPE = re.compile(any_of(phrases(f"{GOES_ON}, {ASIDES}")))
+_SCOPE_END = re.compile(any_of(phrases(f"{GOES_ON}, {ASIDES}")) + "|[,.:()—–]")
 _NO_LIMIT = re.compile(any_of(phrases(NO_LIMITS)) + r"|\b(?:19|20)\d\d\b|#\d|\bv\d")
-_PLACE = re.compile(rf"\((?={any_of(phrases(PLACES))})")
-_RUN_ON = re.compile(r"[a-zа-яё][^,.:()—–]*")
+_PLACE = re.compile(rf"(?:[(,—–-] ?)?(?=[a-zа-я]){any_of(phrases(PLACES))} ")
 SURVIVAL = re.compile(any_of(phrases(SURVIVES)))
 FILLER = re.compile(any_of(phrases(FILLERS)))
 _DECORATION = re.compile(r"^[\W\d_]+|\([^()]*\)|\{#[\w-]*\}|[*`:]")
@@ -186,10 +190,15 @@ def says_more(text: str) -> bool:
 
 def is_scope(text: str) -> bool:
     """Whether a text opens with a scope, such as "on the client side" or "retry policy"."""
-    text = text.lstrip(" *`").removeprefix("as to ")
-    words = _RUN_ON.match(text, 1 if _PLACE.match(text) else 0)
-    own = _NO_SCOPE.split(words[0])[0] if words else ""
-    return says_more(own) and not (_NO_LIMIT.search(own) or RELATION.match(own))
+    text = text.lstrip(" *`")
+    place = _PLACE.match(text)
+    if not (place or text[:1].islower()):
+        return False
+    opening, rest = (place[0], text[place.end() :]) if place else ("", text)
+    words = _SCOPE_END.split(rest)[0]
+    return says_more(re.sub(r"\w+ly\b", "", words)) and not (
+        _NO_LIMIT.search(opening + words) or RELATION.match(text)
+    )
 
 
 @lru_cache(maxsize=4096)

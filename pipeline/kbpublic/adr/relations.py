@@ -21,7 +21,7 @@ _NEAR = 300
 _SUPERSESSION = ("supersedes", "superseded_by")
 _CLAUSE = re.compile(r"[;,(|·→]|(?<![\s.]\w)\.\s|\s[—–-]\s")
 _AND = re.compile(r"\b(?:and|и)(?: also| также)? $")
-_STRONG_BREAK = re.compile(r"[;|·]|(?:\w\w|[\s)]|^)\.\s")
+_STRONG_BREAK = re.compile(r"[;|·]|(?:\w\w|[\s)\"”»]|^)\.\s")
 _ASIDE = re.compile(r"\([^()]*\)")
 _DATE = re.compile(r"(?:\b(?:on|as of|since|от|с) )?\d{1,4}[-./]\d\d?[-./]\d{1,4}")
 _JOINS = re.compile(r"[,;·/&+]|\band\b|\bи\b")
@@ -29,8 +29,8 @@ _SCOPED = re.compile(r"\b(?:of|in|from|из|в)\W*$")
 _QUOTATION = re.compile(r'["“«]\w[^"“”«»]*["”»]')
 # The brackets in "Supersedes the rye (dark) rule of" end no clause.
 _NAMED_PART = re.compile(r"(?<=\w) the [^;.,]*\b(?:of|in|from)\W*$")
-_SCOPE_AFTER = re.compile(r"['’]s\b| [A-Z]\d|,? decision \d")
-_HISTORY = re.compile("histor|record|reference|context|истор")
+_SCOPE_AFTER = re.compile(r"['’]s\b| [A-Z][\w.]* ?\d\d?\b|,? decision \d")
+_HISTORY = re.compile("(?i)histor|record|reference|context|истор")
 # "As part of the migration" and "the only option" name no part of a record.
 _NO_PART = re.compile(r"\b(?:\w+ of(?! it)|как часть|the only)\b|-only\b")
 _UNKNOWN_LABEL = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,2}[*_]*:[*_ ]*")
@@ -88,7 +88,7 @@ def declared_references(
     if not citations and kind and re.fullmatch(r"\w+(?:[-_]\w+)+", value):
         citations = [by_name(0, len(value), value)]
     # A record that calls itself superseded is so in full, unless it names a part.
-    is_gone = superseded and not labels.PART.search(f"{field.label} {value}")
+    is_gone = superseded and not (labels.PART.search(f"{field.label} {value}") or _survives(value))
     for found in _sentence(value, citations, role, field, listed):
         yield replace(found, partial=False) if is_gone and found.kind == "superseded_by" else found
         yield from _from_note(found, [found.note], in_table=False)
@@ -213,7 +213,7 @@ def _sentence(
             own = _NEXT_CLAUSE.split(_STRONG_BREAK.split(tail)[0])[0]
             scoped = _names_a_part(own) or "§" in text[cited.start : cited.end]
             # "(no checks in v1)" is a title, and "(not yet)" a denial.
-            denied = labels.DOUBT.match(re.sub(r"^[ *`(]*(?:is |no (?=\w))?", "", own))
+            denied = labels.DOUBT.match(re.sub(r"^[ *`(]*(?:is |no[ -](?=\w))?", "", own))
             # In "Supersedes: ADR 1; ADR 2 explains why" the second opens a clause of its own.
             is_subject = (
                 lead.strip() == ";" and re.match(r" \w", own) and not labels.PART.search(own)
@@ -221,7 +221,9 @@ def _sentence(
             if is_subject or denied:
                 kind = "related"
             else:
-                partial = role.partial or scoped or _survives(tail, index + 1 == len(citations))
+                # Before another record, the words may be about that one.
+                is_about_it = index + 1 == len(citations) or tail.endswith("rest of ")
+                partial = role.partial or scoped or (is_about_it and _survives(tail))
         note = _note(tail, index + 1 == len(citations))
         last = replace(cited.reference(kind, field.line), partial=partial)
         yield from (replace(last, href="", number=each, quoted=True) for each in cited.between)
@@ -240,15 +242,11 @@ def _names_a_part(tail: str) -> bool:
     )
 
 
-def _survives(tail: str, last: bool) -> bool:
-    """As in "ADR 3; its format stays". Before another record the words may be about that one."""
-    said = labels.SURVIVAL.search(tail)
-    return bool(
-        said
-        and not labels.ASIDE.match(tail.lstrip(", "))
-        and (last or tail.endswith("rest of "))
-        and not _HISTORY.search(tail)
-    )
+def _survives(tail: str) -> bool:
+    """As in "ADR 3; its format stays", but not "which stays" or "kept for history"."""
+    tail = re.sub(r"\([A-ZА-Я][^()]*\)", "", tail)  # A title.
+    is_other = labels.ASIDE.match(tail.lstrip(", ")) or _HISTORY.search(tail)
+    return bool(labels.SURVIVAL.search(tail)) and not is_other
 
 
 def _role(lead: str, current: _Role, first: bool, listed: bool, field: str) -> _Role:
@@ -272,21 +270,20 @@ def _role(lead: str, current: _Role, first: bool, listed: bool, field: str) -> _
         joined = not listed and re.search(r",|\band\b|\bи\b", lead[: lead.rfind(label[0])])
         about_listed = listed and kind == "superseded_by"
         own = first or joined or (_STRONG_BREAK.search(lead) and not about_listed)
-        subject = labels.says_more(labels.STATUS.sub("", labels.ADVERB.sub("", before)))
-        # "Accepted; the retry policy is superseded by ADR 9" is about a part of this record.
-        of_part = (
-            subject
-            and kind == "superseded_by"
-            and field in ("status", "note", kind)
-            and (first or len(clauses) > 1 or before != lead[: len(before)])
-            and not labels.ASIDE.match(before.lstrip())
-        )
         if not own or labels.DOUBT.search(clause):
             return fallback
-        partial = of_part or (bool(labels.PART.search(before)) and first and not listed)
-        if subject and not partial:
-            return fallback
-        return _scoped(_Role(kind, partial or bool(labels.PART.search(before))), after)
+        partial = bool(labels.PART.search(before))
+        if labels.says_more(labels.STATUS.sub("", labels.ADVERB.sub("", before))):
+            # "Accepted; the retry policy is superseded by ADR 9" is about a part of this record.
+            is_passive = kind.endswith("_by") and (
+                field in ("status", kind) or (field == "note" and _TWO_WAY_WORD.match(label[0]))
+            )
+            opens_clause = first or not lead.startswith(before)
+            of_part = is_passive and opens_clause and not labels.ASIDE.match(before.lstrip())
+            partial = bool(of_part) or (partial and first and not listed)
+            if not partial:
+                return fallback
+        return _scoped(_Role(kind, partial), after)
     if current.kind in (None, "related"):
         return current
     if first and (labels.DOUBT.match(lead.strip(" (")) or re.match(r"\s*[—–-]+\s*[(;]", lead)):
@@ -299,8 +296,10 @@ def _role(lead: str, current: _Role, first: bool, listed: bool, field: str) -> _
         or re.search(r"\w\w\w\.\s|^\.\s", lead)
     ):
         return fallback
-    if not labelled and ";" in lead and labels.says_more(_JOINS.split(lead.rpartition(";")[2])[0]):
-        return fallback  # A sentence's verb does not reach into its next clause.
+    # A sentence's verb reaches neither into its next clause nor past another verb.
+    next_clause = _JOINS.split(lead.rpartition(";")[2])[0] if ";" in lead else ""
+    if not labelled and (labels.says_more(next_clause) or _ANY_VERB.search(lead)):
+        return fallback
     # The words before the last "and" or comma are about the record before.
     *earlier, words = [lead] if first else _JOINS.split(lead)
     if not (first or earlier) and labels.says_more(words):
