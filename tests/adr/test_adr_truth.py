@@ -156,6 +156,9 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
         "\nNaming is superseded by ADR 1.": ("superseded_by", "1", "1"),
         "\nThe wiki was replaced by ADR 1.": ("superseded_by", "", ""),
         "Supersedes ADR 1, itself superseded by ADR 2": ("superseded_by", "", ""),
+        "Supersedes: ADR 1, decisions 2 and 3": ("supersedes", "1", "1"),
+        "Supersedes: ADR 1 **D-36**": ("supersedes", "1", "1"),
+        "\n## Решение\n\nЭто решение уточняет ADR 1 и ADR 2.": ("extends", "12", ""),
         "Supersedes: ADR 1, decision 3": ("supersedes", "1", "1"),
         "Supersedes: ADR 1/2 (both old)": ("supersedes", "12", ""),
         "Supersedes: ADR 1; §3 also ADR 2": ("supersedes", "12", "2"),
@@ -196,7 +199,7 @@ def test_the_last_word_on_a_status_counts(tmp_path):
 
 def test_what_was_not_understood_is_a_warning_that_stops_no_build(canon):
     files = {
-        "adr/001-a.md": record("Supersedes: N/A\nAuthors: us"),
+        "adr/001-a.md": record("Supersedes: N/A\nSuperseded by: null\nAuthors: us"),
         "adr/002-a.md": record(status="Ask the team"),
         "adr/003-a.md": record("Overrules: ADR 1"),
         "adr/004-a.md": record("Supersedes: the first one"),

@@ -18,6 +18,7 @@ _FILE = re.compile(r"(?<![\w./\\-])[\w./\\-]++(?:(?<=\.md)|(?<=\.md\.))")
 _SLUG = re.compile(r"(?<![\w./-])(?i:adr[-_])?\d[\d-]{1,11}[-_][^\W\d][\w-]*+")
 _BARE = re.compile(r"(?<![\w./#§:-])[0-9]{1,5}(?![\w%]|[.:/-]\d)")
 _OPENS_ITEM = re.compile(r"(?:^|[,;|·\[]|\band|\bи)\s*$")
+_EARLIER_NUMBERS = re.compile(r"(?:\b\w*\d(?:,? (?:and|и) |, ?))+$")
 _CLOSES_ITEM = re.compile(r"\s{0,3}(?:$|[,;|·.:(\]—–-]|and\b|и\b)")
 _REMOVED = re.compile(
     r"(?<![\w./\\-])(?:(?i:adrs?|адр)\W{0,2})?(?:(?=[\w./\\-]*\d)[\w./\\-]++ )?"
@@ -140,6 +141,8 @@ def _stands_alone(match: re.Match[str]) -> bool:
     is_year = len(match[0]) == 4 and match[0].startswith(("19", "20"))
     if is_year or not _CLOSES_ITEM.match(after):
         return False
+    # In "decisions 4 and 5" the 5 is whatever the 4 is.
+    before = _EARLIER_NUMBERS.sub("", before)
     return bool(_OPENS_ITEM.search(RELATION.sub(",", before).replace(",:", ",")))
 
 

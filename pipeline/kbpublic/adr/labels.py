@@ -93,8 +93,7 @@ PARTLY = "partially, partly, in part, mostly, largely, narrowly, частичн�
 PARTS = (
     "partial, part, parts, portion, portions, section, sections, clause, clauses, item, items, "
     "point, points, scoped, only, except, часть, части, раздел, раздела, разделы, пункт, "
-    "пункта, пункты, "
-    "п., только, кроме"
+    "пункта, пункты, п., только, кроме"
 )
 # Words that run on after a target limit the relation, whatever they are, unless they open so...
 GOES_ON = "and, or, by, from, with, to, due, via, so, once, и, или, а, от, из за, с, со, вместе"
@@ -120,7 +119,7 @@ SURVIVES = (
 HEDGES = "provisionally, conditionally, tentatively, formally, условно, предварительно"
 # The relation is denied, or lies in the future.
 DOUBTS = (
-    "not, no, none, nothing, never, neither, nor, n/a, tbd, will, would, may, might, could, "
+    "not, no, none, null, nothing, never, neither, nor, n/a, tbd, will, would, may, might, could, "
     "should, to be, if, unless, until, remains, remain, stays, still, unchanged, unaffected, "
     "retains, keeps, preserves, e.g., example, maybe, possibly, potentially, probably, возможно, "
     "не, нет, ничего, будет, может, если, остается, например"

@@ -20,7 +20,7 @@ from kbpublic.adr.names import (
     series_of,
     stem,
 )
-from kbpublic.adr.relations import declared_references, is_unread, stated_supersessions
+from kbpublic.adr.relations import declared_references, is_unread, stated_relations
 from kbpublic.adr.status import StatusEntry, read_status
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 
@@ -79,7 +79,7 @@ def read_record(
             references += found
             if is_unread(field, found, definitions):
                 unread.append((field.line, _NO_RELATION))
-    references += stated_supersessions(lines, definitions)
+    references += stated_relations(lines, definitions)
     replaced = any(each.kind == "superseded_by" and not each.partial for each in references)
     references += _mentions(lines, definitions)
     withheld = withheld_numbers(text)

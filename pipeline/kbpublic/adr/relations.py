@@ -29,7 +29,7 @@ _SCOPED = re.compile(r"\b(?:of|in|from|из|в)\W*$")
 _QUOTATION = re.compile(r'["“«]\w[^"“”«»]*["”»]')
 # The brackets in "Supersedes the rye (dark) rule of" end no clause.
 _NAMED_PART = re.compile(r"(?<=\w) the [^;.,]*\b(?:of|in|from)\W*$")
-_SCOPE_AFTER = re.compile(r"['’]s\b| [A-Z][\w.]* ?\d\d?\b|,? decision \d")
+_SCOPE_AFTER = re.compile(r"['’]s\b| \**[A-Z][\w.]*[ -]?\d\d?\b|,? decisions? \d")
 _HISTORY = re.compile("(?i)histor|record|reference|context|истор")
 # "As part of the migration" and "the only option" name no part of a record.
 _NO_PART = re.compile(r"\b(?:\w+ of(?! it)|как часть|the only)\b|-only\b")
@@ -130,7 +130,7 @@ def _number(target: Reference | Citation) -> int | str:
     return target.number or (int(label) if label else target.href)
 
 
-def stated_supersessions(lines: list[str], definitions: dict[str, str]) -> Iterator[Reference]:
+def stated_relations(lines: list[str], definitions: dict[str, str]) -> Iterator[Reference]:
     """The one kind of sentence that counts in the body: "This ADR supersedes ADR 3"."""
     for index, line in enumerate(lines):
         if ("This" in line or "ADR" in line or "решение" in line) and (
@@ -146,7 +146,7 @@ def stated_supersessions(lines: list[str], definitions: dict[str, str]) -> Itera
                     found = _sentence(
                         rest, citations, _Role(None), Field("note", "", rest, index + 1)
                     )
-                    yield from (each for each in found if each.kind in _SUPERSESSION)
+                    yield from (each for each in found if each.kind != "related")
 
 
 def _row(
