@@ -103,6 +103,7 @@ def is_unread(field: Field, found: list[Reference], definitions: dict[str, str])
         return False
     if not citations:
         return field.name in _SUPERSESSION and labels.says_more(value)
+    named = set(map(_number, found))
     typed = {_number(each) for each in found if each.kind != "related"}
     for cited in citations:
         if not cited.is_ours or _number(cited) in typed:
@@ -111,7 +112,7 @@ def is_unread(field: Field, found: list[Reference], definitions: dict[str, str])
         clause = _STRONG_BREAK.split(before)[-1]
         verb = labels.RELATION.search(clause)
         is_claimed = labels.KIND_OF[labels.normal(verb[0])] != "related" if verb else labelled
-        if not verb and not labelled and not any(_number(cited) == _number(r) for r in found):
+        if not verb and not labelled and _number(cited) not in named:
             unknown = _ANY_VERB.search if field.name == "status" else _UNKNOWN_LABEL.fullmatch
             is_record = cited.number or read_name(cited.href).is_serial
             is_claimed = bool(is_record and unknown(before))
