@@ -9,25 +9,26 @@ from kbpublic.adr.labels import RELATION
 from kbpublic.adr.mentions import is_foreign, runs
 from kbpublic.adr.model import Kind, Reference
 from kbpublic.adr.names import read_name
+from kbpublic.base.regex import regex
 from kbpublic.markdown.scan import scan_line
 from kbpublic.markdown.targets import NOT_PUBLISHED
 
-_WIKI_LINK = re.compile(r"\[\[([^\[\]|#]++)[^\[\]]*+\]\]")
-_URL = re.compile(r"https?://[^\s<>)\]]++")
-_FILE = re.compile(r"(?<![\w./\\-])[\w./\\-]++(?:(?<=\.md)|(?<=\.md\.))")
-_SLUG = re.compile(r"(?<![\w./-])(?i:adr[-_])?\d[\d-]{1,11}[-_][^\W\d][\w-]*+")
-_BARE = re.compile(r"(?<![\w./#§:-])[0-9]{1,5}(?![\w%]|[.:/-]\d)")
-_OPENS_ITEM = re.compile(r"(?:^|[,;|·\[]|\band|\bи)\s*$")
-_EARLIER_NUMBERS = re.compile(r"(?:\b\w*\d(?:,? (?:and|и) |, ?))+$")
-_CLOSES_ITEM = re.compile(r"\s{0,3}(?:$|[,;|·.:(\]—–-]|and\b|и\b)")
-_REMOVED = re.compile(
+_WIKI_LINK = regex(r"\[\[([^\[\]|#]++)[^\[\]]*+\]\]")
+_URL = regex(r"https?://[^\s<>)\]]++")
+_FILE = regex(r"(?<![\w./\\-])[\w./\\-]++(?:(?<=\.md)|(?<=\.md\.))")
+_SLUG = regex(r"(?<![\w./-])(?i:adr[-_])?\d[\d-]{1,11}[-_][^\W\d][\w-]*+")
+_BARE = regex(r"(?<![\w./#§:-])[0-9]{1,5}(?![\w%]|[.:/-]\d)")
+_OPENS_ITEM = regex(r"(?:^|[,;|·\[]|\band|\bи)\s*$")
+_EARLIER_NUMBERS = regex(r"(?:\b\w*\d(?:,? (?:and|и) |, ?))+$")
+_CLOSES_ITEM = regex(r"\s{0,3}(?:$|[,;|·.:(\]—–-]|and\b|и\b)")
+_REMOVED = regex(
     r"(?<![\w./\\-])(?:(?i:adrs?|адр)\W{0,2})?(?:(?=[\w./\\-]*\d)[\w./\\-]++ )?"
     + re.escape(NOT_PUBLISHED)
 )
-_RANGE = re.compile(r" ?– ?|-|\.\.| through ")
+_RANGE = regex(r" ?– ?|-|\.\.| through ")
 _LONGEST_RANGE = 50
-_BESIDE = re.compile(r"[\s*`:(<—–-]*")
-_NAMED_IN_CODE = re.compile(r"^`[\w./-]+` $")
+_BESIDE = regex(r"[\s*`:(<—–-]*")
+_NAMED_IN_CODE = regex(r"^`[\w./-]+` $")
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,8 @@ import datetime
 import re
 from dataclasses import dataclass
 
+from kbpublic.base.regex import regex
+
 _MONTHS = (
     "january januar январь января",
     "february februar февраль февраля",
@@ -30,7 +32,7 @@ _NAME = r"([^\W\d_]{3,9})"
 _GAP = r"[\s.,/-]{1,3}"
 # Each form, and the order of its groups. `?` is a day or a month.
 _FORMS = [
-    (re.compile(rf"(?<![^\W_]){pattern}(?!\d)", re.I), order)
+    (regex(rf"(?<![^\W_]){pattern}(?!\d)", re.I), order)
     for pattern, order in (
         (rf"({_YEAR}) ?[-./年] ?(\d\d?) ?[-./月] ?(\d\d?)", "ymd"),
         (rf"({_YEAR})(\d\d)(\d\d)", "ymd"),

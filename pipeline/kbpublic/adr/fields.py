@@ -18,21 +18,22 @@ from kbpublic.adr.labels import (
 )
 from kbpublic.adr.lines import cells, heading
 from kbpublic.base.errors import UnreadableError
+from kbpublic.base.regex import regex
 from kbpublic.markdown.front_matter import body_start, key_line, read_front_matter
 
 _HEADER_LINES = 60
-_BULLET = re.compile(r"[\s>]*+(?:[-*+•]\s+|\d{1,2}[.)]\s+)")
-_LABELLED = re.compile(r"([^:\[\]|]{1,80}+):(?!//)(?:\*\*|__|[*_](?=\s))?(.*)")
-_BOLD_LABEL = re.compile(r"(?:\*\*|__)([^*_]{1,80}+)(?:\*\*|__)[\s—–-]*+(.*)")
-_DASHED_LABEL = re.compile(r"(\w{1,20}) [—–-] (.*)")
-_NEXT_FIELD = re.compile(
+_BULLET = regex(r"[\s>]*+(?:[-*+•]\s+|\d{1,2}[.)]\s+)")
+_LABELLED = regex(r"([^:\[\]|]{1,80}+):(?!//)(?:\*\*|__|[*_](?=\s))?(.*)")
+_BOLD_LABEL = regex(r"(?:\*\*|__)([^*_]{1,80}+)(?:\*\*|__)[\s—–-]*+(.*)")
+_DASHED_LABEL = regex(r"(\w{1,20}) [—–-] (.*)")
+_NEXT_FIELD = regex(
     r"<br ?/?>|\s[·|•]\s(?=[*_]{0,2}\w[\w ]{1,24}[*_]{0,2}:)|\s(?=\*\*\w[\w ]{1,24}(?::\*\*|\*\*:))"
     r"|[,;.]\s(?=(?:Date|Status|Дата|Статус):)"
 )
-_RULE = re.compile(r"[\s|:*_=-]*$")
-_ENDS_EMPTY = re.compile(r":[*_ ]{0,4}[—–-]\s*$")
-_SCOPE = re.compile(r"\W*(?:in|for|on|regarding|по|в)\b")
-_MANNER = re.compile(r"(?:\w+(?:ly|о) |(?i:also|также) )?")
+_RULE = regex(r"[\s|:*_=-]*$")
+_ENDS_EMPTY = regex(r":[*_ ]{0,4}[—–-]\s*$")
+_SCOPE = regex(r"\W*(?:in|for|on|regarding|по|в)\b")
+_MANNER = regex(r"(?:\w+(?:ly|о) |(?i:also|также) )?")
 _SECTIONS = ("status", "date", "created", "title", "links", *RELATIONS)
 
 

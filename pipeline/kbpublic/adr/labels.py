@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from kbpublic.adr.model import Kind, Status
+from kbpublic.base.regex import regex
 
 # What a header line, a table cell, a front matter key or a section heading may be called.
 FIELDS = {
@@ -162,21 +163,21 @@ STATUS_OF = {word: status for status, listed in STATUS_WORDS.items() for word in
 _FIELD_OF = {phrase: field for field, listed in FIELDS.items() for phrase in phrases(listed)}
 
 # The long lists are slow to compile, so no other pattern repeats them.
-RELATION = re.compile(any_of(KIND_OF))
-STATUS = re.compile(any_of(STATUS_OF))
-ADVERB = re.compile(any_of(phrases(PARTLY)))
-PART = re.compile(any_of(phrases(f"{PARTLY}, {PARTS}")) + "|§")
-ASIDE = re.compile(any_of(phrases(ASIDES)))
-DOUBT = re.compile(any_of(phrases(DOUBTS)) + r"|\?")
-_SCOPE_END = re.compile(any_of(phrases(f"{GOES_ON}, {ASIDES}")) + "|[,.:()—–]")
-_NO_LIMIT = re.compile(any_of(phrases(NO_LIMITS)) + r"|\b(?:19|20)\d\d\b|#\d|\bv\d")
-_PLACE = re.compile(rf"(?:[(,—–-] ?)?(?=[a-zа-я]){any_of(phrases(PLACES))} ")
-SURVIVAL = re.compile(any_of(phrases(SURVIVES)))
-FILLER = re.compile(any_of(phrases(FILLERS)))
-_DECORATION = re.compile(r"^[\W\d_]+|\([^()]*\)|\{#[\w-]*\}|[*`:]")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+RELATION = regex(any_of(KIND_OF))
+STATUS = regex(any_of(STATUS_OF))
+ADVERB = regex(any_of(phrases(PARTLY)))
+PART = regex(any_of(phrases(f"{PARTLY}, {PARTS}")) + "|§")
+ASIDE = regex(any_of(phrases(ASIDES)))
+DOUBT = regex(any_of(phrases(DOUBTS)) + r"|\?")
+_SCOPE_END = regex(any_of(phrases(f"{GOES_ON}, {ASIDES}")) + "|[,.:()—–]")
+_NO_LIMIT = regex(any_of(phrases(NO_LIMITS)) + r"|\b(?:19|20)\d\d\b|#\d|\bv\d")
+_PLACE = regex(rf"(?:[(,—–-] ?)?(?=[a-zа-я]){any_of(phrases(PLACES))} ")
+SURVIVAL = regex(any_of(phrases(SURVIVES)))
+FILLER = regex(any_of(phrases(FILLERS)))
+_DECORATION = regex(r"^[\W\d_]+|\([^()]*\)|\{#[\w-]*\}|[*`:]")
+_CAMEL_HUMP = regex(r"(?<=[a-z])(?=[A-Z])")
 # "Related ADRs and documents", «Связь с другими решениями».
-_ABOUT_OTHER_RECORDS = re.compile(
+_ABOUT_OTHER_RECORDS = regex(
     r"(?:related|relation(?:ship)?s? (?:to|with)|связанные|связ[ьи] с|отношение к) "
     r"(?:\w+ ){0,2}(?:adr|decision|решени)[^\W\d]*(?: [^\W\d]+){0,3}"
 )

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 from markdown_it.token import Token
 
 from kbpublic.base.paths import nfc
+from kbpublic.base.regex import regex
 from kbpublic.markdown.dialect import parse_inline
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.front_matter import body_start
@@ -13,11 +14,11 @@ from kbpublic.markdown.html_tags import ALLOWED_TAGS
 from kbpublic.markdown.parser import parse_blocks
 from kbpublic.markdown.scan import without_comments
 
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|(?=[^\W\d]))(.*)")
-_ODD_FORMS = re.compile("</?(?:b|strong)>|[\xa0\u202f\u200b\ufeff：]")
+_HEADING = regex(r" {0,3}(#{1,6})(?:\s+|(?=[^\W\d]))(.*)")
+_ODD_FORMS = regex("</?(?:b|strong)>|[\xa0\u202f\u200b\ufeff：]")
 _USUAL_FORM = {"\xa0": " ", "\u202f": " ", "\u200b": "", "\ufeff": "", "：": ":"}
 # A value is often cut out of an emphasis, as in `**Status: Accepted**`.
-_STRAY_MARKUP = re.compile(r"\*\*|(?<!\w)[*_]++(?=\S)|(?<=[^\s*_])[*_]++(?!\w)|\{#[\w-]++\}")
+_STRAY_MARKUP = regex(r"\*\*|(?<!\w)[*_]++(?=\S)|(?<=[^\s*_])[*_]++(?!\w)|\{#[\w-]++\}")
 
 
 def read_body(text: str, dialect: str = DEFAULT_DIALECT) -> tuple[list[str], dict[str, str]]:

@@ -6,25 +6,26 @@ from dataclasses import dataclass
 
 from kbpublic.adr import labels
 from kbpublic.adr.names import SERIES, series_of
+from kbpublic.base.regex import regex
 from kbpublic.markdown.targets import NOT_PUBLISHED
 
 # Not the start of a date, a version, a longer word or a file name.
 _END = r"(?!\w|[.-]\d{1,2}(?!\d)|[\w-]{0,200}\.(?:md|markdown|html)\b)"
-_FIRST = re.compile(
+_FIRST = regex(
     rf"(?<![\w/\\#=])({SERIES}|(?i:adrs?|адр))[\s_‐‑–-]?(?:[#№]\s?)?([0-9]{{1,5}}){_END}"
 )
-_NEXT = re.compile(
+_NEXT = regex(
     rf"(?:,?\s(?:and|or|и|или|&)\s|,\s?|\s?[/–+]\s?|/ADR[ -]|-|\.\.)#?([0-9]{{1,5}}){_END}"
 )
-_CLOSES = re.compile(r"[,.;:)/]|\s*$|\s\(|\s(?:and|or|и|или)\s")
-_CLOSES_LAST = re.compile(rf"{_CLOSES.pattern}|\s(?:in|from|are|were|both|в|из)\s")
-_WITHHELD = re.compile(rf"(?:(?i:adr|адр)\W{{0,3}}|\b0)([0-9]{{1,5}}) {re.escape(NOT_PUBLISHED)}")
+_CLOSES = regex(r"[,.;:)/]|\s*$|\s\(|\s(?:and|or|и|или)\s")
+_CLOSES_LAST = regex(rf"{_CLOSES.pattern}|\s(?:in|from|are|were|both|в|из)\s")
+_WITHHELD = regex(rf"(?:(?i:adr|адр)\W{{0,3}}|\b0)([0-9]{{1,5}}) {re.escape(NOT_PUBLISHED)}")
 
 _REPOSITORY = r"(?:repo|repos|repository|репо|репозитори[а-я]{1,2})\b"
 _PROJECT = rf"(?:{_REPOSITORY}|(?:project|codebase|team|проект[ае])\b)"
 _OURS = r"(?!(?:the\s)?(?:this|our|same|current|(?:это|наше|данно|текуще)(?:м|го))\b)"
 _NAME = r"[A-Za-z][\w./-]*+"
-_ELSEWHERE_AFTER = re.compile(
+_ELSEWHERE_AFTER = regex(
     rf"""(?:\s(?:is|lives|лежит|находится))?[\s,(—–-]{{1,4}}(?:
         (?i:in|of|from|в|во|из)\s{_OURS}(?:
             (?i:(?:the\s)?(?!the\s)(?:[\w./'’-]++\s){{1,2}}{_PROJECT})
@@ -35,18 +36,18 @@ _ELSEWHERE_AFTER = re.compile(
       | (?<=\(){_OURS}{_NAME}\s(?i:{_REPOSITORY}) )""",
     re.X,
 )
-_ELSEWHERE_BEFORE = re.compile(
+_ELSEWHERE_BEFORE = regex(
     rf"(?:\b(?:in|from|в|из)\s{_OURS}(?:the\s)?(?!the\s)\S++\s{_REPOSITORY}"
     rf"|\b(?:{_REPOSITORY}|проект[ае]?)\s{_NAME})[\s,:(—–-]{{1,4}}(?:(?:see|см\.)\s)?$",
     re.I,
 )
-_WORD_BEFORE = re.compile(r"(?<![\w./'’-])([A-Za-z][\w./'’-]*+)\s$")
+_WORD_BEFORE = regex(r"(?<![\w./'’-])([A-Za-z][\w./'’-]*+)\s$")
 _KNOWN = {*labels.KIND_OF, *labels.STATUS_OF, *labels.phrases(labels.FILLERS)}
-_ORDINARY = re.compile(
+_ORDINARY = regex(
     r"(?i)per|in|of|to|from|with|for|on|or|as|at|via|why|how|what|read|note|todo|new|old|cf|kb"
     r"|[\w-]+(?:ed|ing|-up|-to|-on)|adr\S*"
 )
-_KINSHIP = re.compile(
+_KINSHIP = regex(
     r"(?i)\w+(?:s|ly|er)|parent|child|sibling|companion|prior|previous|original|next|future|both"
     r"|all|only|un\w+|like|while|since|because|when|until|before|although|though|if|but|our|that"
     r"|maybe|compare|within|without|against|alongside|beyond"

@@ -5,22 +5,23 @@ import re
 from dataclasses import dataclass
 
 from kbpublic.adr.dates import ParsedDate, find_date
+from kbpublic.base.regex import regex
 
-_FOLDER = re.compile(
+_FOLDER = regex(
     r"(?:.*[ _.-])?(?:adrs?|madr|decisions?|decision[ _-]?(?:records?|log)|решения|решений)", re.I
 )
-_NO_RECORDS_INSIDE = re.compile(r"(?:^|/)[_.]?(?:templates?|snippets?|partials|шаблоны)/", re.I)
+_NO_RECORDS_INSIDE = regex(r"(?:^|/)[_.]?(?:templates?|snippets?|partials|шаблоны)/", re.I)
 _PREFIX = r"(?:(?:[a-z]{0,3}dr|адр|decision)[ _-]?)?"
-_DATED = re.compile(_PREFIX + r"((?:19|20)\d\d([-_.]?)\d\d\2\d\d)(?:\d{4,6})?(?!\d)", re.I)
-_NUMBERED = re.compile(_PREFIX + r"([0-9]{1,5})(?=[a-z]?(?:[\s_.—–-]|$))", re.I)
+_DATED = regex(_PREFIX + r"((?:19|20)\d\d([-_.]?)\d\d\2\d\d)(?:\d{4,6})?(?!\d)", re.I)
+_NUMBERED = regex(_PREFIX + r"([0-9]{1,5})(?=[a-z]?(?:[\s_.—–-]|$))", re.I)
 # Words around "ADR", or capitals alone, name a series: `BK-ADR-0001`, `ADR-OVEN-0002`, `DEC-001`.
 _WORDS = r"(?:[^\W\d_][^\W_]{0,19}[-_]){0,2}"
 SERIES = rf"(?:(?!(?i:pre|post|per)-){_WORDS}(?i:adr|адр)[-_]{_WORDS})"
-_IN_SERIES = re.compile(
+_IN_SERIES = regex(
     rf"({SERIES}|(?:[A-Z]{{2,8}}[-_]){{1,2}}(?=\d{{3}}))(?!(?:19|20)\d\d)([0-9]{{1,5}})(?![^\W_])"
 )
-_SAYS_ADR = re.compile(r"(?<![^\W_])(?:adr|адр)(?![^\W\d_])", re.I)
-_WORD = re.compile(r"[^\W\d_]+")
+_SAYS_ADR = regex(r"(?<![^\W_])(?:adr|адр)(?![^\W\d_])", re.I)
+_WORD = regex(r"[^\W\d_]+")
 _NOT_RECORDS = {"readme", "index", "template", "шаблон", "snippet", "toc", "changelog"}
 _NEUTRAL = {"adr", "madr", "decision", "record", "short", "long", "full", "minimal", "bare", "v"}
 _NEUTRAL |= {"en", "ru", "x", "xxx", "xxxx", "nnn", "nnnn", "architecture", "code", "example"}

@@ -22,21 +22,22 @@ from kbpublic.adr.names import (
 )
 from kbpublic.adr.relations import declared_references, is_unread, stated_relations
 from kbpublic.adr.status import StatusEntry, read_status
+from kbpublic.base.regex import regex
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 
 __all__ = ["Declared", "read_mentions", "read_record"]
 
-_ADR_TITLE = re.compile(
+_ADR_TITLE = regex(
     rf"\[?(?P<series>{SERIES}|(?i:adr|адр))[\s_‑–#№-]{{0,3}}(?P<number>[0-9]{{1,5}})"
     r"(?![\w-]\d|\w)\]?[\s:.—–|-]*"
 )
-_NUMBERED_TITLE = re.compile(
+_NUMBERED_TITLE = regex(
     r"\[?(?P<series>)(?P<number>[0-9]{1,5})"
     r"(?:[.:)\]]\s+|\s+[—–-]\s+|(?<=0\d\d)[\s-]+|(?<=0\d{3})[\s-]+)"
 )
-_OPENS_AS_ADR = re.compile(r"^#{1,2} (?:ADR|АДР)[ _#№-]{0,2}\d", re.M)
+_OPENS_AS_ADR = regex(r"^#{1,2} (?:ADR|АДР)[ _#№-]{0,2}\d", re.M)
 _NO_RELATION = "This relation was not understood; write it as in `Supersedes: ADR 12`."
-_MAY_REFER = re.compile(r"\]|\.md|<a|(?i:adr)|АДР")
+_MAY_REFER = regex(r"\]|\.md|<a|(?i:adr)|АДР")
 
 
 def read_record(

@@ -15,45 +15,46 @@ from kbpublic.adr.fields import Field
 from kbpublic.adr.lines import cells, plain, unstruck
 from kbpublic.adr.model import INVERSE, KINDS, Kind, Reference
 from kbpublic.adr.names import read_name
+from kbpublic.base.regex import regex
 from kbpublic.markdown.targets import NOT_PUBLISHED
 
 _NEAR = 300
 _SUPERSESSION = ("supersedes", "superseded_by")
-_CLAUSE = re.compile(r"[;,(|·→]|(?<![\s.]\w)\.\s|\s[—–-]\s")
-_AND = re.compile(r"\b(?:and|и)(?: also| также)? $")
-_STRONG_BREAK = re.compile(r"[;|·]|(?:\w\w|[\s)\"”»]|^)\.\s")
-_ASIDE = re.compile(r"\([^()]*\)")
-_DATE = re.compile(r"(?:\b(?:on|as of|since|от|с) )?\d{1,4}[-./]\d\d?[-./]\d{1,4}")
-_JOINS = re.compile(r"[,;·/&+]|\band\b|\bи\b")
-_SCOPED = re.compile(r"\b(?:of|in|from|из|в)\W*$")
-_QUOTATION = re.compile(r'["“«]\w[^"“”«»]*["”»]')
+_CLAUSE = regex(r"[;,(|·→]|(?<![\s.]\w)\.\s|\s[—–-]\s")
+_AND = regex(r"\b(?:and|и)(?: also| также)? $")
+_STRONG_BREAK = regex(r"[;|·]|(?:\w\w|[\s)\"”»]|^)\.\s")
+_ASIDE = regex(r"\([^()]*\)")
+_DATE = regex(r"(?:\b(?:on|as of|since|от|с) )?\d{1,4}[-./]\d\d?[-./]\d{1,4}")
+_JOINS = regex(r"[,;·/&+]|\band\b|\bи\b")
+_SCOPED = regex(r"\b(?:of|in|from|из|в)\W*$")
+_QUOTATION = regex(r'["“«]\w[^"“”«»]*["”»]')
 # The brackets in "Supersedes the rye (dark) rule of" end no clause.
-_NAMED_PART = re.compile(r"(?<=\w) the [^;.,]*\b(?:of|in|from)\W*$")
-_SCOPE_AFTER = re.compile(r"['’]s\b| \**[A-Z][\w.]*[ -]?\d\d?\b|,? decisions? \d")
-_HISTORY = re.compile("(?i)histor|record|reference|context|истор")
+_NAMED_PART = regex(r"(?<=\w) the [^;.,]*\b(?:of|in|from)\W*$")
+_SCOPE_AFTER = regex(r"['’]s\b| \**[A-Z][\w.]*[ -]?\d\d?\b|,? decisions? \d")
+_HISTORY = regex("(?i)histor|record|reference|context|истор")
 # "As part of the migration" and "the only option" name no part of a record.
-_NO_PART = re.compile(r"\b(?:\w+ of(?! it)|как часть|the only)\b|-only\b")
-_UNKNOWN_LABEL = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,2}[*_]*:[*_ ]*")
-_TWO_WAY_WORD = re.compile(labels.any_of(labels.TWO_WAY))
-_TWO_WAY = re.compile(
+_NO_PART = regex(r"\b(?:\w+ of(?! it)|как часть|the only)\b|-only\b")
+_UNKNOWN_LABEL = regex(r"[^\W\d]+(?: [^\W\d]+){0,2}[*_]*:[*_ ]*")
+_TWO_WAY_WORD = regex(labels.any_of(labels.TWO_WAY))
+_TWO_WAY = regex(
     r"(?<!\bis )(?<!partly )(?<!partially )"
     + _TWO_WAY_WORD.pattern
     + r"(?![\s*_-]{0,4}(?:by|with|in|on)\b|[./]|-\w)",
     re.I,
 )
 # "Extends (does not replace) ADR 3" says what "Extends ADR 3" does.
-_NOT_REPLACING = re.compile(
+_NOT_REPLACING = regex(
     r"[(,] ?(?:but |но |а )?(?:does not|not|не) (?:replace|supersede|заменяет|отменяет)s?[),]"
 )
 # A verb that is not in the tables: "Overrules ADR 3".
-_ANY_VERB = re.compile(r"(?:^|[;,.(] ?|\band )\w+(?:[^\Wsu]s|ed by|[еи]т)[ *]+$")
-_ON_ACCEPTANCE = re.compile(r"\b(?:if|once|when) (?:accepted|approved)\b")
-_NEXT_CLAUSE = re.compile(r", (?:which|that|котор)|,[^,]* (?:of|in|from|из)\W*$")
-_SURELY_PART = re.compile(rf"{labels.ADVERB.pattern}|§|(?i:\bpartial\b|\b(?:only|только)\W*$)")
-_BY_THIS = re.compile(r"\W*(?:this|этим|данным|настоящим)\b", re.I)
+_ANY_VERB = regex(r"(?:^|[;,.(] ?|\band )\w+(?:[^\Wsu]s|ed by|[еи]т)[ *]+$")
+_ON_ACCEPTANCE = regex(r"\b(?:if|once|when) (?:accepted|approved)\b")
+_NEXT_CLAUSE = regex(r", (?:which|that|котор)|,[^,]* (?:of|in|from|из)\W*$")
+_SURELY_PART = regex(rf"{labels.ADVERB.pattern}|§|(?i:\bpartial\b|\b(?:only|только)\W*$)")
+_BY_THIS = regex(r"\W*(?:this|этим|данным|настоящим)\b", re.I)
 # What `adr link` of adr-tools writes under the status, with any verb.
-_VERB_AND_LINK = re.compile(r"[A-Z][a-z]+(?: [a-z]+){0,3} \[")
-_SELF = re.compile(
+_VERB_AND_LINK = regex(r"[A-Z][a-z]+(?: [a-z]+){0,3} \[")
+_SELF = regex(
     r"(?:(?<=[.!] )|^)[\s>*_-]{0,8}(?:This (?:ADR|decision|record|document)|This(?= super)"
     r"|(?:Этот|Данный|Настоящий) ADR|(?:Это|Данное|Настоящее) решение)\b",
     re.M,

@@ -9,29 +9,30 @@ from kbpublic.adr.dates import ParsedDate, find_date
 from kbpublic.adr.fields import Field
 from kbpublic.adr.lines import plain, unstruck
 from kbpublic.adr.model import Status
+from kbpublic.base.regex import regex
 
 _HEDGE = labels.any_of(labels.phrases(labels.HEDGES))
-_OPENING = re.compile(
+_OPENING = regex(
     r"(?:[\W\d_]|(?<=:)[a-z_]+:|(?<=\[)x\]|\b(?:status|this (?:adr|decision) (?:is|was|has been)"
     r"|решение|fully|полностью|currently|closed)\b)*+"
     rf"(?P<hedge>(?P<partly>{labels.ADVERB.pattern} )|{_HEDGE} )?",
     re.I,
 )
-_IN_PART = re.compile(r"^\(?\0|\(\0\)")
-_CHOICES = re.compile(r"\0 ?[|/] ?\0 ?[|/] ?\0")
-_BOLD = re.compile(r"\*\*([^*]++)\*\*")
-_BADGE = re.compile(r"!\[[^\[\]]*+\]\([^()]*?/badge/[^()-]*+-(\w++)[^()]*+\)")
+_IN_PART = regex(r"^\(?\0|\(\0\)")
+_CHOICES = regex(r"\0 ?[|/] ?\0 ?[|/] ?\0")
+_BOLD = regex(r"\*\*([^*]++)\*\*")
+_BADGE = regex(r"!\[[^\[\]]*+\]\([^()]*?/badge/[^()-]*+-(\w++)[^()]*+\)")
 # Each of these opens a new step of a history, if a status word follows.
-_DATED_STEP = re.compile(r"(?:(?<=\d)|(?<=\d\)))[;,.] (?=(?:[^\W\d]+[ -]){1,4}\(?(?:on )?\d{4}-)")
-_ARROW = re.compile(r"(?:→|->|=>) ?")
-_THEN = re.compile(
+_DATED_STEP = regex(r"(?:(?<=\d)|(?<=\d\)))[;,.] (?=(?:[^\W\d]+[ -]){1,4}\(?(?:on )?\d{4}-)")
+_ARROW = regex(r"(?:→|->|=>) ?")
+_THEN = regex(
     r"(?:[,;.(·]|\s[—–-]) ?(?:but |and |но )?"
     r"(?P<later>(?:now|later|then|since|позже|позднее|затем|теперь) )?"
     r"(?=\w+\W*(?:$|\d|(?:by|on|in favou?r)\b)|[а-яё]+ (?:ADR|решением|на)\b)",
     re.I,
 )
 # What may follow a later line's status word, so that "Rejected options are below" is none.
-_ENTRY = re.compile(r"\W*(?:$|\d|(?:on|by|at|as of|in favou?r|adr|на|от)\b)", re.I)
+_ENTRY = regex(r"\W*(?:$|\d|(?:on|by|at|as of|in favou?r|adr|на|от)\b)", re.I)
 
 
 @dataclass(frozen=True)
