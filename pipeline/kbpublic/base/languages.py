@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from kbpublic.base.paths import fold
+from kbpublic.base.pure import in_memory
 from kbpublic.base.regex import regex
 
 # ISO 639-1 codes. Those that mostly mean something else are left out: `ts`, `sh` and `ml` as a
@@ -23,6 +24,11 @@ class Version(NamedTuple):
 
 def version_of(path: str, declared: Collection[str] = ()) -> Version | None:
     """None for a path that names no language."""
+    return _version(path, tuple(declared))
+
+
+@in_memory
+def _version(path: str, declared: tuple[str, ...]) -> Version | None:
     found = _respelled(fold(path), declared, "")
     return Version(*found) if found else None
 

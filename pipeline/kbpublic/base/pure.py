@@ -5,6 +5,7 @@ change it. A round is one review with what is built from it; memory holds the la
 """
 
 import atexit
+import inspect
 import pickle
 import threading
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -186,11 +187,11 @@ def save() -> None:
             results.save()
 
 
-def release(package: str) -> None:
-    """Frees the memory of a package's results, for a process that has done with it."""
+def release(keeping: Callable[..., object]) -> None:
+    """Frees the memory of all results but one function's, in a process that has one round."""
     with _lock:
-        for results in list(_all.values()):
-            if results.part.startswith(package):
+        for owner, results in list(_all.items()):
+            if owner not in (keeping, inspect.unwrap(digest_of)):
                 results.save()
                 results.older, results.recent = {}, {}
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.findings import Finding, warning
@@ -87,13 +88,19 @@ class Destinations:
         self._redirects = {
             fold(path): file for file, path in self._shown.items() if file in stubs.moves
         }
-        self._folders = {
+
+    @cached_property
+    def _folders(self) -> dict[tuple[str, str], str]:
+        return {
             (file.root, fold(folder)): folder
             for file, path in self._shown.items()
-            if is_markdown(path) and file not in stubs.moves
+            if is_markdown(path) and file not in self._moves
             for folder in parents(path)
         }
-        self._full_folders = {folder for _, folder in self._folders}
+
+    @cached_property
+    def _full_folders(self) -> set[str]:
+        return {folder for _, folder in self._folders}
 
     def of(self, page: str, href: str) -> Target | None:
         """None for a link that is right as it is, or that leads to nothing published."""

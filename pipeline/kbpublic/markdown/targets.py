@@ -50,14 +50,8 @@ class PathSet:
     """Files, and the folders that hold pages, found by any spelling of their path."""
 
     def __init__(self, files: Iterable[str]) -> None:
-        self._exact = set(files)
-        self._files: dict[str, str] = {}
-        self._folders: dict[str, str] = {"": ""}
-        for path in sorted(self._exact):
-            self._files.setdefault(fold(path), path)
-            if is_markdown(path):
-                for folder in parents(path):
-                    self._folders.setdefault(fold(folder), folder)
+        self._exact = frozenset(files)
+        self._files, self._folders = _by_folded_path(self._exact)
 
     def file(self, path: str) -> str | None:
         return path if path in self._exact else self._files.get(fold(path))
@@ -67,3 +61,15 @@ class PathSet:
 
     def holds(self, path: str) -> bool:
         return self.file(path) is not None or self.folder(path) is not None
+
+
+@in_memory
+def _by_folded_path(paths: frozenset[str]) -> tuple[dict[str, str], dict[str, str]]:
+    files: dict[str, str] = {}
+    folders = {"": ""}
+    for path in sorted(paths):
+        files.setdefault(fold(path), path)
+        if is_markdown(path):
+            for folder in parents(path):
+                folders.setdefault(fold(folder), folder)
+    return files, folders

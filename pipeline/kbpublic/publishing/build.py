@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from kbpublic.base import output
+from kbpublic.base import output, pure
 from kbpublic.base.errors import KbError
 from kbpublic.base.findings import Finding
 from kbpublic.canon.resolver import Canons
@@ -92,5 +92,7 @@ def _write(
     if output.SITE not in extras:
         return []
     from kbpublic.site.build import write_site  # MkDocs is slow to load.
+    from kbpublic.site.render import render_page
 
+    pure.release(keeping=render_page)
     return write_site(approved, folder / output.SITE, progress, like=out / output.SITE)

@@ -16,12 +16,14 @@ from dataclasses import dataclass
 from itertools import accumulate
 from operator import add
 
+from kbpublic.base.regex import regex
 from kbpublic.search.forms import SHORTEST_MEANT
 from kbpublic.search.page_index import DIGITS, PageIndex, compact_json
 from kbpublic.search.snippets import LABEL_CHARACTERS, clipped
 
 FOLDER = "search/"
 
+_PAIR = regex(b"..")
 _SHARD_CHARACTERS = 9000
 _WORDS_PER_FILE = 1000
 # Pages share a hash, to keep `index.json` small.
@@ -62,20 +64,20 @@ def index_files(
     groups = {
         "terms": [
             {
-                f"terms/{n}": compact_json([vocabulary[shard], postings[shard]]),
-                f"positions/{n}": compact_json([each[1:].decode() for _, each in entries[shard]]),
+                f"terms/{n}": _json([vocabulary[shard], postings[shard]]),
+                f"positions/{n}": _json([each[1:].decode() for _, each in entries[shard]]),
             }
             for n, shard in enumerate(shards)
         ],
-        "words": [{f"words/{n}": compact_json(" ".join(w))} for n, w in enumerate(word_files)],
+        "words": [{f"words/{n}": _json(" ".join(w))} for n, w in enumerate(word_files)],
         "text": [dict(_texts(pages, n)) for n in range(0, len(pages), _PAGES_PER_HASH)],
     }
     hashes = {kind: [_hash(group) for group in each] for kind, each in groups.items()}
     files = {
-        f"{FOLDER}{name}.{digest}.json": text.encode()
+        f"{FOLDER}{name}.{digest}.json": content
         for kind in groups
         for group, digest in zip(groups[kind], hashes[kind], strict=True)
-        for name, text in group.items()
+        for name, content in group.items()
     }
 
     labels = {roots: n for n, roots in enumerate(dict.fromkeys(page.roots for page in pages))}
@@ -91,7 +93,7 @@ def index_files(
         numbers = {language: number for number, language in enumerate(languages)}
         index["languages"] = list(languages.items())
         index["page_languages"] = [numbers[page.language] for page in pages]
-    return files | {f"{FOLDER}index.json": compact_json(index).encode()}
+    return files | {f"{FOLDER}index.json": _json(index)}
 
 
 def _entries(pages: Sequence[IndexedPage], width: int) -> dict[str, tuple[bytearray, bytearray]]:
@@ -102,19 +104,21 @@ def _entries(pages: Sequence[IndexedPage], width: int) -> dict[str, tuple[bytear
     found: dict[str, tuple[bytearray, bytearray]] = defaultdict(lambda: (bytearray(), bytearray()))
     for number, index in enumerate(page.index for page in pages):
         digits = "".join(DIGITS[number >> 6 * place & 63] for place in reversed(range(width)))
-        own = digits + f" {digits}".join(map(add, index.codes[::2], index.codes[1::2]))
-        steps = f",{index.positions}".replace(",", "\n,").encode().split(b"\n")[1:]
-        for term, posting, step in zip(
-            index.terms.split(), own.encode().split(), steps, strict=False
-        ):
+        start, codes = digits.encode(), _PAIR.findall(index.codes.encode())
+        rows = zip(index.terms.split(), codes, index.positions.encode().split(b","), strict=False)
+        for term, pair, steps in rows:
             postings, positions = found[term]
-            postings += posting
-            positions += step
+            postings += start + pair
+            positions += b"," + steps
     return found
 
 
-def _hash(files: Mapping[str, str]) -> str:
-    return hashlib.sha256("\n".join([*files, *files.values()]).encode()).hexdigest()[:8]
+def _json(value: object) -> bytes:
+    return compact_json(value).encode()
+
+
+def _hash(files: Mapping[str, bytes]) -> str:
+    return hashlib.sha256(b"\n".join([*map(str.encode, files), *files.values()])).hexdigest()[:8]
 
 
 def _shards(vocabulary: list[str], postings: Sequence[str]) -> Iterator[slice]:
@@ -153,8 +157,8 @@ def _word_files(vocabulary: list[str]) -> list[list[str]]:
     return files
 
 
-def _texts(pages: Sequence[IndexedPage], first: int) -> Iterator[tuple[str, str]]:
+def _texts(pages: Sequence[IndexedPage], first: int) -> Iterator[tuple[str, bytes]]:
     for number, page in enumerate(pages[first : first + _PAGES_PER_HASH], first):
         about = compact_json([page.url, clipped(page.title, LABEL_CHARACTERS), page.status])
         for part, sections in enumerate(page.index.parts):
-            yield f"text/{number}-{part}", f"[{about},{sections}]"
+            yield f"text/{number}-{part}", f"[{about},{sections}]".encode()

@@ -10,6 +10,7 @@ from itertools import count
 
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, parents
+from kbpublic.base.pure import in_memory
 from kbpublic.slice.model import PublicFile
 
 INDEX_FILE = "index.html"
@@ -126,6 +127,7 @@ def _claim_rank(path: str) -> int:
     return {"readme": 0, "index": 1}.get(_stem(path).lower(), 2)
 
 
+@in_memory
 def page_place(path: str) -> str:
     speaks_for_folder = _claim_rank(path) < 2
     return _directory(posixpath.dirname(path) if speaks_for_folder else posixpath.splitext(path)[0])

@@ -42,7 +42,7 @@ def with_embeds(
     parts = _Parts(documents, files)
     return {
         path: _Page(parts, path).filled(document)
-        if any(isinstance(piece, Embed) for piece in document.pieces)
+        if Embed in map(type, document.pieces)
         else document
         for path, document in documents.items()
     }

@@ -13,7 +13,7 @@ from kbpublic.base.cache import key_of, load, store
 from kbpublic.site.assemble import Site
 from kbpublic.site.tree import Node
 
-_AT_ONCE = 1500
+_AT_ONCE = 400
 
 
 def cached_pages(site: Site, render: Callable[[Node], bytes]) -> Iterator[tuple[Node, bytes]]:

@@ -50,7 +50,9 @@ class Theme:
     def page(self, node: Node) -> bytes:
         page = SitePage(node, self._site, self._config)
         page.content = self._site.body(node)
-        return self._render("main.html", self._site.edition(node), page=page)
+        html = self._render("main.html", self._site.edition(node), page=page)
+        page.content = None  # The templates' cycles hold the page until a collection.
+        return html
 
     def made_file(self, name: str) -> bytes:
         if name in (_NOT_FOUND, _SITEMAP):

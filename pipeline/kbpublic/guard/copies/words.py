@@ -6,7 +6,7 @@ import sys
 import unicodedata
 import zlib
 from array import array
-from functools import cache
+from functools import lru_cache
 from itertools import islice, pairwise
 
 from kbpublic.base.paths import nfc
@@ -93,6 +93,6 @@ def pairs_of(words: list[str]) -> "array[int]":
     return array("I", map(_LOW_BITS.__and__, map(hash, pairwise(numbers))))
 
 
-@cache
+@lru_cache(maxsize=1 << 17)
 def _number(word: str) -> int:
     return zlib.crc32(word.encode("utf-8", "replace"))
