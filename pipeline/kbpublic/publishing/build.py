@@ -35,8 +35,8 @@ def build_into(
     include: Path | None = None,
 ) -> Review:
     """Writes nothing if the review is blocked. `extras` may hold the site and the zip."""
-    _check_place(out, session.canons())
-    review = session.review(
+    _check_place(out, canons := session.canons())
+    review = Session.of(canons).review(
         strict=strict,
         progress=progress,
         audience=audience,
