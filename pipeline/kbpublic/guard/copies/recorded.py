@@ -22,6 +22,7 @@ from kbpublic.guard.copies.envelope import unseal
 from kbpublic.guard.copies.fingerprints import Fingerprint, Token, fingerprint
 from kbpublic.guard.copies.organisation import Organisation
 from kbpublic.guard.copies.timeline import Stamp
+from kbpublic.guard.copies.words import words_of
 
 _FRESH_DAYS = 30
 _DAY = 24 * 60 * 60
@@ -130,7 +131,7 @@ class Recorded:
 
 
 def _probe() -> list[object]:
-    found = fingerprint(_PROBE)
+    found = fingerprint(_PROBE, words_of(_PROBE))  # With its words, it is computed here and now.
     return [found.digest, *map(list, found.numbers)]
 
 
