@@ -34,7 +34,8 @@ class Task:
         self.waiting = deque(_batches(jobs))
         self.running = 0
         self.done: dict[Job, bytes] = {}
-        wanted = min(_cores() - 1, sum(map(_size, jobs)) // _CHARACTERS_PER_WORKER, _MOST_WORKERS)
+        worth = sum(map(_size, jobs)) // _CHARACTERS_PER_WORKER
+        wanted = min(_cores() - 1, worth, len(self.waiting), _MOST_WORKERS)
         with _changed:
             if _feeders or wanted:
                 _tasks.append(self)

@@ -1,24 +1,20 @@
 """One page's share of the browser's index. It depends on no other page, so it can be cached."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kbpublic.search.outline import Outline, Section
 from kbpublic.search.snippets import LABEL_CHARACTERS, clipped
+from kbpublic.search.term_files import DIGITS, compact_json
 from kbpublic.search.terms import stems, terms
 from kbpublic.search.weights import labels_of, weight
-
-DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_"
 
 # One digit says which parts hold a term, so the browser fetches only the part that it quotes.
 _MOST_PARTS = 6
 _PART_CHARACTERS = 4000
 # A position counts a page's words from its start, plus this for each part before the word's own.
 _PART_SPAN = 10_000_000
-
-compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from functools import cached_property
 from kbpublic.adr.log import DecisionLog
 from kbpublic.base.paths import KNOWLEDGE, is_markdown
 from kbpublic.base.pure import begin, cached_map
+from kbpublic.base.workers import Task
+from kbpublic.search.static_index import IndexedPage, begin_terms
 from kbpublic.site.addresses import INDEX_FILE, assign_addresses, grant_permalinks, page_place
 from kbpublic.site.attachments import Attachment, make_inert
 from kbpublic.site.backlinks import Backlinks
@@ -17,7 +19,12 @@ from kbpublic.site.decisions.view import INDEX_NAME, DecisionView
 from kbpublic.site.document import Document
 from kbpublic.site.embeds import with_embeds
 from kbpublic.site.feed import atom_feed, feed_place
-from kbpublic.site.for_programs import files_for_programs, markdown_places, search_files
+from kbpublic.site.for_programs import (
+    files_for_programs,
+    indexed_pages,
+    markdown_places,
+    search_files,
+)
 from kbpublic.site.languages import Languages
 from kbpublic.site.links import Linker
 from kbpublic.site.look import Look, served_sheet, style_sheets
@@ -78,6 +85,7 @@ class Site:
         self.languages = languages = Languages(tree, public.files, own, declared)
         self._strings = {each: strings_for(each) for each in (own, *languages.names)}
         self._editions: dict[str, Site] = {}
+        self._terms: Task | None = None
 
         self.decisions = DecisionLog(
             [doc.declared for doc in documents.values() if doc.declared],
@@ -128,7 +136,14 @@ class Site:
 
     @cached_property
     def search_files(self) -> dict[str, bytes]:
-        return search_files(self.strings, self.tree, self.decisions.records, self.languages)
+        return search_files(self.strings, self._indexed, self._terms)
+
+    def begin_search(self) -> None:
+        self._terms = begin_terms(self._indexed)
+
+    @cached_property
+    def _indexed(self) -> list[IndexedPage]:
+        return indexed_pages(self.tree, self.decisions.records, self.languages)
 
     @cached_property
     def other_files(self) -> dict[str, bytes]:

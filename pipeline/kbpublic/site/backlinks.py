@@ -19,8 +19,8 @@ class Backlinks:
         self._tree = tree
         self._strings = strings
         self._sources: dict[Node, list[Node]] = defaultdict(list)
-        for source in tree.nodes():
-            for target in linker.targets(source):
+        for source, targets in linker.targets.items():
+            for target in targets:
                 if target is not source:
                     self._sources[target].append(source)
 

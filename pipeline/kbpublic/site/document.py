@@ -117,7 +117,8 @@ class Document:
     """`title`, the headings and the tags are plain text.
 
     `shows_title`: the body has its own top heading. `declared`: what it says of itself, if it is a
-    decision record. `markdown`: its text without the comments, if it has any.
+    decision record. `markdown`: its text without the comments, if it has any. `key` is equal
+    only for equal pieces.
     """
 
     title: str
@@ -131,3 +132,4 @@ class Document:
     index: PageIndex
     markdown: str | None
     description: str = ""
+    key: str = ""

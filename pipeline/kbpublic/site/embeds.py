@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from urllib.parse import unquote
 
+from kbpublic.base.cache import name_for
 from kbpublic.base.regex import regex
 from kbpublic.markdown.dialect import parse_page
 from kbpublic.markdown.pointers import with_fragment
@@ -93,7 +94,7 @@ class _Page:
         within = (Target(self._path),)
         pieces = tuple(each for piece in document.pieces for each in self._shown(piece, within))
         has_diagram = document.has_diagram or self._has_diagram
-        return replace(document, pieces=pieces, has_diagram=has_diagram)
+        return replace(document, pieces=pieces, has_diagram=has_diagram, key=name_for(pieces))
 
     def _shown(self, piece: Piece, within: tuple[Target, ...]) -> Iterator[Piece]:
         """`within`: the page, and the embeds that lead to this piece."""

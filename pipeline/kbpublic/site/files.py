@@ -38,6 +38,7 @@ class SiteFiles(Mapping[str, bytes]):
 
     def everything(self) -> Iterator[tuple[str, bytes]]:
         """As `items`, with the pages that an earlier build left in the cache."""
+        self._site.begin_search()
         pages = cached_pages(self._site, self._theme.page)
         yield from ((node.place + INDEX_FILE, html) for node, html in pages)
         yield from ((path, self[path]) for path in self._others if path not in self._pages)

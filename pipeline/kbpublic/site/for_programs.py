@@ -1,13 +1,14 @@
 """Makes the files for programs: the search index, a list of the pages, and their Markdown."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import quote
 
 from kbpublic.adr.model import Record
 from kbpublic.base.paths import fold, parents
 from kbpublic.base.regex import regex
+from kbpublic.base.workers import Task
 from kbpublic.search.page_index import PageIndex
 from kbpublic.search.static_index import FOLDER, IndexedPage, index_files
 from kbpublic.site.languages import Languages
@@ -56,17 +57,24 @@ def files_for_programs(
     return files
 
 
-def search_files(
-    strings: Mapping[str, str], tree: Tree, records: Mapping[str, Record], languages: Languages
-) -> dict[str, bytes]:
+def indexed_pages(
+    tree: Tree, records: Mapping[str, Record], languages: Languages
+) -> list[IndexedPage]:
     indexed = []
     for path, node in sorted(tree.pages.items()):
         assert node.document
         status, language = records[path].standing if path in records else None, languages.of(node)
         index = _in_language(node.document.index, language)
         indexed.append(IndexedPage(node.url, node.title, node.roots, status, index, language))
-    words = {page.language: _search_words(strings_for(page.language)) for page in indexed}
-    return index_files(indexed, _search_words(strings), words)
+    return indexed
+
+
+def search_files(
+    strings: Mapping[str, str], pages: Sequence[IndexedPage], begun: Task | None
+) -> dict[str, bytes]:
+    languages = dict.fromkeys(page.language for page in pages)
+    words = {language: _search_words(strings_for(language)) for language in languages}
+    return index_files(pages, _search_words(strings), words, begun)
 
 
 def _search_words(strings: Mapping[str, str]) -> dict[str, str]:

@@ -8,16 +8,15 @@ from functools import cache, cached_property
 from urllib.parse import quote
 
 from kbpublic.adr.log import DecisionLog
-from kbpublic.base.cache import key_of
+from kbpublic.base.cache import name_for
 from kbpublic.base.paths import fold, suffix
-from kbpublic.base.pure import recalled
+from kbpublic.base.pure import cached_under
 from kbpublic.base.regex import regex
 from kbpublic.markdown.targets import PathSet, local_target
 from kbpublic.site.attachments import IMAGE_SUFFIXES
 from kbpublic.site.document import (
     Address,
     CodeSpan,
-    Document,
     Drawing,
     Image,
     LinkEnd,
@@ -82,26 +81,21 @@ class Linker:
         filled = self.filled(page)
         return filled.opening + under_title + filled.rest
 
-    def targets(self, page: Node) -> list[Node]:
-        """As those of `filled`, but kept while the pages, records and tags have the same places."""
-
-        def find() -> tuple[Document | None, list[str]]:
-            # The document is kept with them, so that no other gets its id.
-            return page.document, [node.place for node in self.filled(page).targets]
-
-        key = (self._everything_linked, page.source, id(page.document))
-        return [self._nodes[place] for place in recalled("links' targets", key, find)[1]]
-
     @cached_property
-    def _nodes(self) -> dict[str, Node]:
-        return {node.place: node for node in (*self._tree.nodes(), *self._tags.nodes())}
-
-    @cached_property
-    def _everything_linked(self) -> bytes:
-        pages = self._tree.pages
-        records = [page.document.declared for page in pages.values() if page.document]
-        roots = [page.roots for page in pages.values()]
-        return key_of([repr((self._places, [*self._nodes], roots, records))])
+    def targets(self) -> dict[Node, list[Node]]:
+        """Those of each page, which hold while pages, records and tags keep their places."""
+        pages = {node: node.document for node in self._tree.nodes() if node.document}
+        nodes = {node.place: node for node in (*self._tree.nodes(), *self._tags.nodes())}
+        about = [(node.source, node.roots, each.declared) for node, each in pages.items()]
+        linked = name_for(self._places, [*nodes], about)
+        found = cached_under(
+            "targets",
+            [(linked, node.place, each.key) for node, each in pages.items()],
+            lambda jobs: (
+                sorted(to.place for to in self.filled(nodes[job[1]]).targets) for job in jobs
+            ),
+        )
+        return {page: [nodes[at] for at in to] for page, to in zip(pages, found, strict=True)}
 
     def _fill(self, page: Node) -> Filled:
         if page.document is None:

@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import kbpublic_theme
-from kbpublic.base.cache import key_of, load, store
+from kbpublic.base.cache import key_of, load, name_for, store
+from kbpublic.base.pure import cached_under
+from kbpublic.base.workers import Job
 from kbpublic.site.assemble import Site
 from kbpublic.site.tree import Node
 
@@ -17,16 +19,39 @@ _AT_ONCE = 400
 
 
 def cached_pages(site: Site, render: Callable[[Node], bytes]) -> Iterator[tuple[Node, bytes]]:
-    nodes, shared = site.nodes(), key_of([ascii(_on_every_page(site))]).hex()
+    nodes, all_keys = site.nodes(), _keys(site)
     for start in range(0, len(nodes), _AT_ONCE):
-        keys = {
-            node: key_of([shared, *_own_parts(site.edition(node), node)])
-            for node in nodes[start : start + _AT_ONCE]
-        }
+        keys = {node: all_keys[node] for node in nodes[start : start + _AT_ONCE]}
         found = load("pages", keys.values())
         fresh = {key: render(node) for node, key in keys.items() if key not in found}
         store("pages", fresh, keys.values(), len(nodes))
         yield from ((node, found.get(key) or fresh[key]) for node, key in keys.items())
+
+
+def _keys(site: Site) -> dict[Node, bytes]:
+    """Most edits change nothing but one page's own text, and then the others keep their keys."""
+    shared = name_for(_on_every_page(site))
+    outline = name_for(shared, site.places, site.markdown_places, [*_all_but_the_texts(site)])
+    jobs: dict[Job, Node] = {
+        (outline, str(number), node.document.key if node.document else ""): node
+        for number, node in enumerate(site.nodes())
+    }
+
+    def compute(missing: list[Job]) -> Iterator[bytes]:
+        for node in map(jobs.__getitem__, missing):
+            yield key_of([shared, *_own_parts(site.edition(node), node)])
+
+    return dict(zip(jobs.values(), cached_under("page-keys", [*jobs], compute), strict=True))
+
+
+def _all_but_the_texts(site: Site) -> Iterator[object]:
+    """It names what is left out, so that a new field of a document counts by itself."""
+    left_out = {"pieces", "index", "markdown", "key", "anchors"}
+    for node in site.nodes():
+        yield _entry(node), node.updated, node.parent and node.parent.place, site.languages.of(node)
+        if text := node.document:
+            yield [value for name, value in vars(text).items() if name not in left_out]
+            yield sorted(text.anchors), [target.place for target in site.linker.targets[node]]
 
 
 def _on_every_page(site: Site) -> object:

@@ -6,6 +6,7 @@ from urllib.parse import quote
 from markdown_it.token import Token
 
 from kbpublic.adr.read import read_record
+from kbpublic.base.cache import key_of
 from kbpublic.base.paths import fold, is_markdown
 from kbpublic.markdown.dialect import parse_page
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
@@ -83,6 +84,7 @@ def render_page(path: str, text: str, dialect: str = DEFAULT_DIALECT) -> Documen
         anchors=anchors,
         pieces=pieces,
         has_diagram=page.has_diagram,
+        key=key_of([path, text, dialect]).hex(),
         description=describe(front, tokens),
         tags=_tags(front, pieces),
         declared=read_record(path, text, dialect=dialect),
