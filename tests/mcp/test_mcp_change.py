@@ -2,6 +2,10 @@
 
 import pytest
 
+from kbpublic.base import pure
+from kbpublic.canon.resolver import Request
+from kbpublic.mcp import server
+from kbpublic.mcp.scope import Scope
 from mcp_client import agent_of, moved_away
 from support import Canon, prose
 
@@ -192,3 +196,15 @@ def test_only_the_canons_folder_of_a_larger_shallow_repository_is_served(tmp_pat
         assert "outside" not in str(answer)
         assert agent.code(CHANGE, project_id="notes", change_id="HEAD") == "NOT_FOUND"
         assert "shallow" in agent.error(CHANGE, project_id="notes", change_id="HEAD~2")["message"]
+
+
+def test_memory_does_not_keep_every_version_of_a_page(canon):
+    scope, held = Scope("notes", Request(str(canon.path)), None), []
+    tool = next(tool for tool in server.TOOLS if tool.name == CHANGE)
+    asked = {"project_id": "notes", "change_id": "HEAD"}
+    pure.forget()
+    for number in range(5):
+        canon.write({"page.md": prose(number, 9)}).commit()
+        assert not server._result(tool, scope, asked).is_error
+        held.append(sum(len(each.recent) + len(each.older) for each in pure._all.values()))
+    assert held[-1] <= held[-2]

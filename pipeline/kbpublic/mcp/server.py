@@ -13,6 +13,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
+from kbpublic.base import pure
 from kbpublic.mcp.contract import Json, Tool
 from kbpublic.mcp.errors import safe_error
 from kbpublic.mcp.scope import Scope
@@ -94,6 +95,9 @@ def _result(tool: Tool[Any, Any], scope: Scope, arguments: Json) -> types.CallTo
         # Not as structured content: some clients check even an error against the output schema.
         envelope = safe_error(problem).to_json()
         return types.CallToolResult(content=[_as_text(envelope)], is_error=True)
+    finally:
+        if not tool.uses_network:
+            pure.next_round()  # Else memory would keep every version of every page that was cut.
 
 
 def _as_text(document: Json) -> types.TextContent:
