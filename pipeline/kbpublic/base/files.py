@@ -55,6 +55,16 @@ def walk(top: Path, enter: Callable[[str], bool]) -> Iterator[tuple[str, Kind, o
                 folders.append((f"{name}/", status))
 
 
+def file_version(status: os.stat_result) -> tuple[int, ...]:
+    """Changes with a file's content, unless that is written within one tick of the clock.
+
+    A folder that takes another's place brings files whose times did not change: hence the inode.
+    On Windows, a listing gives none.
+    """
+    inode = 0 if os.name == "nt" else status.st_ino
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, inode
+
+
 def _is_link(status: os.stat_result) -> bool:
     return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION
 

@@ -7,6 +7,7 @@ from kbpublic.canon.toml import Table
 
 ACCEPTED_FILE = "knowledge/public-kb.accepted"
 VERSION = 1
+DOUBT = "doubt"
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,12 @@ class History:
     head: str
     news: str | None
 
+    @property
+    def stamp(self) -> list[str]:
+        """Names its commits. The head does not in a shallow clone, which a fetch can deepen."""
+        within_reach = self.repo.commit_ids(self.head) if self.repo.is_shallow() else []
+        return [self.head, *within_reach]
+
     @cached_property
     def steps(self) -> list[Step]:
         """The oldest first."""

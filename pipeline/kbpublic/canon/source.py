@@ -59,9 +59,9 @@ class Source(ABC):
     @cached_property
     def stamp(self) -> str:
         """Changes with all that a cut can read here: the files, git's rules and the history."""
-        history = self.history()
-        about = (self.label, self.layout, sorted(self.ignored), self._ignore_rules())
-        past = history and (history.head, history.repo.is_shallow())
+        history, near = self.history(), self.paths_near_top()
+        about = (self.label, self.layout, near, sorted(self.ignored), self._ignore_rules())
+        past = history and history.stamp
         files = "\0".join([f"{e.name}\0{e.kind}\0{e.stamp}" for e in self.entries])
         return key_of([ascii((about, past)), files]).hex()
 

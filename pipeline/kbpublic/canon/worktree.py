@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from kbpublic.base.errors import KbError, UnreadableError
-from kbpublic.base.files import walk
+from kbpublic.base.files import file_version, walk
 from kbpublic.base.git.repo import FILE, SYMLINK, Repo, top_of
 from kbpublic.base.git.unmoved import Unmoved
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, OUTPUT_SIGN, on_disk, parents
@@ -157,7 +157,7 @@ def stamp_of(status: os.stat_result) -> str:
     """A file written just now can change again within one tick of a coarse clock."""
     now = time.time_ns()
     racy = f":{now}" if abs(now - status.st_mtime_ns) < _CLOCK_TICK_NS else ""
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}{racy}"
+    return f"{file_version(status)}{racy}"
 
 
 def is_listed(path: str) -> bool:

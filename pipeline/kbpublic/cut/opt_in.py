@@ -11,7 +11,6 @@ from kbpublic.cut.candidate import Candidate, Decision, withhold
 from kbpublic.cut.flags import has_permission
 from kbpublic.cut.signs.places import Sign
 
-DOUBT = "doubt"
 # Ours, Obsidian Publish's and Quartz's; Digital Garden's; Enveloppe's; Jekyll's; Logseq's.
 _KEYS = ("publish", "публиковать", "dg-publish", "share", "published", "public")
 _MAY_ASK = regex(rf"^\W*(?:{'|'.join(_KEYS)})\W*[:=]", re.IGNORECASE | re.MULTILINE)

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from kbpublic.base.cache import name_for
 from kbpublic.base.errors import ControlFileError
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import KNOWLEDGE, fold
 from kbpublic.base.regex import regex
-from kbpublic.canon.accepted import Entry, read_entries
+from kbpublic.canon.accepted import DOUBT, Entry, read_entries
 from kbpublic.canon.history import History
 from kbpublic.canon.housekeeping import housekeeping_kind
 from kbpublic.canon.imports import IMPORTS_FILE, read_imports
@@ -83,6 +84,12 @@ class Policy:
     def is_opt_in(self) -> bool:
         is_own = not self.root.is_primary and is_opt_in(self.root.source)
         return is_own or self.settings.publish == OPT_IN
+
+    @cached_property
+    def key(self) -> str:
+        """Names all that the writer's rules read beside the file itself."""
+        doubts = sorted((each.path, each.hash) for each in self.accepted if each.rule == DOUBT)
+        return name_for(self.settings, self.is_opt_in, self.audience, self.scopes, doubts)
 
     @cached_property
     def exclusions(self) -> Exclusions:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, SITE_FOLDER, fold
 from kbpublic.base.regex import regex
+from kbpublic.canon.accepted import DOUBT
 from kbpublic.canon.accepted import Entry as Reviewed
 from kbpublic.canon.housekeeping import housekeeping_kind
 from kbpublic.canon.imports import IMPORTS_FILE
@@ -16,7 +17,7 @@ from kbpublic.canon.source import Entry
 from kbpublic.cut.candidate import Candidate, Decision, withhold
 from kbpublic.cut.contour_map import scope_of
 from kbpublic.cut.flags import has_permission
-from kbpublic.cut.opt_in import DOUBT, doubt_hash, not_opted_in
+from kbpublic.cut.opt_in import doubt_hash, not_opted_in
 from kbpublic.cut.patterns import Pattern
 from kbpublic.cut.signs.places import Sign, signs_in_path
 from kbpublic.cut.text import Text

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from kbpublic.base.findings import Finding
 from kbpublic.base.paths import fold
-from kbpublic.canon.accepted import ACCEPTED_FILE, VERSION, Entry, read_entries
+from kbpublic.canon.accepted import ACCEPTED_FILE, DOUBT, VERSION, Entry, read_entries
 from kbpublic.canon.layout import Layout
 from kbpublic.canon.resolver import Canons
 from kbpublic.canon.wording import with_names
-from kbpublic.cut.opt_in import DOUBT
 from kbpublic.guard import rules
 from kbpublic.guard.checked import CheckedFile, passage_hash
 from kbpublic.guard.copies.matching import Exempt

@@ -7,12 +7,12 @@ from dataclasses import replace
 from kbpublic.base.errors import KbError
 from kbpublic.base.findings import Finding, Severity, in_reading_order, warning
 from kbpublic.base.git import Repo, top_of
+from kbpublic.canon.accepted import DOUBT
 from kbpublic.canon.health import map_findings
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.snapshot import Snapshot, prefix_of
 from kbpublic.canon.worktree import WorkTree
 from kbpublic.cut.model import Cut
-from kbpublic.cut.opt_in import DOUBT
 from kbpublic.guard.accepted import ACCEPTED_FILE, COPY_RULES, Accepted, Entry, as_reported
 from kbpublic.guard.checked import CheckedFile, passage_hash, read_file
 from kbpublic.guard.context import Context, Scope

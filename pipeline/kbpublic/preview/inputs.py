@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kbpublic.base.errors import KbError
+from kbpublic.base.files import file_version
 from kbpublic.base.git import Repo
 from kbpublic.base.limits import MEGABYTE
 from kbpublic.base.paths import is_markdown
@@ -147,9 +148,7 @@ class Inputs:
 
 
 def _stamp(status: os.stat_result) -> object:
-    if stat.S_ISREG(status.st_mode):
-        return status.st_size, status.st_mtime_ns, status.st_ctime_ns
-    return status.st_mode
+    return file_version(status) if stat.S_ISREG(status.st_mode) else status.st_mode
 
 
 def _differing(new: dict[str, object], old: dict[str, object]) -> Iterable[str]:

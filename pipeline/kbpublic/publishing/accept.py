@@ -9,10 +9,10 @@ from kbpublic.base.files import write_atomically
 from kbpublic.base.findings import Finding
 from kbpublic.base.git import Repo
 from kbpublic.base.paths import fold
+from kbpublic.canon.accepted import DOUBT
 from kbpublic.canon.layout import holds_a_canon
 from kbpublic.canon.resolver import Canons, Request, locate
 from kbpublic.canon.typed_paths import places
-from kbpublic.cut.opt_in import DOUBT
 from kbpublic.guard.accepted import ACCEPTED_FILE, RULES, Accepted, entry_for
 from kbpublic.guard.change import guard_change
 from kbpublic.guard.commits.repository import Repository

@@ -105,18 +105,21 @@ def _whole(entry: Entry, content: str | bytes) -> Fingerprint:
 
 
 def cached_fingerprints(
-    root: Root, entries: Iterable[Entry], extract: Extract, purpose: object
+    root: Root, entries: Iterable[Entry], extract: Extract, purpose: object, rules: str = ""
 ) -> dict[str, Fingerprint]:
+    """`rules` names all that `extract` reads beside the file."""
     # One value for the whole root: the hook loads it faster than one for each file.
     name = cache.key_of(map(str, (root.path, type(root.source).__name__, root.encoding, purpose)))
     known = recalled("roots' fingerprints", name, lambda: _load(name))
     files = [entry for entry in entries if entry.kind != "symlink"]
     if extract is _whole:
-        fingerprint_ahead(_pages(root, (e for e in files if (e.path, e.stamp) not in known)))
+        fingerprint_ahead(
+            _pages(root, (e for e in files if (e.path, e.stamp + rules) not in known))
+        )
     current: dict[tuple[str, str], Fingerprint] = {}
     unread: dict[str, Fingerprint] = {}
     for entry in files:
-        key = (entry.path, entry.stamp)
+        key = (entry.path, entry.stamp + rules)
         try:
             found = known.get(key) or _of_all_readings(root, entry, extract)
         except UnreadableError as problem:

@@ -109,7 +109,8 @@ def _private_text(scope: Scope, root: Root) -> dict[str, Fingerprint]:
             content = private_text(file)
         return file_fingerprint(entry.path, content)
 
-    found = cached_fingerprints(root, files, private_part, "private")
+    rules = next((file.policy.key for file in files.values()), "")
+    found = cached_fingerprints(root, files, private_part, "private", rules)
     for path, part in found.items():
         if is_document(path):
             scope.context.note_unread(root.id, path, part.problem)

@@ -23,14 +23,20 @@ def organisations_names(rule: Rule, scope: Scope) -> Iterator[Finding]:
     for org in context.organisations if ours else ():
         twins = org.twins(ours)
         own = [file for file in ours if file not in twins]
-        used = dict(zip(own, cached_map(_names, [(file.text,) for file in own]), strict=True))
+        used = dict(zip(own, cached_map(_numbers, [(file.text,) for file in own]), strict=True))
         telling = _telling(scope, org, set[int]().union(*used.values()))
-        for file, names in used.items():
+        for file, numbers in used.items():
+            names = {} if telling.isdisjoint(numbers) else _names(file.text)
             found = [names[number] for number in names if number in telling]
             secrets = find_secrets(file.text) if found else []
             for name in found:
                 if not any(name in secret.passage for secret in secrets):
                     yield _finding(rule, scope, org, file, name)
+
+
+def _numbers(text: str) -> list[int]:
+    """For the cache, which must not get the names: a key or a password can pass for one."""
+    return [*_names(text)]
 
 
 def _names(text: str) -> dict[int, str]:
