@@ -1,8 +1,12 @@
 """`get_project_change_context`, on real commits."""
 
+import gc
+
 import pytest
 
 from kbpublic.base import pure
+from kbpublic.base.git import Repo
+from kbpublic.base.interpreter import collect_garbage_rarely
 from kbpublic.canon.resolver import Request
 from kbpublic.mcp import server
 from kbpublic.mcp.scope import Scope
@@ -198,13 +202,15 @@ def test_only_the_canons_folder_of_a_larger_shallow_repository_is_served(tmp_pat
         assert "shallow" in agent.error(CHANGE, project_id="notes", change_id="HEAD~2")["message"]
 
 
-def test_memory_does_not_keep_every_version_of_a_page(canon):
-    scope, held = Scope("notes", Request(str(canon.path)), None), []
+def test_calls_pile_up_neither_pages_nor_git_processes(canon):
+    scope, pages, repos = Scope("notes", Request(str(canon.path)), None), [], []
     tool = next(tool for tool in server.TOOLS if tool.name == CHANGE)
     asked = {"project_id": "notes", "change_id": "HEAD"}
     pure.forget()
-    for number in range(5):
+    collect_garbage_rarely()
+    for number in range(4):
         canon.write({"page.md": prose(number, 9)}).commit()
         assert not server._result(tool, scope, asked).is_error
-        held.append(sum(len(each.recent) + len(each.older) for each in pure._all.values()))
-    assert held[-1] <= held[-2]
+        pages.append(sum(len(each.recent) + len(each.older) for each in pure._all.values()))
+        repos.append([*map(type, gc.get_objects())].count(Repo))
+    assert pages[-1] <= pages[-2] and repos[-1] <= repos[-2]

@@ -15,6 +15,7 @@ import pytest
 from browser import Tab, chromium
 from kbpublic.canon.resolver import Request
 from kbpublic.preview import inputs as inputs_module
+from kbpublic.preview import watch
 from kbpublic.preview.answers import BuiltSite, answer
 from kbpublic.preview.events import Events
 from kbpublic.preview.inputs import Inputs
@@ -258,6 +259,18 @@ def test_a_review_of_files_that_changed_meanwhile_is_never_shown(canon):
         files = next(outcomes).site.files
     assert "knowledge/index-page/index.html" in files
     assert not [name for name in files if "plan" in name or "passing" in name]
+
+
+def test_garbage_is_collected_also_while_saves_never_pause(canon, monkeypatch):
+    collections = []
+    monkeypatch.setattr(watch, "_MOST_UNCOLLECTED", 2)
+    monkeypatch.setattr(watch, "_collect_garbage", lambda: collections.append(None))
+    request, stage = Request(os.fspath(canon.path)), Stage()
+    with closing(follow(request, stage, Session(canon.path).review, set, bool)) as outcomes:
+        for number in range(3):
+            canon.write({"plan.md": prose(number, 5)})
+            next(outcomes)
+    assert collections
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

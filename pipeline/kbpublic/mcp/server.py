@@ -1,6 +1,7 @@
 """The tools on the MCP protocol, over stdio."""
 
 import asyncio
+import gc
 import json
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
@@ -97,7 +98,13 @@ def _result(tool: Tool[Any, Any], scope: Scope, arguments: Json) -> types.CallTo
         return types.CallToolResult(content=[_as_text(envelope)], is_error=True)
     finally:
         if not tool.uses_network:
-            pure.next_round()  # Else memory would keep every version of every page that was cut.
+            _tidy_up()
+
+
+def _tidy_up() -> None:
+    """Else every version of every page that was cut would stay, and each call's git processes."""
+    pure.next_round()
+    gc.collect(1)  # The young objects alone, which is quick.
 
 
 def _as_text(document: Json) -> types.TextContent:

@@ -22,6 +22,8 @@ from kbpublic.session import Review
 _SHORTEST_PAUSE = 0.5
 _LONGEST_PAUSE = 5.0
 _PAUSE_PER_LOOK = 30
+# A review's garbage holds git processes and their pipes, and a busy canon may never be idle.
+_MOST_UNCOLLECTED = 20
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def follow(
 ) -> Iterator[Outcome]:
     """Yields the first outcome and that of each change, whose paths `starting` is told first."""
     inputs = Inputs(request)
-    due, has_garbage = 0.0, False
+    due, uncollected = 0.0, 0
     with closing(Events(inputs.concerns, stage.wake)) as events:
         while not stopped():
             is_idle = not stage.wake.wait(max(0, due - time.monotonic()))
@@ -57,10 +59,11 @@ def follow(
                 starting(changed)
                 yield _settle(stage, review, inputs, events, stopped)
                 events.watch(inputs.to_watch())
-                due, has_garbage = time.monotonic() + _SHORTEST_PAUSE, True
-            elif not stage.answer_admitted() and is_idle and has_garbage:
+                due, uncollected = time.monotonic() + _SHORTEST_PAUSE, uncollected + 1
+            is_idle = not changed and not stage.answer_admitted() and is_idle
+            if uncollected >= (1 if is_idle else _MOST_UNCOLLECTED):
                 _collect_garbage()
-                has_garbage = False
+                uncollected = 0
 
 
 def _settle(
