@@ -23,6 +23,7 @@ _SMALL_PAGES = {
     "org/knowledge/a.md": "The organisation keeps some sentences of its own in this page.\n",
 }
 _SAMPLE_BYTES = 100_000
+_LARGEST = limits.MARKDOWN_BYTES - 100  # Leaves room for the line that makes a page new.
 
 
 def _heaviest(shape: Shape) -> str:
@@ -30,7 +31,7 @@ def _heaviest(shape: Shape) -> str:
     size = _SAMPLE_BYTES
     for _ in range(3):
         fitting = 0.97 * size * limits.PAGE_POINTS / weight(shape.page(size))
-        size = min(int(fitting), limits.MARKDOWN_BYTES)
+        size = min(int(fitting), _LARGEST)
     return shape.page(size)
 
 
@@ -62,7 +63,7 @@ def main() -> None:
     asked = parser.parse_args()
     for name in asked.shapes or SHAPES:
         shape = SHAPES[name]
-        page = _heaviest(shape) if asked.heaviest else shape.page(limits.MARKDOWN_BYTES - 100)
+        page = _heaviest(shape) if asked.heaviest else shape.page(_LARGEST)
         runs = []
         for job in asked.job or _JOBS:
             with tempfile.TemporaryDirectory() as folder:

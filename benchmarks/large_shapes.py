@@ -60,6 +60,7 @@ SHAPES = {
     "links": Shape("[a](other.md) [b](gone{n}.md)\n\n"),
     "addresses": Shape("https://a.example/{n}\n\n"),
     "definitions": Shape("[a{n}]\n\n[a{n}]: other.md\n\n"),
+    "records": Shape("Supersedes ADR {n}, ADR-1. ", "# ADR 1\n\nStatus: Accepted\n"),
     "emphasis": Shape("*a* _b_ **c** " * 20 + "\n\n"),
     "brackets": Shape("[" * 200 + "\n\n"),
     "backticks": Shape("`a` " * 20 + "\n\n"),

@@ -130,6 +130,11 @@ def with_little_stack(function, *args):
         sys.setrecursionlimit(usual)
 
 
+def test_a_page_of_nothing_but_records_numbers_is_too_heavy(canon):
+    canon.write({"a.md": "See ADR 1. " * 80_000})
+    assert weight.TOO_HEAVY in canon.cut(code=1).findings("unreadable")[0]["message"]
+
+
 def test_a_page_reads_alike_in_a_worker_and_deep_in_a_stack():
     openings = ("> ", "- ", "> - ", "[^a]: ", "[", "![", "*a ", "<div>", "[![")
     pages = [opening * 600 + "a" + "](b)" * 600 for opening in openings]

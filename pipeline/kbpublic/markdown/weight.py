@@ -34,6 +34,7 @@ _BLOCK = 130
 _QUOTE = 60
 _LINK = 200
 _WIKILINK = 500
+_RECORD = 500
 _TAG = 50
 _SIGN = 4
 _CELL = 8
@@ -57,6 +58,7 @@ _OPENINGS = regex(
 )
 _TABLE = regex(r"\n[ \t>|:]*+-[-| \t:]*+$", re.MULTILINE)
 _LINKS = regex(r"\]\(|\]:|\]\[|(?:href|src)=")
+_RECORDS = regex(r"(?i:adrs?|адр)[\W_]{0,3}\d")
 _TAGS = regex(r"<[!/a-zA-Z]|%%")
 
 
@@ -114,6 +116,7 @@ def _points(text: str) -> Iterator[int]:
         markers = _MARKERS.findall(" ".join(_OPENINGS.findall(piece)))
         yield sum(_QUOTE if marker == ">" else _BLOCK for marker in markers)
         yield _LINK * len(_LINKS.findall(piece)) + _TAG * len(_TAGS.findall(piece))
+        yield _RECORD * len(_RECORDS.findall(piece))
     known: set[str] = set()
     for start in range(0, len(text), _PIECE):
         words, before = _WORDS.findall(text, start, start + _PIECE), len(known)
