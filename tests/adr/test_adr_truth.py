@@ -166,6 +166,19 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
         "Supersedes the rye (dark) and oven rules of ADR 1": ("supersedes", "1", "1"),
         "Supersedes the wiki, as agreed in ADR 1": ("supersedes", "", ""),
         "\n| Resolves | A review; amends ADR 1 |\n|-|-|": ("extends", "1", ""),
+        "Retires: ADR 1 | ADR 2": ("supersedes", "12", ""),
+        "Reversed by: ADR 1": ("superseded_by", "1", ""),
+        "Уточнены: ADR 1": ("extended_by", "1", ""),
+        "**Supersedes.** ADR 1": ("supersedes", "1", ""),
+        "Supersedes: ADR 1 (the same repo layout)": ("supersedes", "1", ""),
+        "Supersedes: ADR 1 (Storage section)": ("supersedes", "1", "1"),
+        "Supersedes: ADR 1 — its salt rule": ("supersedes", "1", "1"),
+        "Supersedes: ADR 1; the names survive": ("supersedes", "1", "1"),
+        "Amends: ADR 1, which is not replaced; ADR 2": ("extends", "12", ""),
+        "\n## Supersession\n\nSupersedes ADR 1. See ADR 2.": ("supersedes", "1", ""),
+        "\n## Context\n\nThis amends\nADR 1 and\nADR 2.": ("extends", "12", ""),
+        "\n## Context\n\nThis ADR amends ADR 1\n- ADR 2 is old": ("extends", "1", ""),
+        "\n## Options\n\nSupersedes ADR 1.": ("supersedes", "", ""),
         "Supersedes: ADR 001–003": ("supersedes", "123", ""),
         "Supersedes: ADR-001 through ADR-003": ("supersedes", "123", ""),
         f"Extends: {one}–[ADR 3](003-a.md)": ("extends", "123", ""),
@@ -175,6 +188,17 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
     for n, (line, (kind, *expected)) in enumerate(cases.items(), 100):
         got = ["".join(path[2] for path in found[f"{n}-b"][key]) for key in (kind, "partial")]
         assert got == expected, line
+
+
+def test_a_title_may_declare_a_relation(tmp_path):
+    cases = {
+        "ADR 100: Use rye (supersedes ADR 1)": ["001-a.md"],
+        "ADR 101: Why nothing supersedes ADR 1": [],
+        "ADR 102: Rye replaces the wheat that ADR 1 bought": [],
+    }
+    files = {f"{title[4:7]}-b.md": record().replace("A choice", title) for title in cases}
+    found, _ = read(tmp_path, files | {"001-a.md": record()})
+    assert {title: found[f"{title[4:7]}-b"]["supersedes"] for title in cases} == cases
 
 
 def test_the_last_word_on_a_status_counts(tmp_path):
@@ -207,9 +231,12 @@ def test_what_was_not_understood_is_a_warning_that_stops_no_build(canon):
         "adr/006-a.md": record(status="Accepted. Supersedes, wholly and for good, ADR 1"),
         "adr/007-a.md": record(status="Accepted. Amends ADR 2 and overrules ADR 1"),
         "adr/008-a.md": record("Number: 0008\nSupersedes: ADR 1 §2; ADR 1 holds for the rest"),
+        "adr/009-a.md": record("Amends: ADR 1 (and ADR 2)"),
+        "adr/010-a.md": record(status="Accepted, put on ice for a year by ADR 1"),
     }
     canon.write(files).build("--strict")
     found = [
         (each["path"][14:17], each["line"]) for each in canon.run("adr").findings("adr-unread")
     ]
-    assert found == [("002", 3), ("003", 4), ("004", 4), ("005", None), ("006", 3), ("007", 3)]
+    lines = {"002": 3, "003": 4, "004": 4, "005": None, "006": 3, "007": 3, "009": 4, "010": 3}
+    assert found == list(lines.items())

@@ -29,7 +29,7 @@ FIELDS = {
     # Lists of anything, where a number alone is not a record.
     "links": "links, references, see also, more information, related documents, related links, "
     "other docs, ссылки, см. также, см также, смотри также, связанные документы, "
-    "связанные материалы",
+    "связанные материалы, supersession",
     # Sections that end the header, and tell a record from another numbered page.
     "context": "context, context and problem statement, problem, problem statement, background, "
     "контекст, проблема, контекст и проблема, контекст и постановка задачи, kontext, contexto, "
@@ -41,25 +41,27 @@ FIELDS = {
 RELATIONS: dict[Kind, str] = {
     "supersedes": "supersedes, supercedes, supersede, superseding, superceding, replaces, "
     "obsoletes, заменяет, заменяет собой, замещает, отменяет, поглощает, взамен, ersetzt, "
-    "reemplaza a, remplace",
+    "reemplaza a, remplace, retires, reverses, revokes, deprecates",
     "superseded_by": "superseded by, superceded by, superseeded by, superseded with, "
     "replaced by, replaced with, obsoleted by, deprecated by, deprecated in favor of, deprecated "
     "in favour of, superseded, superceded, заменен, заменено, заменена, заменен на, заменено на, "
     "заменена на, замещен, замещено, вытеснен, вытеснено, ersetzt durch, reemplazado por, "
-    "remplacé par, заменяется, заменяется на, отменен, отменено, отменена",
+    "remplacé par, заменяется, заменяется на, отменен, отменено, отменена, отменены, заменены, "
+    "retired by, reversed by, revoked by",
     "extends": "extends, amends, refines, clarifies, updates, modifies, builds on, supplements, "
     "complements, revises, amending, extending, amendment to, расширяет, дополняет, уточняет, "
     "развивает, изменяет, пересматривает, builds upon, narrows, corrects, сужает",
     "extended_by": "extended by, amended by, refined by, clarified by, updated by, modified by, "
     "supplemented by, complemented by, revised by, extended in, amended in, "
     "расширен, расширено, расширена, дополнен, дополнено, дополнена, уточнен, уточнено, уточнена, "
-    "расширяется, дополняется, уточняется, изменен, изменено, изменена, narrowed by, corrected by",
+    "расширяется, дополняется, уточняется, изменен, изменено, изменена, narrowed by, corrected by, "
+    "расширены, дополнены, уточнены, изменены",
     "related": "related, related to, relates to, relates, related adr, related adrs, related "
     "decision, related decisions, related records, related decision records, relations, "
     "relationships, depends on, linked adrs, связано, связано с, связан с, связь, связи, "
     "связанные, связанные adr, связанные решения, зависит от, опирается на, основан на, "
     "основано на, based on, follows, follow-up to, requires, required by, enables, "
-    "implements, реализует, продолжает",
+    "implements, реализует, продолжает, смежное, смежные",
 }
 
 STATUS_WORDS: dict[Status, str] = {
@@ -109,12 +111,13 @@ NO_LIMITS = (
 # These open a scope after a comma, a dash or a bracket too, where other words are a title.
 PLACES = (
     "for, on, in, within, where, regarding, as to, as far as, as regards, to the extent, with "
-    "respect to, with regard to, в, для, по, там, относительно"
+    "respect to, with regard to, its, в, для, по, там, относительно"
 )
 # Something of the older record is said to survive.
 SURVIVES = (
     "stay, stays, remain, remains, stand, stands, still, unchanged, retains, retained, keeps, "
-    "kept, the rest, otherwise, остается, остаются, сохраняется, сохраняются, в силе, остальное"
+    "kept, the rest, otherwise, остается, остаются, сохраняется, сохраняются, в силе, остальное, "
+    "survive, survives"
 )
 # These may stand before a status, and leave it as it is.
 HEDGES = "provisionally, conditionally, tentatively, formally, условно, предварительно"
@@ -174,7 +177,7 @@ _NO_LIMIT = regex(any_of(phrases(NO_LIMITS)) + r"|\b(?:19|20)\d\d\b|#\d|\bv\d")
 _PLACE = regex(rf"(?:[(,—–-] ?)?(?=[a-zа-я]){any_of(phrases(PLACES))} ")
 SURVIVAL = regex(any_of(phrases(SURVIVES)))
 FILLER = regex(any_of(phrases(FILLERS)))
-_DECORATION = regex(r"^[\W\d_]+|\([^()]*\)|\{#[\w-]*\}|[*`:]")
+_DECORATION = regex(r"^[\W\d_]+|\([^()]*\)|\{#[\w-]*\}|[*`:]|\.\W*$")
 _CAMEL_HUMP = regex(r"(?<=[a-z])(?=[A-Z])")
 # "Related ADRs and documents", «Связь с другими решениями».
 _ABOUT_OTHER_RECORDS = regex(

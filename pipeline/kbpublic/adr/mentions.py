@@ -33,7 +33,7 @@ _ELSEWHERE_AFTER = regex(
           | (?i:{_REPOSITORY})\s[«"“А-Я]
           | [A-Z][a-z]++[A-Z] | [a-z]++(?:-[a-z]++){{2}} | [\w-]++/[\w-]++(?![./]\w) )
       | (?i:{_REPOSITORY}):?\s{_NAME}
-      | (?<=\(){_OURS}{_NAME}\s(?i:{_REPOSITORY}) )""",
+      | (?<=\(){_OURS}(?!the\s){_NAME}\s(?i:{_REPOSITORY}) )""",
     re.X,
 )
 _ELSEWHERE_BEFORE = regex(

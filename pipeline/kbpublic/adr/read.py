@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from kbpublic.adr.citations import find_citations
 from kbpublic.adr.dates import ParsedDate, find_date
-from kbpublic.adr.fields import Outline, read_outline
+from kbpublic.adr.fields import Field, Outline, read_outline
 from kbpublic.adr.labels import RELATIONS
 from kbpublic.adr.lines import plain, read_body
 from kbpublic.adr.mentions import withheld_numbers
@@ -74,7 +74,9 @@ def read_record(
         unread.append(
             (stated.line, "Its status was not understood; open it with a word such as Accepted.")
         )
-    for field in outline.fields:
+    # A title may declare a relation too: "Use rye (supersedes ADR 3)".
+    heading = outline.title.removeprefix(prefix[0] if prefix else "")
+    for field in (*outline.fields, Field("note", "", heading, outline.title_index + 1)):
         if field.name in ("status", "links", "note", *RELATIONS):
             found = list(declared_references(field, definitions, stated.status == "superseded"))
             references += found

@@ -8,6 +8,7 @@ records are only related.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from kbpublic.adr import labels
 from kbpublic.adr.citations import Citation, by_name, find_citations
@@ -22,10 +23,10 @@ _NEAR = 300
 _SUPERSESSION = ("supersedes", "superseded_by")
 _CLAUSE = regex(r"[;,(|·→]|(?<![\s.]\w)\.\s|\s[—–-]\s")
 _AND = regex(r"\b(?:and|и)(?: also| также)? $")
-_STRONG_BREAK = regex(r"[;|·]|(?:\w\w|[\s)\"”»]|^)\.\s")
+_STRONG_BREAK = regex(r"[;|·]|(?:\w\w|[\s)\]*\"”»]|^)\.\s")
 _ASIDE = regex(r"\([^()]*\)")
 _DATE = regex(r"(?:\b(?:on|as of|since|от|с) )?\d{1,4}[-./]\d\d?[-./]\d{1,4}")
-_JOINS = regex(r"[,;·/&+]|\band\b|\bи\b")
+_JOINS = regex(r"[,;·|/&+]|\band\b|\bи\b")
 _SCOPED = regex(r"\b(?:of|in|from|из|в)\W*$")
 _QUOTATION = regex(r'["“«]\w[^"“”«»]*["”»]')
 # The brackets in "Supersedes the rye (dark) rule of" end no clause.
@@ -42,23 +43,23 @@ _TWO_WAY = regex(
     + r"(?![\s*_-]{0,4}(?:by|with|in|on)\b|[./]|-\w)",
     re.I,
 )
-# "Extends (does not replace) ADR 3" says what "Extends ADR 3" does.
-_NOT_REPLACING = regex(
+# "Extends (does not replace) ADR 3 once accepted" says what "Extends ADR 3" does.
+_NO_CHANGE = regex(
     r"[(,] ?(?:but |но |а )?(?:does not|not|не) (?:replace|supersede|заменяет|отменяет)s?[),]"
+    r"|\b(?:if|once|when) (?:accepted|approved)\b"
 )
 # A verb that is not in the tables: "Overrules ADR 3".
-_ANY_VERB = regex(r"(?:^|[;,.(] ?|\band )\w+(?:[^\Wsu]s|ed by|[еи]т)[ *]+$")
-_ON_ACCEPTANCE = regex(r"\b(?:if|once|when) (?:accepted|approved)\b")
+_ANY_VERB = regex(r"(?:^|[;,.(] ?|\band )\w+(?:[^\Wsu]s|ed by|[еи]т)[ *]+$|\bby $")
 _NEXT_CLAUSE = regex(r", (?:which|that|котор)|,[^,]* (?:of|in|from|из)\W*$")
-_SURELY_PART = regex(rf"{labels.ADVERB.pattern}|§|(?i:\bpartial\b|\b(?:only|только)\W*$)")
+_SURELY_PART = regex(rf"{labels.ADVERB.pattern}|§|(?i:\bpartial\b|\b(?:only|section|только)\W*$)")
 _BY_THIS = regex(r"\W*(?:this|этим|данным|настоящим)\b", re.I)
 # What `adr link` of adr-tools writes under the status, with any verb.
 _VERB_AND_LINK = regex(r"[A-Z][a-z]+(?: [a-z]+){0,3} \[")
 _SELF = regex(
-    r"(?:(?<=[.!] )|^)[\s>*_-]{0,8}(?:This (?:ADR|decision|record|document)|This(?= super)"
-    r"|(?:Этот|Данный|Настоящий) ADR|(?:Это|Данное|Настоящее) решение)\b",
-    re.M,
+    r"(?:(?<=[.!] )|^)[\s>*_-]{0,8}(?:This (?:ADR|decision|record|document)|This(?= super| amends)"
+    r"|(?:Этот|Данный|Настоящий) ADR|(?:Это|Данное|Настоящее) решение)\b"
 )
+_WRAPPED = regex(r"(?![\s>]*(?:[-*+] |[#|]|$))")
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def declared_references(
         kind = None if labels.STATUS.match(field.value) else "related"
     listed = field.name in ("related", "links")
     role = _Role("related" if listed else kind, bool(labels.PART.search(field.label)))
-    value = _ON_ACCEPTANCE.sub("", _NOT_REPLACING.sub("", unstruck(field.value)))
+    value = _NO_CHANGE.sub("", unstruck(field.value))
     if not superseded:
         value = _TWO_WAY.sub("related", value)
     any_number = field.name not in ("links", "note")
@@ -103,8 +104,7 @@ def is_unread(field: Field, found: list[Reference], definitions: dict[str, str])
     if field.name in ("related", "links") or (labelled and labels.DOUBT.match(value)):
         return False
     if not citations:
-        return field.name in _SUPERSESSION and labels.says_more(value)
-    named = set(map(_number, found))
+        return field.name in _SUPERSESSION and labels.says_more(_ASIDE.sub("", value))
     typed = {_number(each) for each in found if each.kind != "related"}
     for cited in citations:
         if not cited.is_ours or _number(cited) in typed:
@@ -113,15 +113,14 @@ def is_unread(field: Field, found: list[Reference], definitions: dict[str, str])
         clause = _STRONG_BREAK.split(before)[-1]
         verb = labels.RELATION.search(clause)
         is_claimed = labels.KIND_OF[labels.normal(verb[0])] != "related" if verb else labelled
-        if not verb and not labelled and _number(cited) not in named:
+        if not verb and not labelled:
             unknown = _ANY_VERB.search if field.name == "status" else _UNKNOWN_LABEL.fullmatch
             is_record = cited.number or read_name(cited.href).is_serial
             is_claimed = bool(is_record and unknown(before))
-        # A record that is denied, kept, given as a reason or named in brackets is no target.
+        # A record that is denied, kept, or given as a reason is no target.
         lead, tail = clause[verb.end() if verb else 0 :], value[cited.end : cited.end + 12]
-        is_aside = labels.ASIDE.search(lead) or ("(" in lead and (verb or labelled))
         is_denied = labels.DOUBT.search(f"{clause} {tail}") or labels.SURVIVAL.search(tail)
-        if is_claimed and not (is_aside or is_denied):
+        if is_claimed and not (is_denied or labels.ASIDE.search(lead)):
             return True
     return False
 
@@ -135,20 +134,15 @@ def _number(target: Reference | Citation) -> int | str:
 def stated_relations(lines: list[str], definitions: dict[str, str]) -> Iterator[Reference]:
     """The one kind of sentence that counts in the body: "This ADR supersedes ADR 3"."""
     for index, line in enumerate(lines):
-        if ("This" in line or "ADR" in line or "решение" in line) and (
-            line[0] != ">" or index < 12
-        ):
-            for subject in _SELF.finditer(line):
-                below = "".join(lines[index + 1 : index + 2])[:_NEAR]
-                rest = f"{line[subject.end() : subject.end() + _NEAR]} {below}"
-                rest = re.split(r"(?<=[^\d\s])\.\s", _TWO_WAY.sub("related", rest))[0]
-                citations = find_citations(rest, definitions, declared=True)
-                opening = labels.RELATION.search(rest[: citations[0].start]) if citations else None
-                if opening and not labels.says_more(labels.ADVERB.sub("", rest[: opening.start()])):
-                    found = _sentence(
-                        rest, citations, _Role(None), Field("note", "", rest, index + 1)
-                    )
-                    yield from (each for each in found if each.kind != "related")
+        for subject in _SELF.finditer(line) if line[:1] != ">" or index < 12 else ():
+            below = takewhile(_WRAPPED.match, lines[index + 1 : index + 4])
+            rest = " ".join(each[:_NEAR] for each in (line[subject.end() :], *below))
+            rest = re.split(r"(?<=[^\d\s])\.\s", _TWO_WAY.sub("related", rest))[0]
+            citations = find_citations(rest, definitions, declared=True)
+            opening = labels.RELATION.search(rest[: citations[0].start]) if citations else None
+            if opening and not labels.says_more(labels.ADVERB.sub("", rest[: opening.start()])):
+                found = _sentence(rest, citations, _Role(None), Field("note", "", rest, index + 1))
+                yield from (each for each in found if each.kind != "related")
 
 
 def _row(
@@ -239,9 +233,8 @@ def _names_a_part(tail: str) -> bool:
     tail = _NO_PART.sub("", tail)
     words = tail.lstrip(" *`(:—–-")
     is_title = words[:1].isupper() and not labels.PART.match(words)
-    return bool(
-        (_SURELY_PART if is_title else labels.PART).search(tail) or _SCOPE_AFTER.match(tail)
-    )
+    found = (_SURELY_PART if is_title else labels.PART).search(tail)
+    return bool(found or _SCOPE_AFTER.match(tail))
 
 
 def _survives(tail: str) -> bool:
@@ -260,7 +253,7 @@ def _role(lead: str, current: _Role, first: bool, listed: bool, field: str) -> _
     clause = clauses[-1]
     label = labels.RELATION.search(clause)
     fallback = _Role("related" if current.kind else None)
-    labelled = field in INVERSE and current.kind not in (None, "related")
+    labelled = field in INVERSE and not listed and current.kind not in (None, "related")
     # In "Extends: the updates policy of ADR 1" the verb is a word like any other.
     if label and not (labelled and re.search(r"\bthe $", clause[: label.start()])):
         kind = labels.KIND_OF[labels.normal(label[0])]
@@ -292,15 +285,14 @@ def _role(lead: str, current: _Role, first: bool, listed: bool, field: str) -> _
         return _Role(None)
     if first and not labels.says_more(lead):
         return current
-    if (
-        labels.DOUBT.search(lead)
-        or labels.ASIDE.search(lead)
-        or re.search(r"\w\w\w\.\s|^\.\s", lead)
-    ):
+    # Under a label, what stands before a semicolon is about the item before.
+    item = lead.rpartition(";")[2]
+    said = item if labelled and not first else lead
+    if labels.DOUBT.search(said) or labels.ASIDE.search(said) or re.search(r"(\w{3}|^)\.\s", lead):
         return fallback
     # A sentence's verb reaches neither into its next clause nor past another verb.
-    next_clause = _JOINS.split(lead.rpartition(";")[2])[0] if ";" in lead else ""
-    if not labelled and (labels.says_more(next_clause) or _ANY_VERB.search(lead)):
+    next_clause = ";" in lead and (listed or labels.says_more(_JOINS.split(item)[0]))
+    if not labelled and (next_clause or _ANY_VERB.search(lead)):
         return fallback
     # The words before the last "and" or comma are about the record before.
     *earlier, words = [lead] if first else _JOINS.split(lead)
