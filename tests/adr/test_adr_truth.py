@@ -148,7 +148,6 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
         "Supersedes: ADR 1, kept for history": ("supersedes", "1", ""),
         "Supersedes: ADR 1 for speed, ADR 2 in its entirety": ("supersedes", "12", ""),
         "Supersedes: ADR 1 on 5 March 2024 to simplify the build": ("supersedes", "1", ""),
-        "Supersedes: ADR 1 (in-memory cache), ADR 2 (no checks)": ("supersedes", "12", ""),
         "Supersedes: ADR-001/ADR-002": ("supersedes", "12", ""),
         "Supersedes ADR 1's list; retains its form and ADR 2's names": ("supersedes", "1", "1"),
         "Supersedes ADR 1's limit and refines ADR 2": ("extends", "2", "1"),
@@ -160,7 +159,7 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
         "Supersedes: ADR 1 **D-36**": ("supersedes", "1", "1"),
         "\n## Решение\n\nЭто решение уточняет ADR 1 и ADR 2.": ("extends", "12", ""),
         "Supersedes: ADR 1, decision 3": ("supersedes", "1", "1"),
-        "Supersedes: ADR 1/2 (both old)": ("supersedes", "12", ""),
+        "Supersedes: ADR 1/2 (Both old)": ("supersedes", "12", ""),
         "Supersedes: ADR 1; §3 also ADR 2": ("supersedes", "12", "2"),
         'Supersedes the "salt (fine)" clause of ADR 1': ("supersedes", "1", "1"),
         "Supersedes the rye (dark) and oven rules of ADR 1": ("supersedes", "1", "1"),
@@ -170,7 +169,7 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
         "Reversed by: ADR 1": ("superseded_by", "1", ""),
         "Уточнены: ADR 1": ("extended_by", "1", ""),
         "**Supersedes.** ADR 1": ("supersedes", "1", ""),
-        "Supersedes: ADR 1 (the same repo layout)": ("supersedes", "1", ""),
+        "Supersedes: ADR 1 (the same repo layout)": ("supersedes", "1", "1"),
         "Supersedes: ADR 1 (Storage section)": ("supersedes", "1", "1"),
         "Supersedes: ADR 1 — its salt rule": ("supersedes", "1", "1"),
         "Supersedes: ADR 1; the names survive": ("supersedes", "1", "1"),
@@ -179,6 +178,17 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
         "\n## Context\n\nThis amends\nADR 1 and\nADR 2.": ("extends", "12", ""),
         "\n## Context\n\nThis ADR amends ADR 1\n- ADR 2 is old": ("extends", "1", ""),
         "\n## Options\n\nSupersedes ADR 1.": ("supersedes", "", ""),
+        "Supersedes: ADR 1 and ADR 2 for mobile": ("supersedes", "12", "12"),
+        "Supersedes: ADR 1 and ADR 2 for speed": ("supersedes", "12", ""),
+        "Supersedes decision 2 of ADR 1": ("supersedes", "1", "1"),
+        "Decision 2 is superseded by ADR 1, and decision 3 by ADR 2": ("superseded_by", "12", "12"),
+        "Amended by ADR 1: less salt, and by ADR 2": ("extended_by", "12", ""),
+        "Amended by ADR 1, and prompted by ADR 2": ("extended_by", "1", ""),
+        "Amended by ADR 1, prompted by a fire and by ADR 2": ("extended_by", "1", ""),
+        "Amended: 2024-03-05 by ADR 1": ("extended_by", "1", ""),
+        "Widened by ADR 1": ("extended_by", "1", ""),
+        "Уточняет график ADR 1, использует список ADR 2": ("extends", "1", ""),
+        "\n## Dependencies\n\n| Supersedes | ADR 1 |\n|-|-|": ("supersedes", "1", ""),
         "Supersedes: ADR 001–003": ("supersedes", "123", ""),
         "Supersedes: ADR-001 through ADR-003": ("supersedes", "123", ""),
         f"Extends: {one}–[ADR 3](003-a.md)": ("extends", "123", ""),
@@ -188,6 +198,34 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
     for n, (line, (kind, *expected)) in enumerate(cases.items(), 100):
         got = ["".join(path[2] for path in found[f"{n}-b"][key]) for key in (kind, "partial")]
         assert got == expected, line
+
+
+def test_words_in_brackets_are_a_scope_if_they_are_no_title_and_the_record_holds(tmp_path):
+    # The line, the older record's status, and whether the supersession is partial.
+    cases = [
+        ("Supersedes: ADR {} (retry policy)", "Accepted", True),
+        ("Заменяет: ADR {} (порядок повторов)", "Accepted", True),
+        ("Supersedes: ADR {} (retry policy)", "Superseded", False),
+        ("Supersedes: ADR {} (in-memory caching)", "Accepted", False),
+        ("Supersedes: ADR {} (no checks)", "Accepted", False),
+        ("Supersedes: ADR {} (see below)", "Accepted", False),
+        ("Supersedes: ADR {} (withdrawn last week)", "Accepted", False),
+        ("Supersedes: ADR {} (Redis)", "Accepted", False),
+        ("Supersedes: ADR {} (for performance reasons)", "Accepted", False),
+        ("Supersedes: ADR {} (since March 2024)", "Accepted", False),
+    ]
+    files = {}
+    for n, (line, status, _) in enumerate(cases, 100):
+        files[f"{n}-a.md"] = record(status=status).replace(
+            "A choice", "A cache in memory, no checks"
+        )
+        files[f"{n + 100}-b.md"] = record(line.format(n))
+    found, _ = read(tmp_path, files)
+    for n, (line, _, partial) in enumerate(cases, 100):
+        older = found[f"{n}-a"]
+        assert older["superseded_by"] == [f"{n + 100}-b.md"], line
+        assert older["standing"] == ("accepted" if partial else "superseded"), line
+        assert bool(older["partial"]) == partial, line
 
 
 def test_a_title_may_declare_a_relation(tmp_path):
@@ -233,10 +271,11 @@ def test_what_was_not_understood_is_a_warning_that_stops_no_build(canon):
         "adr/008-a.md": record("Number: 0008\nSupersedes: ADR 1 §2; ADR 1 holds for the rest"),
         "adr/009-a.md": record("Amends: ADR 1 (and ADR 2)"),
         "adr/010-a.md": record(status="Accepted, put on ice for a year by ADR 1"),
+        "adr/011-a.md": record(status="Accepted; ADR 1 supersedes the salt rule"),
     }
     canon.write(files).build("--strict")
     found = [
         (each["path"][14:17], each["line"]) for each in canon.run("adr").findings("adr-unread")
     ]
     lines = {"002": 3, "003": 4, "004": 4, "005": None, "006": 3, "007": 3, "009": 4, "010": 3}
-    assert found == list(lines.items())
+    assert found == [*lines.items(), ("011", 3)]

@@ -29,7 +29,7 @@ FIELDS = {
     # Lists of anything, where a number alone is not a record.
     "links": "links, references, see also, more information, related documents, related links, "
     "other docs, ссылки, см. также, см также, смотри также, связанные документы, "
-    "связанные материалы, supersession",
+    "связанные материалы, supersession, refs, dependencies",
     # Sections that end the header, and tell a record from another numbered page.
     "context": "context, context and problem statement, problem, problem statement, background, "
     "контекст, проблема, контекст и проблема, контекст и постановка задачи, kontext, contexto, "
@@ -50,12 +50,16 @@ RELATIONS: dict[Kind, str] = {
     "retired by, reversed by, revoked by",
     "extends": "extends, amends, refines, clarifies, updates, modifies, builds on, supplements, "
     "complements, revises, amending, extending, amendment to, расширяет, дополняет, уточняет, "
-    "развивает, изменяет, пересматривает, builds upon, narrows, corrects, сужает",
+    "развивает, изменяет, пересматривает, builds upon, narrows, corrects, сужает, "
+    "widens, broadens, expands, generalizes, generalises, completes, relaxes, tightens, adjusts, "
+    "augments, корректирует, конкретизирует",
     "extended_by": "extended by, amended by, refined by, clarified by, updated by, modified by, "
     "supplemented by, complemented by, revised by, extended in, amended in, "
     "расширен, расширено, расширена, дополнен, дополнено, дополнена, уточнен, уточнено, уточнена, "
     "расширяется, дополняется, уточняется, изменен, изменено, изменена, narrowed by, corrected by, "
-    "расширены, дополнены, уточнены, изменены",
+    "расширены, дополнены, уточнены, изменены, widened by, broadened by, expanded by, "
+    "generalized by, generalised by, completed by, relaxed by, tightened by, adjusted by, "
+    "augmented by",
     "related": "related, related to, relates to, relates, related adr, related adrs, related "
     "decision, related decisions, related records, related decision records, relations, "
     "relationships, depends on, linked adrs, связано, связано с, связан с, связь, связи, "
@@ -169,7 +173,7 @@ _FIELD_OF = {phrase: field for field, listed in FIELDS.items() for phrase in phr
 RELATION = regex(any_of(KIND_OF))
 STATUS = regex(any_of(STATUS_OF))
 ADVERB = regex(any_of(phrases(PARTLY)))
-PART = regex(any_of(phrases(f"{PARTLY}, {PARTS}")) + "|§")
+PART = regex(any_of(phrases(f"{PARTLY}, {PARTS}")) + r"|§|\b(?i:decisions?|решени[ея]) \d\d?\b")
 ASIDE = regex(any_of(phrases(ASIDES)))
 DOUBT = regex(any_of(phrases(DOUBTS)) + r"|\?")
 _SCOPE_END = regex(any_of(phrases(f"{GOES_ON}, {ASIDES}")) + "|[,.:()—–]")
@@ -202,6 +206,21 @@ def is_scope(text: str) -> bool:
     return says_more(re.sub(r"\w+ly\b", "", words)) and not (
         _NO_LIMIT.search(opening + words) or RELATION.match(text)
     )
+
+
+def may_be_scope(aside: str) -> bool:
+    """Whether words in brackets are no title by their look, and no remark, reason or time."""
+    is_remark = ASIDE.match(aside) or STATUS.match(aside) or _NO_LIMIT.search(aside)
+    return aside[:1].islower() and says_more(aside) and not is_remark
+
+
+def echoes(aside: str, title: str) -> bool:
+    """Whether a title has at least half of the words, whatever their endings."""
+    said, known = (
+        {word[:4] for word in re.findall(r"\w{3,}", FILLER.sub("", normal(text)))}
+        for text in (aside, title)
+    )
+    return 2 * len(said & known) >= len(said)
 
 
 @lru_cache(maxsize=4096)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
+from kbpublic.adr.labels import echoes
 from kbpublic.adr.lookup import Lookup
 from kbpublic.adr.model import (
     INVERSE,
@@ -111,10 +112,18 @@ class DecisionLog:
             self._derived[target]["mentioned_in", page] = Relation("mentioned_in", page)
             return
         first = self._own[page].get((kind, target))
-        partial = reference.partial or bool(first and first.partial)
+        partial = self._is_partial(page, target, reference) or bool(first and first.partial)
         note = (first and first.note) or reference.note
         self._own[page][kind, target] = Relation(kind, target, partial, note)
         self._derived[target][INVERSE[kind], page] = Relation(INVERSE[kind], page, partial)
+
+    def _is_partial(self, page: str, target: str, reference: Reference) -> bool:
+        """The words in "ADR 3 (retries)" are a scope if they are not its title and it holds."""
+        older = self._declared[target if reference.kind == "supersedes" else page]
+        if reference.partial or not reference.aside or older.status != "accepted":
+            return reference.partial
+        title = f"{self._declared[target].title} {posixpath.basename(target)}"
+        return not echoes(reference.aside, title)
 
     def _report(self, page: str, reference: Reference, found: list[str]) -> None:
         what = reference.href or f"ADR {reference.number}"

@@ -102,6 +102,7 @@ class Reference:
 
     `kind` is None for a mention in the text. `quoted`: a file name that is not a link, and may
     be only an example. `width`: the digits of a mentioned number, with its leading zeros.
+    `aside`: words in brackets after a superseded target, which are its title or else a scope.
     """
 
     kind: Kind | None
@@ -113,6 +114,7 @@ class Reference:
     quoted: bool = False
     width: int = 0
     series: str = ""
+    aside: str = ""
 
 
 @dataclass(frozen=True)

@@ -27,11 +27,18 @@ _STRONG_BREAK = regex(r"[;|·]|(?:\w\w|[\s)\]*\"”»]|^)\.\s")
 _ASIDE = regex(r"\([^()]*\)")
 _DATE = regex(r"(?:\b(?:on|as of|since|от|с) )?\d{1,4}[-./]\d\d?[-./]\d{1,4}")
 _JOINS = regex(r"[,;·|/&+]|\band\b|\bи\b")
+_IN_LIST = regex(r",? (?:and |и )?$")
+_LONGEST_LIST = 20
+_LIMITS_LIST = regex(r"[\s*]+(?:for|in|on|only|where|в|для|только) ")
+_IN_BRACKETS = regex(r"[ *`]*\(([^()—;]*)")
+# "Amended (2024-03-05) by" and "Amended: by" say "Amended by".
+_BEFORE_BY = regex(r"(?<=ed)[ :(),]+(?=by )")
+_AND_BY = regex(r"(?:,|\band) ([^,;.]*)\bby $")
 _SCOPED = regex(r"\b(?:of|in|from|из|в)\W*$")
 _QUOTATION = regex(r'["“«]\w[^"“”«»]*["”»]')
 # The brackets in "Supersedes the rye (dark) rule of" end no clause.
 _NAMED_PART = regex(r"(?<=\w) the [^;.,]*\b(?:of|in|from)\W*$")
-_SCOPE_AFTER = regex(r"['’]s\b| \**[A-Z][\w.]*[ -]?\d\d?\b|,? decisions? \d")
+_SCOPE_AFTER = regex(r"['’]s\b| \**[A-Z][\w.]*[ -]?\d\d?\b")
 _HISTORY = regex("(?i)histor|record|reference|context|истор")
 # "As part of the migration" and "the only option" name no part of a record.
 _NO_PART = regex(r"\b(?:\w+ of(?! it)|как часть|the only)\b|-only\b")
@@ -49,7 +56,9 @@ _NO_CHANGE = regex(
     r"|\b(?:if|once|when) (?:accepted|approved)\b"
 )
 # A verb that is not in the tables: "Overrules ADR 3".
-_ANY_VERB = regex(r"(?:^|[;,.(] ?|\band )\w+(?:[^\Wsu]s|ed by|[еи]т)[ *]+$|\bby $")
+_ANY_VERB = regex(
+    r"(?:^|[;,.(] ?|\band )\w+(?:[^\Wsu]s|ed by|[еи]т|[аяу]ет [^;,.]*\w)[ *]+$|\bby $"
+)
 _NEXT_CLAUSE = regex(r", (?:which|that|котор)|,[^,]* (?:of|in|from|из)\W*$")
 _SURELY_PART = regex(rf"{labels.ADVERB.pattern}|§|(?i:\bpartial\b|\b(?:only|section|только)\W*$)")
 _BY_THIS = regex(r"\W*(?:this|этим|данным|настоящим)\b", re.I)
@@ -116,13 +125,20 @@ def is_unread(field: Field, found: list[Reference], definitions: dict[str, str])
         if not verb and not labelled:
             unknown = _ANY_VERB.search if field.name == "status" else _UNKNOWN_LABEL.fullmatch
             is_record = cited.number or read_name(cited.href).is_serial
-            is_claimed = bool(is_record and unknown(before))
+            # In a status, "ADR 5 supersedes the retry rule" has the other record for a subject.
+            acts = field.name == "status" and _opens_with_verb(value[cited.end : cited.end + 40])
+            is_claimed = bool(is_record and (unknown(before) or acts))
         # A record that is denied, kept, or given as a reason is no target.
         lead, tail = clause[verb.end() if verb else 0 :], value[cited.end : cited.end + 12]
         is_denied = labels.DOUBT.search(f"{clause} {tail}") or labels.SURVIVAL.search(tail)
         if is_claimed and not (is_denied or labels.ASIDE.search(lead)):
             return True
     return False
+
+
+def _opens_with_verb(text: str) -> bool:
+    verb = labels.RELATION.match(text.lstrip())
+    return bool(verb and labels.KIND_OF[labels.normal(verb[0])] in ("supersedes", "extends"))
 
 
 def _number(target: Reference | Citation) -> int | str:
@@ -204,10 +220,11 @@ def _sentence(
         if foreign or role.kind is None:
             foreign &= not text.endswith(NOT_PUBLISHED, 0, cited.end)
             continue
-        kind, partial = role.kind, False
+        kind, partial, aside = role.kind, False, ""
         if kind in _SUPERSESSION:
             own = _NEXT_CLAUSE.split(_STRONG_BREAK.split(tail)[0])[0]
             scoped = _names_a_part(own) or "§" in text[cited.start : cited.end]
+            scoped = scoped or _limits_list(gaps[index + 1 : index + _LONGEST_LIST])
             # "(no checks in v1)" is a title, and "(not yet)" a denial.
             denied = labels.DOUBT.match(re.sub(r"^[ *`(]*(?:is |no[ -](?=\w))?", "", own))
             # In "Supersedes: ADR 1; ADR 2 explains why" the second opens a clause of its own.
@@ -220,8 +237,9 @@ def _sentence(
                 # Before another record, the words may be about that one.
                 is_about_it = index + 1 == len(citations) or tail.endswith("rest of ")
                 partial = role.partial or scoped or (is_about_it and _survives(tail))
+                aside = _possible_scope(tail)
         note = _note(tail, index + 1 == len(citations))
-        last = replace(cited.reference(kind, field.line), partial=partial)
+        last = replace(cited.reference(kind, field.line), partial=partial, aside=aside)
         yield from (replace(last, href="", number=each, quoted=True) for each in cited.between)
         yield replace(last, note=note)
 
@@ -237,6 +255,18 @@ def _names_a_part(tail: str) -> bool:
     return bool(found or _SCOPE_AFTER.match(tail))
 
 
+def _limits_list(gaps: list[str]) -> bool:
+    """In "ADR 1 and ADR 2 for mobile" the scope is the whole list's."""
+    after = next((gap[:_NEAR] for gap in gaps if not _IN_LIST.match(gap)), "")
+    return bool(_LIMITS_LIST.match(after)) and labels.is_scope(after)
+
+
+def _possible_scope(tail: str) -> str:
+    found = _IN_BRACKETS.match(tail)
+    words = plain(found[1]) if found else ""
+    return words if labels.may_be_scope(words) and not _NO_PART.search(words) else ""
+
+
 def _survives(tail: str) -> bool:
     """As in "ADR 3; its format stays", but not "which stays" or "kept for history"."""
     tail = re.sub(r"\([A-ZА-Я][^()]*\)", "", tail)  # A title.
@@ -247,7 +277,7 @@ def _survives(tail: str) -> bool:
 def _role(lead: str, current: _Role, first: bool, listed: bool, field: str) -> _Role:
     """What the words between the last reference and this one make of it."""
     lead = re.sub(" +", " ", _DATE.sub("", _QUOTATION.sub("words", lead)))
-    lead = _NAMED_PART.sub(lambda part: _ASIDE.sub("", part[0]), lead)
+    lead = _NAMED_PART.sub(lambda part: _ASIDE.sub("", part[0]), _BEFORE_BY.sub(" ", lead))
     # "Superseded (2024) — see ADR 5" has its label a clause earlier.
     clauses = [each for each in _CLAUSE.split(lead) if labels.says_more(each)] or [""]
     clause = clauses[-1]
@@ -285,6 +315,12 @@ def _role(lead: str, current: _Role, first: bool, listed: bool, field: str) -> _
         return _Role(None)
     if first and not labels.says_more(lead):
         return current
+    # "Superseded by ADR 3: the tokens, and decision 2 by ADR 4" goes on with its verb.
+    more = _AND_BY.search(lead) if current.kind.endswith("_by") and not first else None
+    if more and not (
+        " by " in lead[: more.start()] or labels.says_more(labels.PART.sub("", more[1]))
+    ):
+        return _Role(current.kind, current.partial or bool(labels.PART.search(more[1])))
     # Under a label, what stands before a semicolon is about the item before.
     item = lead.rpartition(";")[2]
     said = item if labelled and not first else lead
@@ -303,7 +339,7 @@ def _role(lead: str, current: _Role, first: bool, listed: bool, field: str) -> _
 
 def _scoped(role: _Role, words: str, any_words: bool = False) -> _Role:
     """The role, given the words before its target. In a sentence they must lead up to it."""
-    if role.kind not in _SUPERSESSION or not (labels.says_more(words) or "§" in words):
+    if role.kind not in _SUPERSESSION or not (labels.says_more(words) or labels.PART.search(words)):
         return role
     leads_up = any_words or labels.PART.search(words) or _SCOPED.search(words)
     # "Superseded in production by ADR 9".
