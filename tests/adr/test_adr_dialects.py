@@ -72,6 +72,7 @@ def read(tmp_path):
         "## Summary\n\nShort.\n\n**Status:** Accepted\n**Date:** 2024-03-05",
         "Date: 2024-03-05\n\n## Summary\n\n### Decision\n\nQueues.\n\n### Status\n\nDecided.",
         "Status: Accepted\nDate: 2024-03-05\n\n## Summary\n\nStatus: Draft\n\n### Status\n\nDraft",
+        "Accepted · 2024-03-05 · @us",
         "Status: Proposed 2024-03-05; accepted 2024-04-01",
     ],
 )

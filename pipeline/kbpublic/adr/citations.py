@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from kbpublic.adr.labels import RELATION
-from kbpublic.adr.mentions import is_foreign, runs
+from kbpublic.adr.mentions import counts_something_else, is_foreign, runs
 from kbpublic.adr.model import Kind, Reference
 from kbpublic.adr.names import read_name
 from kbpublic.base.regex import regex
@@ -76,6 +76,8 @@ def find_citations(
         if declared and _NAMED_IN_CODE.search(text[max(0, start - 80) : start]):
             return False
         before, after = _around(text, start, end)
+        if text[start:end].isdigit() and counts_something_else(before):
+            return False
         return not is_foreign(before + after, len(before), len(before), declared)
 
     if NOT_PUBLISHED in text:

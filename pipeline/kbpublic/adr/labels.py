@@ -65,7 +65,7 @@ RELATIONS: dict[Kind, str] = {
     "relationships, depends on, linked adrs, связано, связано с, связан с, связь, связи, "
     "связанные, связанные adr, связанные решения, зависит от, опирается на, основан на, "
     "основано на, based on, follows, follow-up to, requires, required by, enables, "
-    "implements, реализует, продолжает, смежное, смежные",
+    "implements, реализует, продолжает, смежное, смежные, основание",
 }
 
 STATUS_WORDS: dict[Status, str] = {

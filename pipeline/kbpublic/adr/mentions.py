@@ -42,6 +42,7 @@ _ELSEWHERE_BEFORE = regex(
     re.I,
 )
 _WORD_BEFORE = regex(r"(?<![\w./'’-])([A-Za-z][\w./'’-]*+)\s$")
+_ITEM_NOUN = regex(r"(?:^|[,;·] )([^\W\d]{4,}) $")
 _KNOWN = {*labels.KIND_OF, *labels.STATUS_OF, *labels.phrases(labels.FILLERS)}
 _ORDINARY = regex(
     r"(?i)per|in|of|to|from|with|for|on|or|as|at|via|why|how|what|read|note|todo|new|old|cf|kb"
@@ -101,6 +102,14 @@ def _continues(first: re.Match[str], more: re.Match[str]) -> bool:
         return False
     closes = _CLOSES_LAST if "and" in more[0] or "и" in more[0] else _CLOSES
     return first[1].lower() == "adrs" or bool(closes.match(more.string, more.end()))
+
+
+def counts_something_else(before: str) -> bool:
+    """Whether a bare number's item opens with another noun, as "runbook 006" does."""
+    found = _ITEM_NOUN.search(before)
+    word = found[1] if found else ""
+    is_known = labels.normal(word) in _KNOWN or labels.ASIDE.match(word) or labels.PART.match(word)
+    return bool(word) and not (is_known or _ORDINARY.fullmatch(word) or _KINSHIP.fullmatch(word))
 
 
 def is_foreign(text: str, start: int, end: int, in_list: bool = False) -> bool:

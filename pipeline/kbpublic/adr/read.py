@@ -7,7 +7,7 @@ from dataclasses import replace
 from kbpublic.adr.citations import find_citations
 from kbpublic.adr.dates import ParsedDate, find_date
 from kbpublic.adr.fields import Field, Outline, read_outline
-from kbpublic.adr.labels import RELATIONS
+from kbpublic.adr.labels import RELATIONS, STATUS
 from kbpublic.adr.lines import plain, read_body
 from kbpublic.adr.mentions import withheld_numbers
 from kbpublic.adr.model import Declared, Reference
@@ -37,6 +37,7 @@ _NUMBERED_TITLE = regex(
 )
 _OPENS_AS_ADR = regex(r"^#{1,2} (?:ADR|АДР)[ _#№-]{0,2}\d", re.M)
 _NO_RELATION = "This relation was not understood; write it as in `Supersedes: ADR 12`."
+_THEN_A_DATE = regex(r"[ ·,(—–-]+\d{4}-\d\d")
 _MAY_REFER = regex(r"\]|\.md|<a|(?i:adr)|АДР")
 
 
@@ -60,7 +61,7 @@ def read_record(
     outline = read_outline(text, lines)
     titles = [outline.title, *(field.value for field in outline.named("title"))]
     title = plain(next(filter(None, titles), ""))
-    stated = read_status(outline.named("status"))
+    stated = read_status(outline.named("status") or _unlabelled_status(outline))
     if not _is_record(name, title, stated, outline, in_log, is_log_folder(folder)):
         return None
 
@@ -77,6 +78,8 @@ def read_record(
     # A title may declare a relation too: "Use rye (supersedes ADR 3)".
     heading = outline.title.removeprefix(prefix[0] if prefix else "")
     for field in (*outline.fields, Field("note", "", heading, outline.title_index + 1)):
+        if field.name in ("date", "created"):  # "Date: 2024-03-05. Amends ADR 3".
+            field = replace(field, name="note", label="")
         if field.name in ("status", "links", "note", *RELATIONS):
             found = list(declared_references(field, definitions, stated.status == "superseded"))
             references += found
@@ -152,6 +155,15 @@ def _is_record(
     ):
         return True
     return decides and (has_status or (len(name.label) > 2 and "context" in outline.sections))
+
+
+def _unlabelled_status(outline: Outline) -> list[Field]:
+    """A header line such as "Accepted · 2024-03-05"."""
+    return [
+        each
+        for each in outline.named("note")[:1]
+        if (word := STATUS.match(each.value)) and _THEN_A_DATE.match(each.value, word.end())
+    ]
 
 
 def _title_from(name: Name) -> str:
