@@ -142,10 +142,27 @@ def test_more_tabs_than_connections_and_a_page_from_the_browsers_cache_reload(ca
         for page in pages:
             page.goto(url)
         tab.page.goto(preview.url)
-        canon.write({"plan.md": "# Plan\n\nAn afterthought.\n"})
+        with tab.page.expect_event("load", timeout=PATIENCE * 1000):
+            canon.write({"plan.md": "# Plan\n\nAn afterthought.\n"})
         tab.back()
         for page in pages:
             page.get_by_text("An afterthought.").first.wait_for(timeout=PATIENCE * 1000)
+
+
+@pytest.mark.slow
+def test_a_reload_does_not_cancel_a_click(canon):
+    with Preview(canon.write(PAGES)) as preview, chromium() as browser:
+        page, url, held = Tab(browser).page, preview.ready().url + PLAN[1:], []
+        page.goto(preview.url)
+        page.route(url, lambda route: held.append(route))
+        with page.expect_request(url):
+            page.evaluate("url => { setTimeout(() => (location.href = url)) }", url)
+        canon.write({"plan.md": "# Plan\n\nAn afterthought.\n"})
+        assert preview.get(PLAN).status == 200
+        page.wait_for_timeout(300)
+        held[0].continue_()
+        page.get_by_text("An afterthought.").first.wait_for(timeout=PATIENCE * 1000)
+        assert page.url == url
 
 
 def test_it_follows_every_root_and_recovers(canon, org):

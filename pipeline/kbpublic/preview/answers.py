@@ -24,7 +24,8 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".webp": "image/webp",
 }
 # A page listens only while it is seen: neither a hidden tab nor a page in the back/forward cache
-# may keep one of the browser's few connections.
+# may keep one of the browser's few connections. It also pauses when the reader leaves, or a reload
+# would cancel his click. The pause ends, since a download leaves the page where it is.
 _RELOAD = """<script data-preview>
 (() => {
   const version = "%s";
@@ -40,6 +41,10 @@ _RELOAD = """<script data-preview>
       await new Promise(resume => setTimeout(resume, 500));
     }
   }
+  addEventListener("beforeunload", () => {
+    listening?.abort();
+    setTimeout(listen, 3000);
+  });
   addEventListener("pagehide", () => listening?.abort());
   addEventListener("pageshow", ({ persisted }) => persisted && listen());
   document.addEventListener("visibilitychange", listen);
