@@ -17,7 +17,8 @@ from kbpublic.guard.retold.index import Index
 from kbpublic.guard.retold.model import download
 from kbpublic.guard.retold.paragraphs import Paragraph, paragraphs
 
-_CORPUS_SAMPLE = 1200
+_CASES = Path(__file__).with_name("retold_cases")
+_CORPUS_SAMPLE = 2400
 _FOLDS = 4
 
 
@@ -46,11 +47,18 @@ def main() -> None:
         for (name, _), source in zip(cases, found, strict=True):
             flagged[label][half_of(name)].append(source is not None)
 
+    def is_flagged(text: str) -> bool:
+        found = index.sources_of([paragraph.text for paragraph in paragraphs(text)])
+        return any(source is not None for source in found)
+
     index, seen = index_without(()), Counter[str]()
     for case in json.loads(shared("expected/retold.json").read_bytes()):
-        found = index.sources_of([paragraph.text for paragraph in paragraphs(case["text"])])
-        flagged[case["kind"]][seen[case["kind"]] % 2].append(any(n is not None for n in found))
-        seen[case["kind"]] += 1
+        label = f"retold.json: {case['kind']}"
+        flagged[label][seen[label] % 2].append(is_flagged(case["text"]))
+        seen[label] += 1
+    for half, name in enumerate(("tuning.json", "held_out.json")):
+        for case in json.loads((_CASES / name).read_bytes()):
+            flagged[f"retold_cases: {case['kind']}"][half].append(is_flagged(case["text"]))
 
     translated = paragraphs_of(shared("corpora/translations"))
     translated = [(name, p) for name, p in translated if len(p.words) >= 30]

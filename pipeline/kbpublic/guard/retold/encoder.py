@@ -39,28 +39,32 @@ class Encoder:
                 f"The model in {folder} is damaged, or is another one ({type(problem).__name__}). "
                 f"Remove that folder. {HOW_TO_NAME}"
             ) from None
-        self.identity = hashlib.sha256(np.signbit(probe[0]).tobytes()).hexdigest()
+        self.identity = hashlib.sha256(np.signbit(probe[-1, 0]).tobytes()).hexdigest()
 
     def states(self, batch: Sequence[str]) -> list[Matrix]:
-        """A vector for each word piece of each text. Texts lie end to end, with no padding."""
+        """For each text, a vector of each word piece after each layer.
+
+        Texts lie end to end, with no padding.
+        """
         texts = [self._tokenizer.encode(text).ids for text in batch]
         spans = list(pairwise(accumulate(map(len, texts), initial=0)))
         places = np.concatenate([np.arange(len(text)) for text in texts])
         x = self._weights["embeddings.word_embeddings.weight"][np.concatenate(texts)]
         x += self._weights["embeddings.position_embeddings.weight"][places]
         x += self._weights["embeddings.token_type_embeddings.weight"][0]
-        x = self._norm(x, "embeddings")
+        x, layers = self._norm(x, "embeddings"), []
         for number in range(self._config["num_hidden_layers"]):
             layer = f"encoder.layer.{number}"
             parts = [
                 self._dense(x, f"{layer}.attention.self.{p}") for p in ("query", "key", "value")
             ]
             seen = np.concatenate([self._attend(*(p[a:b] for p in parts)) for a, b in spans])
-            x += self._dense(seen, f"{layer}.attention.output.dense")
+            x = x + self._dense(seen, f"{layer}.attention.output.dense")
             x = self._norm(x, f"{layer}.attention.output")
             wide = _gelu(self._dense(x, f"{layer}.intermediate.dense"))
             x = self._norm(x + self._dense(wide, f"{layer}.output.dense"), f"{layer}.output")
-        return [x[a:b] for a, b in spans]
+            layers.append(x)
+        return [np.stack([x[a:b] for x in layers]) for a, b in spans]
 
     def _attend(self, *parts: Matrix) -> Matrix:
         heads, length = self._config["num_attention_heads"], len(parts[0])
