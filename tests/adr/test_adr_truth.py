@@ -194,7 +194,31 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
         "Related: decision 001, also 002": ("related", "12", ""),
         "Основание: ADR 1": ("related", "1", ""),
         "Date: 2024-03-05. Amends ADR 1": ("extends", "1", ""),
-        "Date: 2024-03-05 (the day of ADR 1)": ("related", "", ""),
+        "Date: 2024-03-05 (the day of ADR 1)": ("related", "1", ""),
+        "Source: amends ADR 1; found in a review": ("extends", "1", ""),
+        "Alternatives: supersede ADR 1": ("supersedes", "", ""),
+        "Amendment: ADR 1 Less salt": ("extended_by", "1", ""),
+        "No amendment: ADR 1 holds": ("extended_by", "", ""),
+        "Amended 2024-03-05 (at the end), by ADR 1": ("extended_by", "1", ""),
+        "While proposed it was revised. It supersedes ADR 1 in part": ("supersedes", "1", "1"),
+        "This record adds a queue and supersedes ADR 1": ("supersedes", "1", ""),
+        "ADR 2 chose rye. It supersedes ADR 1": ("supersedes", "", ""),
+        "ADR 2 adds a queue and supersedes ADR 1": ("supersedes", "", ""),
+        "ADR 1 supersedes this decision": ("superseded_by", "1", ""),
+        "Related: ADR 1 (amended here), ADR 2 (which this ADR extends)": ("extends", "12", ""),
+        "Related: ADR 1: this ADR replaces its salt rule": ("supersedes", "1", "1"),
+        "Related: ADR 1: this ADR replaces the cron job": ("supersedes", "", ""),
+        "Related: ADR 1. This ADR supersedes (in part) the wiki": ("supersedes", "", ""),
+        "Related: ADR 1. The wiki is replaced by this ADR": ("supersedes", "", ""),
+        "Related: ADR 1; this ADR supersedes: nothing": ("supersedes", "", ""),
+        "Related: ADR 1 (replaces this cron job)": ("superseded_by", "", ""),
+        "Заменяет: ADR 1 («только шесть таблиц»)": ("supersedes", "1", ""),
+        "Supersedes the stub example in ADR 1": ("supersedes", "1", "1"),
+        "Task: T1 | **Supersedes (in part):** ADR 1": ("supersedes", "1", "1"),
+        "Amends: ADR 1, whose limit is raised, and ADR 2": ("extends", "12", ""),
+        "Amends: ADR 1; closes the gap in ADR 2": ("extends", "1", ""),
+        f"Amends: ADR 1 ({'a remark, ' * 40}), ADR 2": ("extends", "12", ""),
+        "See the plan, §2.3. Amends ADR 1": ("extends", "1", ""),
         "Supersedes: ADR 001–003": ("supersedes", "123", ""),
         "Supersedes: ADR-001 through ADR-003": ("supersedes", "123", ""),
         f"Extends: {one}–[ADR 3](003-a.md)": ("extends", "123", ""),
@@ -204,6 +228,34 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
     for n, (line, (kind, *expected)) in enumerate(cases.items(), 100):
         got = ["".join(path[2] for path in found[f"{n}-b"][key]) for key in (kind, "partial")]
         assert got == expected, line
+
+
+def test_every_record_that_the_header_or_a_list_of_links_names_is_related(tmp_path):
+    body = "\n## Context\n\nADR 3 is prose.\n\n"
+    cases = {
+        "Beside: [ADR 1](001-a.md)": "1",
+        "\n| Context | ADR 1, a plan | ADR 2 |\n|-|-|-|": "12",
+        "Related: ADR 1 (as amended by ADR 2)": "12",
+        "Не заменяет: учёт (ADR-001/002)": "12",
+        "Scope: ADR 1 through ADR 3": "123",
+        "Amends: ADR 1 §2; ADR 1 holds for the rest": "",
+        "\n## Status and scope\n\nAccepted\n\n### Notes\n\n- ADR 1\n\n## Options\n\nADR 2": "1",
+        body + "## References and notes\n\n### Ours\n\n- ADR 1": "1",
+        body + "Related ADRs:\n\n- ADR 1\n\nADR 3 is more prose.\n\n**See also:** ADR 2": "12",
+        body + "## Links between services\n\nADR 1": "",
+        "Migration: 001\nRelated tickets: 002": "",
+        "Renumbered from ADR 1. Not related to ADR 2.\nID: ADR 3": "",
+        "[← Back](001-a.md) | [On →](002-a.md)\nNext: ADR 3": "",
+        "Updated: 2024-03-05, the list moved to ADR 1": "",
+        "Source: MCP ADR 1, ADR 2 in the billing repo, ADR 003 [not published]; see ADR 3": "",
+    }
+    files = {f"{n}-b.md": record(line) for n, line in enumerate(cases, 100)}
+    files["200-b.md"] = "---\nstatus: draft\nreview: {status: done, by: ADR 1}\njob: '002'\n---\n"
+    found, result = read(tmp_path, files | {f"00{n}-a.md": record() for n in (1, 2, 3)})
+    for n, (line, expected) in enumerate(cases.items(), 100):
+        assert "".join(path[2] for path in found[f"{n}-b"]["related"]) == expected, line
+    assert (found["200-b"]["status"], found["200-b"]["related"]) == ("draft", ["001-a.md"])
+    assert result.findings("adr-unread") == []
 
 
 def test_words_in_brackets_are_a_scope_if_they_are_no_title_and_the_record_holds(tmp_path):
@@ -278,6 +330,10 @@ def test_what_was_not_understood_is_a_warning_that_stops_no_build(canon):
         "adr/009-a.md": record("Amends: ADR 1 (and ADR 2)"),
         "adr/010-a.md": record(status="Accepted, put on ice for a year by ADR 1"),
         "adr/011-a.md": record(status="Accepted; ADR 1 supersedes the salt rule"),
+        # Plain verbs, pages that are no records, and pairs that the other record types are clear.
+        "adr/012-a.md": record("Uses: ADR 1\nOverrules: [a plan](../plan.md)\nReworks: ADR 13"),
+        "adr/013-a.md": record("Amended by: ADR 12"),
+        "plan.md": "# A plan\n",
     }
     canon.write(files).build("--strict")
     found = [

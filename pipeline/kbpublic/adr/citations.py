@@ -35,7 +35,7 @@ _NAMED_IN_CODE = regex(r"^`[\w./-]+` $")
 class Citation:
     """With neither `href` nor `number`, it names what is withheld, or is another repository's.
 
-    `between` are the numbers inside the range that it ends.
+    `between` are the numbers inside the range that it ends. A `bare` number has no "ADR" before it.
     """
 
     start: int
@@ -45,6 +45,7 @@ class Citation:
     quoted: bool = False
     series: str = ""
     between: range = range(0)
+    bare: bool = False
 
     @property
     def is_ours(self) -> bool:
@@ -52,6 +53,13 @@ class Citation:
 
     def reference(self, kind: Kind | None, line: int) -> Reference:
         return Reference(kind, line, self.href, self.number, quoted=self.quoted, series=self.series)
+
+    def spread(self, last: Reference) -> list[Reference]:
+        """A reference to it, after the like for each number of its range."""
+        return [
+            *(replace(last, href="", number=n, quoted=True, note="") for n in self.between),
+            last,
+        ]
 
 
 def find_citations(
@@ -94,18 +102,13 @@ def find_citations(
             for name in pattern.finditer(text)
         )
     take(
-        Citation(
-            mention.start,
-            mention.end,
-            number=mention.number if ours else None,
-            series=mention.series,
-        )
+        Citation(each.start, each.end, number=each.number if ours else None, series=each.series)
         for run in runs(re.sub(r"\b_|_\b", " ", text))
         for ours in [is_ours(run[0].start, run[-1].end)]
-        for mention in run
+        for each in run
     )
     take(
-        Citation(*bare.span(), number=int(bare[0]) if is_ours(*bare.span()) else None)
+        Citation(*bare.span(), number=int(bare[0]) if is_ours(*bare.span()) else None, bare=True)
         for bare in (_BARE.finditer(text) if declared else ())
         if (len(bare[0]) > 2 and bare[0].startswith("0")) or (any_number and _stands_alone(bare))
     )

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import Any
 
 from kbpublic.adr.labels import (
@@ -27,13 +28,15 @@ _LABELLED = regex(r"([^:\[\]|]{1,80}+):(?!//)(?:\*\*|__|[*_](?=\s))?(.*)")
 _BOLD_LABEL = regex(r"(?:\*\*|__)([^*_]{1,80}+)(?:\*\*|__)[\s—–-]*+(.*)")
 _DASHED_LABEL = regex(r"(\w{1,20}) [—–-] (.*)")
 _NEXT_FIELD = regex(
-    r"<br ?/?>|\s[·|•]\s(?=[*_]{0,2}\w[\w ]{1,24}[*_]{0,2}:)|\s(?=\*\*\w[\w ]{1,24}(?::\*\*|\*\*:))"
-    r"|[,;.]\s(?=(?:Date|Status|Дата|Статус):)"
+    r"<br ?/?>|\s[·|•]\s(?=[*_]{0,2}\w[\w ]{1,24}(?:\(in part\))?[*_]{0,2}:)"
+    r"|\s(?=\*\*\w[\w ]{1,24}(?::\*\*|\*\*:))|[,;.]\s(?=(?:Date|Status|Дата|Статус):)"
 )
 _RULE = regex(r"[\s|:*_=-]*$")
 _ENDS_EMPTY = regex(r":[*_ ]{0,4}[—–-]\s*$")
 _SCOPE = regex(r"\W*(?:in|for|on|regarding|по|в)\b")
 _MANNER = regex(r"(?:\w+(?:ly|о) |(?i:also|также) )?")
+_OPENS_LIST = regex(r"\W*(?:Related|See also|References|Связан|См\. также)")
+LISTS = ("links", "related")
 _SECTIONS = ("status", "date", "created", "title", "links", *RELATIONS)
 
 
@@ -65,30 +68,33 @@ def read_outline(text: str, lines: list[str]) -> Outline:
     ]
     ends = [*(n for n, _, _ in headings), len(lines)]
     outline.fields += _header(lines, 0, ends[0], outline)
-    body_level = 7  # Under a section of the body, `### Status` is about something else.
     summary: list[Field] = []
-    in_summary = 7
+    top, top_level = "", 7  # The outermost section. In the body, `### Status` is something else's.
     for (start, level, words), end in zip(headings, ends[1:], strict=True):
         label, _, value = words.partition(":")
-        name = field_of(label)
-        if name in ("context", "decision") and (level > 1 or not value.strip()):
-            outline.sections.add(name)
-            body_level = min(body_level, level)
-        elif name in _SECTIONS and (level > 1 or outline.title or not value.strip()):
-            if level <= body_level or name in ("links", "related"):
-                items = _items([value, *lines[start + 1 : end]], start)
-                is_own = level <= in_summary or name in ("links", "related")
-                (outline.fields if is_own else summary).extend(_section(name, label, items))
-        elif name == "header" and outline.title:
-            outline.fields += _header(lines, start + 1, end, outline)
-        elif name == "summary" and outline.title and body_level == 7 and level > 1:
-            summary += _header(lines, start + 1, end, Outline())
-            in_summary = level
-        elif not outline.title and (level == 1 or start == ends[0]) and body_level == 7:
+        name = field_of(label) or "body"
+        is_title = name in ("body", "header", "summary", "number") or (level == 1 and value.strip())
+        is_first = not (outline.title or outline.sections or top == "body")
+        if is_title and is_first and (level == 1 or start == ends[0]):
             outline.title, outline.title_index = words, start
             outline.fields += _header(lines, start + 1, end, outline)
-        else:
-            body_level = min(body_level, max(level, 2))
+            continue
+        if level <= top_level or (name in ("context", "decision") and top != "summary"):
+            top, top_level = name, level
+        if name in ("context", "decision"):
+            outline.sections.add(name)
+        is_own = top in ("header", *_SECTIONS) or name in LISTS
+        if name in _SECTIONS and (is_own or top == "summary"):
+            items = _items([value, *lines[start + 1 : end]], start)
+            (outline.fields if is_own else summary).extend(_fields(items, name, label))
+        elif name == top and name in ("header", "summary"):
+            (outline.fields if is_own else summary).extend(_header(lines, start + 1, end, outline))
+        elif is_own or any(map(_OPENS_LIST.match, lines[start + 1 : end])):
+            # A subsection of the status or the links, or a labelled list of links in the body.
+            items = _items([words, "", *lines[start + 1 : end]], start - 1)
+            kept = ("note", "links", *RELATIONS) if is_own else LISTS
+            fields = _fields(items, top if top in LISTS else "note")
+            outline.fields += (each for each in fields if each.name in kept)
     if not outline.named("status"):
         outline.fields += (each for each in summary if each.name in ("status", "date"))
     return outline
@@ -102,26 +108,23 @@ def _front_matter(text: str) -> Iterator[Field]:
         lines = text[: body_start(text)].rstrip().split("\n")[:-1]
         yield from _header(lines, 1, len(lines), Outline())
         return
-    meta, block = front.meta, text[: front.end]
-    nested = [
-        v
-        for k, v in meta.items()
-        if isinstance(v, dict) and field_of(k) in ("header", "links", "related")
-    ]
-    for mapping in (*nested, meta):
-        for key, value in mapping.items():
-            if name := field_of(key):
-                yield from (
-                    Field(name, key, each, key_line(block, key)) for each in _scalars(value)
-                )
+    for key, value, is_own in _scalars(front.meta):
+        found = _field(key.replace("_", " "), value, 1)
+        if found.name != "note":
+            found = replace(found, line=key_line(text[: front.end], key))
+        yield found if is_own or found.name in RELATIONS else replace(found, name="note")
 
 
-def _scalars(value: Any) -> Iterator[str]:
-    if isinstance(value, list):
+def _scalars(value: Any, key: str = "", is_own: bool = True) -> Iterator[tuple[str, str, bool]]:
+    """Each key and value, and whether a status or a date in that place is the record's."""
+    if isinstance(value, dict):
+        for inner, each in value.items():
+            yield from _scalars(each, str(inner), is_own and (not key or field_of(key) == "header"))
+    elif isinstance(value, list):
         for each in value:
-            yield from _scalars(each)
-    elif not isinstance(value, dict) and str(value).strip():
-        yield str(value)
+            yield from _scalars(each, key, is_own)
+    else:
+        yield key, str(value), is_own
 
 
 def _items(lines: list[str], start: int) -> list[tuple[int, str]]:
@@ -165,31 +168,48 @@ def _header(lines: list[str], start: int, end: int, outline: Outline) -> Iterato
     while start < end and not lines[start]:
         start += 1
     items = _items(lines[start : min(end, start + _HEADER_LINES)], start)
+    for index, (_, text) in enumerate(items):
+        if (name := field_of(text)) in ("context", "decision"):  # A heading without its `#`.
+            outline.sections.add(name)
+            return _fields(items[:index])
+    return _fields(items)
+
+
+def _fields(items: list[tuple[int, str]], name: str = "note", label: str = "") -> Iterator[Field]:
+    """What has no known label of its own gets `name` and `label`, which are its section's."""
     index = 0
     while index < len(items):
         number, text = items[index]
         index += 1
-        row = cells(text)
+        row, own = cells(text), field_of(text)
         below = cells(items[index][1]) if index < len(items) else []
-        if below and _names_columns(row):
+        if name == "note" and below and _names_columns(row):
             index += 1
-            for label, value in zip(row, below, strict=False):
-                yield from _field(label, value, number + 2)
-        elif len(row) > 1:
-            for label, value in zip(row[::2], row[1::2], strict=False):
-                found = list(_field(label, value, number))
-                yield from found or [Field("note", "", f"{label}: {value}", number)]
-        elif (name := field_of(text)) in ("context", "decision"):
-            outline.sections.add(name)
-            return
-        elif name in _SECTIONS:
+            yield from (_field(*pair, number + 2) for pair in zip(row, below, strict=False))
+        elif len(row) > 1 and (name == "note" or _is_label(row[0], name)):
+            pairs = zip_longest(row[::2], row[1::2], fillvalue="")
+            yield from (_field(*pair, number) for pair in pairs if not _names_columns(row))
+        elif row:
+            yield Field(name, label, text, number)
+        elif own in _SECTIONS and own != name and (name != "status" or ":" in text):
             # A label on a line of its own: its values are the list, the table or the line below.
             first = index
             while index < len(items) and _belongs(text, items[index][1], index == first):
                 index += 1
-            yield from _section(name, text, items[first:index])
+            yield Field("note", "", text, number)
+            yield from _fields(items[first:index], own, text)
         else:
-            yield from _line(text, number, "note")
+            for part in _NEXT_FIELD.split(_unbulleted(text)):
+                pair = _split(part.strip())
+                found = _field(*pair, number) if pair else None
+                is_known = pair and found and found.label and _is_label(pair[0], name, True)
+                yield found if found and is_known else Field(name, label, part, number)
+
+
+def _is_label(words: str, section: str, any_words: bool = False) -> bool:
+    """In a status section, "Superseded: 2024-05-01" is the status itself."""
+    name = field_of(words)
+    return bool(name or any_words) and (section, name) != ("status", "superseded_by")
 
 
 def _names_columns(row: list[str]) -> bool:
@@ -205,45 +225,12 @@ def _belongs(label: str, item: str, first: bool) -> bool:
     return bool(cells(item) or _BULLET.match(item)) or (first and not _split(item))
 
 
-def _section(name: str, label: str, items: list[tuple[int, str]]) -> Iterator[Field]:
-    inner: tuple[str, str, str] | None = None
-    for number, text in items:
-        row = cells(text)
-        if inner and not _belongs(inner[2], text, first=False):
-            inner = None
-        own = field_of(text)
-        if own in RELATIONS and (name != "status" or ":" in text):
-            inner = (own, text, text)
-        elif inner:
-            yield Field(inner[0], inner[1], _unbulleted(text), number)
-        elif (
-            len(row) > 1
-            and field_of(row[0])
-            and (name != "status" or field_of(row[0]) != "superseded_by")
-        ):
-            if not _names_columns(row):
-                yield from _field(row[0], row[1], number)
-        elif row:
-            yield Field(name, label, text, number)
-        else:
-            yield from _line(text, number, name, label)
-
-
-def _line(text: str, number: int, otherwise: str, label: str = "") -> Iterator[Field]:
-    for part in _NEXT_FIELD.split(_unbulleted(text)):
-        pair = _split(part.strip())
-        # In a status section, "Superseded: 2024-05-01" is the status itself.
-        is_status = otherwise == "status" and pair and field_of(pair[0]) == "superseded_by"
-        found = list(_field(*pair, number)) if pair and not is_status else []
-        yield from found or [Field(otherwise, label, part, number)]
-
-
 def _unbulleted(text: str) -> str:
     bullet = _BULLET.match(text)
     return text[bullet.end() if bullet else 0 :].strip(" \t>")
 
 
-def _field(label: str, value: str, number: int) -> Iterator[Field]:
+def _field(label: str, value: str, number: int) -> Field:
     name = field_of(label)
     words = label.strip(" *_")
     verb = None if name else RELATION.search(words)
@@ -256,6 +243,7 @@ def _field(label: str, value: str, number: int) -> Iterator[Field]:
         ):
             label += " (in part)"  # «Заменяет по архитектуре:» has a scope.
         elif name in ("supersedes", "related") and says_more(rest):
-            name = "links"  # "Related issues: 1, 2" counts something else.
+            name = None  # "Replaces ticket: 0001" counts something else.
     if name and value.strip():
-        yield Field(name, label, value.strip(), number)
+        return Field(name, label, value.strip(), number)
+    return Field("note", "", f"{label}: {value}", number)

@@ -13,7 +13,7 @@ from kbpublic.base.regex import regex
 # What a header line, a table cell, a front matter key or a section heading may be called.
 FIELDS = {
     "status": "status, state, decision status, adr status, current status, статус, состояние, "
-    "status and date, status history, статус и дата, статус решения, статус adr, текущий статус, "
+    "status history, статус решения, статус adr, текущий статус, "
     "estado, statut, stato, 状态, ステータス, 상태",
     "date": "date, decision date, date of decision, date decided, decided, decided on, "
     "date accepted, accepted on, accepted date, дата, дата решения, дата принятия, "
@@ -27,9 +27,8 @@ FIELDS = {
     # Sections that may hold the status and the date, if the header does not.
     "summary": "summary, overview, tl;dr, резюме, кратко, сводка",
     # Lists of anything, where a number alone is not a record.
-    "links": "links, references, see also, more information, related documents, related links, "
-    "other docs, ссылки, см. также, см также, смотри также, связанные документы, "
-    "связанные материалы, supersession, refs, dependencies",
+    "links": "see also, more information, other docs, further reading, sources, см. также, "
+    "см также, смотри также, источники, supersession, refs, dependencies",
     # Sections that end the header, and tell a record from another numbered page.
     "context": "context, context and problem statement, problem, problem statement, background, "
     "контекст, проблема, контекст и проблема, контекст и постановка задачи, kontext, contexto, "
@@ -52,14 +51,13 @@ RELATIONS: dict[Kind, str] = {
     "complements, revises, amending, extending, amendment to, расширяет, дополняет, уточняет, "
     "развивает, изменяет, пересматривает, builds upon, narrows, corrects, сужает, "
     "widens, broadens, expands, generalizes, generalises, completes, relaxes, tightens, adjusts, "
-    "augments, корректирует, конкретизирует",
+    "augments, корректирует, конкретизирует, amend, extend, addendum to, дополнение к",
     "extended_by": "extended by, amended by, refined by, clarified by, updated by, modified by, "
     "supplemented by, complemented by, revised by, extended in, amended in, "
     "расширен, расширено, расширена, дополнен, дополнено, дополнена, уточнен, уточнено, уточнена, "
     "расширяется, дополняется, уточняется, изменен, изменено, изменена, narrowed by, corrected by, "
-    "расширены, дополнены, уточнены, изменены, widened by, broadened by, expanded by, "
-    "generalized by, generalised by, completed by, relaxed by, tightened by, adjusted by, "
-    "augmented by",
+    "расширены, дополнены, уточнены, изменены, widened by, broadened by, expanded by, relaxed by, "
+    "generalized by, generalised by, completed by, tightened by, adjusted by, augmented by",
     "related": "related, related to, relates to, relates, related adr, related adrs, related "
     "decision, related decisions, related records, related decision records, relations, "
     "relationships, depends on, linked adrs, связано, связано с, связан с, связь, связи, "
@@ -83,8 +81,8 @@ STATUS_WORDS: dict[Status, str] = {
     "отклонен, отклонено, отклонена, отвергнут, отвергнуто, отозван, отозвано, отменен, отменено, "
     "не принят, не принято, abgelehnt, rechazado, rejeitado, rejeté",
     "deprecated": "deprecated, obsolete, obsoleted, retired, outdated, archived, архив, в архиве, "
-    "устарел, устарело, "
-    "устарела, устаревший, устаревшее, неактуально, не актуально, veraltet, obsoleto, obsolète",
+    "устарел, устарело, устарела, устаревший, устаревшее, неактуально, не актуально, veraltet, "
+    "obsoleto, obsolète",
     "superseded": "superseded, superceded, superseeded, replaced, заменен, заменено, заменена, "
     "замещен, замещено, вытеснен, вытеснено, ersetzt durch, reemplazado, substituído, remplacé",
     "deferred": "deferred, on hold, postponed, parked, paused, shelved, отложен, отложено, "
@@ -93,8 +91,6 @@ STATUS_WORDS: dict[Status, str] = {
     "brouillon",
 }
 
-# "Superseded ADR 3" may be either direction. It counts only in a record with that status.
-TWO_WAY = ("superseded", "superceded")
 # Only a part is meant. The adverbs may stand before a label or a status.
 PARTLY = "partially, partly, in part, mostly, largely, narrowly, частично, отчасти, узко, точечно"
 PARTS = (
@@ -129,8 +125,8 @@ HEDGES = "provisionally, conditionally, tentatively, formally, условно, �
 DOUBTS = (
     "not, no, none, null, nothing, never, neither, nor, n/a, tbd, will, would, may, might, could, "
     "should, to be, if, unless, until, remains, remain, stays, still, unchanged, unaffected, "
-    "retains, keeps, preserves, e.g., example, maybe, possibly, potentially, probably, возможно, "
-    "не, нет, ничего, будет, может, если, остается, например"
+    "retains, keeps, preserves, e.g., for example, maybe, possibly, potentially, probably, "
+    "возможно, не, нет, ничего, будет, может, если, остается, например"
 )
 # A record that is named after one of these is a source or a reason, and not the label's target.
 ASIDES = (
@@ -145,6 +141,12 @@ FILLERS = (
     "later, then, through, old, earlier, previous, formally, officially, explicitly, directly, "
     "effectively, позже, позднее, затем, теперь, прежний, формально, явно, "
     "данное, в, см, note, update, warning, important, внимание, примечание"
+)
+# Unknown verbs get a warning. These, and plurals that look like them, only relate.
+PLAIN_VERBS = (
+    "uses, applies, serves, cites, informs, affects, supports, resolves, closes, mirrors, sources, "
+    "inputs, requirements, notes, informed by, motivated by, driven by, prompted by, governed by, "
+    "constrained by, used by, decided by, implemented by, использует, применяет"
 )
 # A pattern that ignores case takes the Turkish letters for an i.
 _PLAIN_LETTERS = str.maketrans("_-İ\u0131", "  ii")
@@ -169,7 +171,6 @@ KIND_OF = {phrase: kind for kind, listed in RELATIONS.items() for phrase in phra
 STATUS_OF = {word: status for status, listed in STATUS_WORDS.items() for word in phrases(listed)}
 _FIELD_OF = {phrase: field for field, listed in FIELDS.items() for phrase in phrases(listed)}
 
-# The long lists are slow to compile, so no other pattern repeats them.
 RELATION = regex(any_of(KIND_OF))
 STATUS = regex(any_of(STATUS_OF))
 ADVERB = regex(any_of(phrases(PARTLY)))
@@ -179,15 +180,30 @@ DOUBT = regex(any_of(phrases(DOUBTS)) + r"|\?")
 _SCOPE_END = regex(any_of(phrases(f"{GOES_ON}, {ASIDES}")) + "|[,.:()—–]")
 _NO_LIMIT = regex(any_of(phrases(NO_LIMITS)) + r"|\b(?:19|20)\d\d\b|#\d|\bv\d")
 _PLACE = regex(rf"(?:[(,—–-] ?)?(?=[a-zа-я]){any_of(phrases(PLACES))} ")
+CHANGE = regex(
+    any_of(phrase for phrase, kind in KIND_OF.items() if kind != "related")
+    + r"|\b(?i:super[sc]e+d|replac|overr[iu]|overturn|amend|successor|замен|отмен|уточн)\w*"
+)
+# A denial, the record's own former number, a way to the next page, or a line of its history.
+UNRELATED = regex(
+    r"(?i)\b(?:unrelated|not related|не связан|renumber|перенумер|formerly|alias\b)|\[←|→\]"
+    r"|^\W*(?:prev|next|(?:last )?updated?|обновлено|дополнение)(?: \([\d.-]+\))?\W*:"
+)
+# Under "Related tickets", a number alone is no record.
+OTHER_THINGS = regex(r"(?i)\W*(?:related|связанные) (?!to\b|.*(?:adr|decision|record|решени))\w")
 SURVIVAL = regex(any_of(phrases(SURVIVES)))
 FILLER = regex(any_of(phrases(FILLERS)))
+PLAIN_VERB = regex(any_of(phrases(f"{PLAIN_VERBS}, {RELATIONS['related']}")))
 _DECORATION = regex(r"^[\W\d_]+|\([^()]*\)|\{#[\w-]*\}|[*`:]|\.\W*$")
 _CAMEL_HUMP = regex(r"(?<=[a-z])(?=[A-Z])")
-# "Related ADRs and documents", «Связь с другими решениями».
-_ABOUT_OTHER_RECORDS = regex(
-    r"(?:related|relation(?:ship)?s? (?:to|with)|связанные|связ[ьи] с|отношение к) "
-    r"(?:\w+ ){0,2}(?:adr|decision|решени)[^\W\d]*(?: [^\W\d]+){0,3}"
-)
+_MORE = r"(?:,? (?:[^\W\d]+|[&/])){0,3}"
+# A few words that open so: «Связь с другими решениями», "References and notes".
+_BY_OPENING = {
+    "related": r"(?:related|relation(?:ship)?s? (?:to|with)|связанные|связ[ьи] с|отношение к) "
+    r"(?:\w+ ){0,2}(?:adr|decision|решени)[^\W\d]*",
+    "links": r"related(?! to)|связанные|(?:ссылки|links|(?:cross )?references)(?! \w{4})",
+    "status": r"status (?:and|&)|date and status|статус и",
+}
 
 
 def says_more(text: str) -> bool:
@@ -229,11 +245,12 @@ def field_of(label: str) -> str | None:
     if len(label) >= 100:
         return None
     name = normal(_CAMEL_HUMP.sub(" ", _DECORATION.sub("", label)))
-    if _ABOUT_OTHER_RECORDS.fullmatch(name) and ":" not in label.rstrip(":*_ "):
-        return "related"
     # «Статус / Status» says one thing twice.
     meanings = {
         _FIELD_OF.get(each.strip()) or KIND_OF.get(normal(ADVERB.sub("", each)))
         for each in name.split("/")
     }
-    return meanings.pop() if len(meanings) == 1 else None
+    if len(meanings) == 1 and None not in meanings:
+        return meanings.pop()
+    fits = (key for key, words in _BY_OPENING.items() if re.fullmatch(f"(?:{words}){_MORE}", name))
+    return None if ":" in label.rstrip(":*_ ") else next(fits, None)

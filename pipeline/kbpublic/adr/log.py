@@ -11,6 +11,7 @@ from kbpublic.adr.model import (
     INVERSE,
     KINDS,
     NOT_IN_EFFECT,
+    TYPED,
     Declared,
     Kind,
     Record,
@@ -44,7 +45,9 @@ class DecisionLog:
         self._own: dict[str, dict[tuple[Kind, str], Relation]] = defaultdict(dict)
         self._derived: dict[str, dict[tuple[Kind, str], Relation]] = defaultdict(dict)
         for record in self._declared.values():
-            self._connect(record.path, record.references)
+            self._connect(record.path, (each for each in record.references if not each.implied))
+        for record in self._declared.values():
+            self._connect(record.path, (each for each in record.references if each.implied))
             for line, message in record.unread:
                 self._warn("unread", record.path, message, line)
         for path, references in sorted((pages or {}).items()):
@@ -60,7 +63,7 @@ class DecisionLog:
         self._check_numbers()
         self._check_cycles(relations)
         self._check_statuses(successors)
-        self.findings = in_reading_order(self.findings)
+        self.findings = in_reading_order(set(self.findings))
 
     def by_number(
         self, page_path: str, number: int, width: int = 0, series: str = ""
@@ -96,18 +99,22 @@ class DecisionLog:
         return folder, record.series, number is None, number or 0, date, record.path
 
     def _connect(self, page: str, references: Iterable[Reference]) -> None:
-        reported: set[tuple[str, int | None]] = set()
+        missing: dict[tuple[str, int | None], tuple[Reference, list[str]]] = {}
         for reference in references:
             found = self._lookup.candidates(page, reference)
-            if len(found) == 1:
-                if found[0] != page and found[0] in self._declared:
-                    self._add(page, found[0], reference)
-            elif page in self._declared and (reference.href, reference.number) not in reported:
-                reported.add((reference.href, reference.number))
-                self._report(page, reference, found)
+            if len(found) == 1 and found[0] != page and found[0] in self._declared:
+                self._add(page, found[0], reference)
+            elif len(found) != 1 and page in self._declared and not reference.implied:
+                missing.setdefault((reference.href, reference.number), (reference, found))
+        for each in missing.values():
+            self._report(page, *each)
 
     def _add(self, page: str, target: str, reference: Reference) -> None:
-        kind = reference.kind
+        kind, known = reference.kind, (self._own[page], self._derived[page])
+        if reference.implied and any((each, target) in side for each in TYPED for side in known):
+            return
+        if reference.unread:
+            self._warn("unread", page, reference.unread, reference.line)
         if kind is None:
             self._derived[target]["mentioned_in", page] = Relation("mentioned_in", page)
             return

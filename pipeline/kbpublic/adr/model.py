@@ -15,6 +15,7 @@ Effect = Literal["full", "partial", "proposed", "rejected"]
 
 Kind = Literal["supersedes", "superseded_by", "extends", "extended_by", "related", "mentioned_in"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+TYPED: tuple[Kind, ...] = ("supersedes", "superseded_by", "extends", "extended_by")
 INVERSE: dict[Kind, Kind] = {
     "supersedes": "superseded_by",
     "superseded_by": "supersedes",
@@ -103,6 +104,8 @@ class Reference:
     `kind` is None for a mention in the text. `quoted`: a file name that is not a link, and may
     be only an example. `width`: the digits of a mentioned number, with its leading zeros.
     `aside`: words in brackets after a superseded target, which are its title or else a scope.
+    `implied`: the header names it, which counts unless either record gives the pair a stronger
+    kind. `unread`: the warning to give if neither does.
     """
 
     kind: Kind | None
@@ -115,6 +118,8 @@ class Reference:
     width: int = 0
     series: str = ""
     aside: str = ""
+    implied: bool = False
+    unread: str = ""
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from kbpublic.adr.names import (
     series_of,
     stem,
 )
-from kbpublic.adr.relations import declared_references, is_unread, stated_relations
+from kbpublic.adr.relations import NO_RELATION, field_references, names_nothing, stated_relations
 from kbpublic.adr.status import StatusEntry, read_status
 from kbpublic.base.regex import regex
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
@@ -36,7 +36,7 @@ _NUMBERED_TITLE = regex(
     r"(?:[.:)\]]\s+|\s+[—–-]\s+|(?<=0\d\d)[\s-]+|(?<=0\d{3})[\s-]+)"
 )
 _OPENS_AS_ADR = regex(r"^#{1,2} (?:ADR|АДР)[ _#№-]{0,2}\d", re.M)
-_NO_RELATION = "This relation was not understood; write it as in `Supersedes: ADR 12`."
+_NO_STATUS = "Its status was not understood; open it with a word such as Accepted."
 _THEN_A_DATE = regex(r"[ ·,(—–-]+\d{4}-\d\d")
 _MAY_REFER = regex(r"\]|\.md|<a|(?i:adr)|АДР")
 
@@ -70,21 +70,15 @@ def read_record(
     if prefix and outline.title:
         # After renumbering, the title's old number is no mention of another record.
         lines[outline.title_index] = title[prefix.end() :]
-    references, unread = [], []
-    if stated.status == "unknown" and stated.line:
-        unread.append(
-            (stated.line, "Its status was not understood; open it with a word such as Accepted.")
-        )
     # A title may declare a relation too: "Use rye (supersedes ADR 3)".
     heading = outline.title.removeprefix(prefix[0] if prefix else "")
-    for field in (*outline.fields, Field("note", "", heading, outline.title_index + 1)):
-        if field.name in ("date", "created"):  # "Date: 2024-03-05. Amends ADR 3".
-            field = replace(field, name="note", label="")
-        if field.name in ("status", "links", "note", *RELATIONS):
-            found = list(declared_references(field, definitions, stated.status == "superseded"))
-            references += found
-            if is_unread(field, found, definitions):
-                unread.append((field.line, _NO_RELATION))
+    fields = [each for each in outline.fields if each.name not in ("number", "title")]
+    fields.append(Field("note", "", heading, outline.title_index + 1))
+    is_gone = stated.status == "superseded"
+    references = [each for f in fields for each in field_references(f, definitions, is_gone)]
+    unread = [(field.line, NO_RELATION) for field in fields if names_nothing(field, definitions)]
+    if stated.status == "unknown" and stated.line:
+        unread.append((stated.line, _NO_STATUS))
     references += stated_relations(lines, definitions)
     replaced = any(each.kind == "superseded_by" and not each.partial for each in references)
     references += _mentions(lines, definitions)

@@ -1,8 +1,8 @@
 """Which relation a line gives each record that it names.
 
-A field's label types every record that it names, up to a denial or an aside. Words that lead up
-to a superseded record, or run on after it, name a part of it. Where the words leave doubt, the
-records are only related.
+Every record that the header or a list of links names is at least related. A label or a verb types
+those that follow it, up to a denial or an aside. Words that lead up to a superseded record, or run
+on after it, name a part of it. Where the words leave doubt, the records stay related.
 """
 
 import re
@@ -12,61 +12,62 @@ from itertools import takewhile
 
 from kbpublic.adr import labels
 from kbpublic.adr.citations import Citation, by_name, find_citations
-from kbpublic.adr.fields import Field
+from kbpublic.adr.fields import LISTS, Field
 from kbpublic.adr.lines import cells, plain, unstruck
-from kbpublic.adr.model import INVERSE, KINDS, Kind, Reference
-from kbpublic.adr.names import read_name
+from kbpublic.adr.model import INVERSE, KINDS, TYPED, Kind, Reference
 from kbpublic.base.regex import regex
 from kbpublic.markdown.targets import NOT_PUBLISHED
 
+NO_RELATION = "This relation was not understood; write it as in `Supersedes: ADR 12`."
 _NEAR = 300
 _SUPERSESSION = ("supersedes", "superseded_by")
-_CLAUSE = regex(r"[;,(|·→]|(?<![\s.]\w)\.\s|\s[—–-]\s")
+_CLAUSE = regex(r"[;,(|·→]|(?<![\s.][^\W\d])\.\s|\s[—–-]\s")
 _AND = regex(r"\b(?:and|и)(?: also| также)? $")
-_STRONG_BREAK = regex(r"[;|·]|(?:\w\w|[\s)\]*\"”»]|^)\.\s")
+_STRONG_BREAK = regex(r"[;|·]|(?:\w\w|[\d\s)\]*\"”»]|^)\.\s")
 _ASIDE = regex(r"\([^()]*\)")
 _DATE = regex(r"(?:\b(?:on|as of|since|от|с) )?\d{1,4}[-./]\d\d?[-./]\d{1,4}")
 _JOINS = regex(r"[,;·|/&+]|\band\b|\bи\b")
 _IN_LIST = regex(r",? (?:and |и )?$")
-_LONGEST_LIST = 20
 _LIMITS_LIST = regex(r"[\s*]+(?:for|in|on|only|where|в|для|только) ")
 _IN_BRACKETS = regex(r"[ *`]*\(([^()—;]*)")
-# "Amended (2024-03-05) by" and "Amended: by" say "Amended by".
-_BEFORE_BY = regex(r"(?<=ed)[ :(),]+(?=by )")
+# "Amended (2024-03-05) by" and "Amendment:" say "Amended by".
+_BEFORE_BY = regex(r"(?<=ed)(?: \([^()]*\))?[ :(),]+(?=by )")
+_AMENDMENT = regex(r"(?i)(?:^(?!no)\w+ |\b)amend(?:ments?|ed) ?[:(—–-]\W*(?:see )?$")
 _AND_BY = regex(r"(?:,|\band) ([^,;.]*)\bby $")
 _SCOPED = regex(r"\b(?:of|in|from|из|в)\W*$")
-_QUOTATION = regex(r'["“«]\w[^"“”«»]*["”»]')
+_QUOTATION = regex(r'(?:["“]\w|«)[^"“”«»]*["”»]')
 # The brackets in "Supersedes the rye (dark) rule of" end no clause.
 _NAMED_PART = regex(r"(?<=\w) the [^;.,]*\b(?:of|in|from)\W*$")
 _SCOPE_AFTER = regex(r"['’]s\b| \**[A-Z][\w.]*[ -]?\d\d?\b")
 _HISTORY = regex("(?i)histor|record|reference|context|истор")
 # "As part of the migration" and "the only option" name no part of a record.
 _NO_PART = regex(r"\b(?:\w+ of(?! it)|как часть|the only)\b|-only\b")
-_UNKNOWN_LABEL = regex(r"[^\W\d]+(?: [^\W\d]+){0,2}[*_]*:[*_ ]*")
-_TWO_WAY_WORD = regex(labels.any_of(labels.TWO_WAY))
 _TWO_WAY = regex(
-    r"(?<!\bis )(?<!partly )(?<!partially )"
-    + _TWO_WAY_WORD.pattern
-    + r"(?![\s*_-]{0,4}(?:by|with|in|on)\b|[./]|-\w)",
-    re.I,
+    r"(?i)(?<!\bis )(?<!partly )(?<!partially )\bsuper[sc]eded\b"
+    r"(?![\s*_-]{0,4}(?:by|with|in|on|here)\b|[./]|-\w)"
 )
 # "Extends (does not replace) ADR 3 once accepted" says what "Extends ADR 3" does.
 _NO_CHANGE = regex(
     r"[(,] ?(?:but |но |а )?(?:does not|not|не) (?:replace|supersede|заменяет|отменяет)s?[),]"
-    r"|\b(?:if|once|when) (?:accepted|approved)\b"
+    r"|\b(?i:if|once|when) (?:accepted|approved)\b"
 )
-# A verb that is not in the tables: "Overrules ADR 3".
-_ANY_VERB = regex(
-    r"(?:^|[;,.(] ?|\band )\w+(?:[^\Wsu]s|ed by|[еи]т|[аяу]ет [^;,.]*\w)[ *]+$|\bby $"
-)
+# A verb that is not in the tables: "Overrules ADR 3", "…; closes the gap in ADR 3".
+_ANY_VERB = regex(r"(?:^|[;,.(] ?|\band )\w+(?:[^\Wsu]s|[еи]т|[аяу]ет [^;,.]*\w)[ *:]+$|\w* by\W*$")
+_NEW_VERB = regex(r"; [a-z]+[^\Wsu]s (?:the|an?|its) ")
 _NEXT_CLAUSE = regex(r", (?:which|that|котор)|,[^,]* (?:of|in|from|из)\W*$")
 _SURELY_PART = regex(rf"{labels.ADVERB.pattern}|§|(?i:\bpartial\b|\b(?:only|section|только)\W*$)")
-_BY_THIS = regex(r"\W*(?:this|этим|данным|настоящим)\b", re.I)
-# What `adr link` of adr-tools writes under the status, with any verb.
-_VERB_AND_LINK = regex(r"[A-Z][a-z]+(?: [a-z]+){0,3} \[")
+_THIS = (
+    r"\b(?i:this(?: (?:adr|decision|record|document|one))?|здесь"
+    r"|(?:этот|это|этим|данн\w+|настоящ\w+) (?:adr|решени\w+))\b"
+)
+# What follows the verb in "superseded by this ADR", and in "this ADR amends it".
+_ON_THIS = regex(rf" ?{_THIS}(?! (?!in |for |в |для )\w)")
+_ON_IT = regex(r"(?: (?:it|его)\b)?(?!:| (?!its |in |for |§|в |для )\S)")
+_SENTENCE_END = regex(r"\.(?: .*|$)")
+# "This ADR" and "It adds a queue and" leave the next verb to this record.
+_SUBJECT = regex(rf"(?:(?:which )?{_THIS}|^\W*It\b)(?:.* (?:and|и))?(?: also| также)? $")
 _SELF = regex(
-    r"(?:(?<=[.!] )|^)[\s>*_-]{0,8}(?:This (?:ADR|decision|record|document)|This(?= super| amends)"
-    r"|(?:Этот|Данный|Настоящий) ADR|(?:Это|Данное|Настоящее) решение)\b"
+    rf"(?:(?<=[.!] )|^)[\s>*_-]{{0,8}}(?=[A-ZА-Я])(?!This (?!ADR|[dr]|super|amends)){_THIS}"
 )
 _WRAPPED = regex(r"(?![\s>]*(?:[-*+] |[#|]|$))")
 
@@ -77,178 +78,159 @@ class _Role:
     partial: bool = False
 
 
-def declared_references(
-    field: Field, definitions: dict[str, str], superseded: bool
-) -> Iterator[Reference]:
-    """`superseded` is whether the record's status says so."""
-    kind = next((kind for kind in KINDS if kind == field.name), None)
-    if not superseded and _TWO_WAY.search(field.label) and not field.value.startswith("by "):
-        kind = kind and "related"
-    if field.name == "status" and _VERB_AND_LINK.match(field.value):
-        kind = None if labels.STATUS.match(field.value) else "related"
-    listed = field.name in ("related", "links")
-    role = _Role("related" if listed else kind, bool(labels.PART.search(field.label)))
+def field_references(field: Field, links: dict[str, str], superseded: bool) -> Iterator[Reference]:
+    """`links` are the page's link definitions. `superseded` is whether its status says so."""
+    if field.name not in ("status", "links", "note", *KINDS):  # "Date: 2024-03-05. Amends ADR 3".
+        field = replace(field, name="note", label="")
+    yield from _named(field, links)
+    kind = "related" if field.name in LISTS else next((k for k in KINDS if k == field.name), None)
     value = _NO_CHANGE.sub("", unstruck(field.value))
     if not superseded:
-        value = _TWO_WAY.sub("related", value)
-    any_number = field.name not in ("links", "note")
+        # "Superseded ADR 3" may be either direction.
+        is_two_way = _TWO_WAY.search(field.label) and not value.startswith("by ")
+        kind, value = kind and ("related" if is_two_way else kind), _TWO_WAY.sub("related", value)
+    role = _Role(kind, bool(labels.PART.search(field.label)))
     if row := cells(value):
-        yield from _row(row, role, field, definitions)
+        yield from _row(row, role, field, links)
         return
-    citations = find_citations(value, definitions, True, any_number)
-    if not citations and kind and re.fullmatch(r"\w+(?:[-_]\w+)+", value):
+    citations = find_citations(value, links, True, field.name not in ("links", "note"))
+    if not citations and field.name in KINDS and re.fullmatch(r"\w+(?:[-_]\w+)+", value):
         citations = [by_name(0, len(value), value)]
     # A record that calls itself superseded is so in full, unless it names a part.
     is_gone = superseded and not (labels.PART.search(f"{field.label} {value}") or _survives(value))
-    for found in _sentence(value, citations, role, field, listed):
+    for found in _sentence(value, citations, role, field):
         yield replace(found, partial=False) if is_gone and found.kind == "superseded_by" else found
-        yield from _from_note(found, [found.note], in_table=False)
 
 
-def is_unread(field: Field, found: list[Reference], definitions: dict[str, str]) -> bool:
-    """Whether a field looks like a relation, and `found` lacks it for no reason that it gives."""
-    value = unstruck(field.value).strip(" *_")
-    citations = find_citations(value, definitions, True, field.name != "note")
-    labelled = field.name in INVERSE
-    if field.name in ("related", "links") or (labelled and labels.DOUBT.match(value)):
-        return False
-    if not citations:
-        return field.name in _SUPERSESSION and labels.says_more(_ASIDE.sub("", value))
-    typed = {_number(each) for each in found if each.kind != "related"}
-    for cited in citations:
-        if not cited.is_ours or _number(cited) in typed:
-            continue
+def _named(field: Field, links: dict[str, str]) -> Iterator[Reference]:
+    """Every record that a field names. A number alone may be anything's, and relates nothing."""
+    value, listed = unstruck(field.value), field.name in LISTS
+    for index, cited in enumerate(find_citations(value, links, declared=True)):
         before = _ASIDE.sub("", value[max(0, cited.start - _NEAR) : cited.start])
-        clause = _STRONG_BREAK.split(before)[-1]
-        verb = labels.RELATION.search(clause)
-        is_claimed = labels.KIND_OF[labels.normal(verb[0])] != "related" if verb else labelled
-        if not verb and not labelled:
-            unknown = _ANY_VERB.search if field.name == "status" else _UNKNOWN_LABEL.fullmatch
-            is_record = cited.number or read_name(cited.href).is_serial
-            # In a status, "ADR 5 supersedes the retry rule" has the other record for a subject.
-            acts = field.name == "status" and _opens_with_verb(value[cited.end : cited.end + 40])
-            is_claimed = bool(is_record and (unknown(before) or acts))
-        # A record that is denied, kept, or given as a reason is no target.
-        lead, tail = clause[verb.end() if verb else 0 :], value[cited.end : cited.end + 12]
-        is_denied = labels.DOUBT.search(f"{clause} {tail}") or labels.SURVIVAL.search(tail)
-        if is_claimed and not (is_denied or labels.ASIDE.search(lead)):
-            return True
-    return False
+        clause, written = _STRONG_BREAK.split(before)[-1], value[cited.start : cited.end]
+        around = f"{field.label}: {value.partition(':')[0][:40]}: {clause}{written}"
+        relates = not (cited.bare or labels.UNRELATED.search(around))
+        after = value[cited.end : cited.end + 40]
+        # Past a list's first record, the verbs are mostly about the listed ones.
+        unread = not (listed and index) and _looks_typed(clause, after, field)
+        if cited.is_ours and (relates or unread):
+            found = cited.reference("related" if relates else None, field.line)
+            yield from cited.spread(replace(found, implied=True, unread=NO_RELATION * unread))
 
 
-def _opens_with_verb(text: str) -> bool:
-    verb = labels.RELATION.match(text.lstrip())
-    return bool(verb and labels.KIND_OF[labels.normal(verb[0])] in ("supersedes", "extends"))
+def _looks_typed(clause: str, after: str, field: Field) -> bool:
+    """Whether a word of change or an unknown verb stands by a record, and is not denied."""
+    verb, unknown = labels.CHANGE.search(clause), _ANY_VERB.search(clause)
+    # "ADR 5 supersedes the retry rule" has the other record for a subject.
+    acts = field.name == "status" and labels.CHANGE.match(after.lstrip())
+    is_unknown = unknown and field.name not in LISTS and not labels.PLAIN_VERB.search(unknown[0])
+    # A record that is denied, kept, or given as a reason is no target.
+    is_denied = labels.DOUBT.search(f"{clause} {after[:12]}") or labels.SURVIVAL.search(after[:12])
+    is_aside = labels.ASIDE.search(clause[verb.end() if verb else 0 :])
+    return bool(verb or acts or is_unknown or field.name in TYPED) and not (is_denied or is_aside)
 
 
-def _number(target: Reference | Citation) -> int | str:
-    """What a link and a number for one record have in common."""
-    label = read_name(target.href).label
-    return target.number or (int(label) if label else target.href)
+def names_nothing(field: Field, links: dict[str, str]) -> bool:
+    """As "Supersedes: the first one" does."""
+    value = _ASIDE.sub("", unstruck(field.value)).strip(" *_")
+    is_said = field.name in _SUPERSESSION and labels.says_more(value)
+    return is_said and not (labels.DOUBT.match(value) or find_citations(value, links, True, True))
 
 
-def stated_relations(lines: list[str], definitions: dict[str, str]) -> Iterator[Reference]:
+def stated_relations(lines: list[str], links: dict[str, str]) -> Iterator[Reference]:
     """The one kind of sentence that counts in the body: "This ADR supersedes ADR 3"."""
     for index, line in enumerate(lines):
         for subject in _SELF.finditer(line) if line[:1] != ">" or index < 12 else ():
             below = takewhile(_WRAPPED.match, lines[index + 1 : index + 4])
             rest = " ".join(each[:_NEAR] for each in (line[subject.end() :], *below))
             rest = re.split(r"(?<=[^\d\s])\.\s", _TWO_WAY.sub("related", rest))[0]
-            citations = find_citations(rest, definitions, declared=True)
+            citations = find_citations(rest, links, declared=True)
             opening = labels.RELATION.search(rest[: citations[0].start]) if citations else None
             if opening and not labels.says_more(labels.ADVERB.sub("", rest[: opening.start()])):
                 found = _sentence(rest, citations, _Role(None), Field("note", "", rest, index + 1))
                 yield from (each for each in found if each.kind != "related")
 
 
-def _row(
-    row: list[str], role: _Role, field: Field, definitions: dict[str, str]
-) -> Iterator[Reference]:
+def _row(row: list[str], role: _Role, field: Field, links: dict[str, str]) -> Iterator[Reference]:
     """The first cell that names a record is the target, and the others are its role."""
     for index, cell in enumerate(row[:2]):
         # In a wider table, a short number in the first column counts the rows.
         any_number = field.name != "links" and (len(row) < 3 or index > 0 or len(cell) > 2)
-        if citations := find_citations(cell, definitions, True, any_number):
+        if citations := find_citations(cell, links, True, any_number):
             others = list(filter(None, map(plain, row[:index] + row[index + 1 :])))
             note = " — ".join(others)
-            for found in _sentence(cell, citations, role, field, listed=True):
-                partial = found.partial or (
-                    found.kind in _SUPERSESSION and bool(labels.PART.search(note))
-                )
-                found = replace(found, partial=partial, note=note)
-                yield found
-                yield from _from_note(found, others[:2], in_table=True)
+            for found in _sentence(cell, citations, role, field):
+                in_part = found.kind in _SUPERSESSION and bool(labels.PART.search(note))
+                yield replace(found, partial=found.partial or in_part, note=note)
+                yield from _from_notes(replace(found, note=note), others[:2], in_table=True)
             return
 
 
-def _from_note(found: Reference, notes: list[str], in_table: bool) -> Iterator[Reference]:
-    """A related record's role may be a relation: "superseded by this ADR", or a cell "Extends"."""
+def _from_notes(found: Reference, notes: list[str], in_table: bool = False) -> Iterator[Reference]:
+    """A record's role may be a relation: "superseded by this ADR", or a cell "Extends"."""
     for note in notes if found.kind == "related" else ():
-        said = labels.ADVERB.sub("", note).strip()
-        label = labels.RELATION.match(said)
-        if not label:
+        said = " ".join(labels.ADVERB.sub("", note).replace("ed here", "ed by this").split())
+        verb = labels.RELATION.search(said)
+        if not verb or labels.DOUBT.search(before := said[: verb.start()]):
             continue
-        kind, rest = labels.KIND_OF[labels.normal(label[0])], said[label.end() :]
-        if kind.endswith("_by") and _BY_THIS.match(rest):
-            kind = INVERSE[kind]
+        kind, rest = labels.KIND_OF[labels.normal(verb[0])], said[verb.end() :]
         # A cell "Superseded" is the other record's status.
-        elif not in_table or labels.says_more(_ASIDE.sub("", rest)) or labels.STATUS.match(said):
+        is_cell = in_table and not (before or labels.STATUS.match(said))
+        if this := _ON_THIS.match(rest):
+            kind, rest = INVERSE[kind], rest[this.end() :]
+        elif (is_cell or _SUBJECT.search(before)) and (it := _ON_IT.match(_ASIDE.sub("", rest))):
+            before, rest = _SUBJECT.sub("", before), rest[it.end() :]
+        else:
             continue
-        scoped = labels.PART.search(note) or labels.says_more(_BY_THIS.sub("", rest))
+        scoped = labels.PART.search(note) or labels.says_more(f"{_CLAUSE.split(before)[-1]} {rest}")
         yield replace(found, kind=kind, partial=kind in _SUPERSESSION and bool(scoped))
 
 
-def _sentence(
-    text: str, citations: list[Citation], role: _Role, field: Field, listed: bool = False
-) -> Iterator[Reference]:
-    edges = [0, *(edge for cited in citations for edge in (cited.start, cited.end)), len(text)]
+def _sentence(text: str, found: list[Citation], role: _Role, field: Field) -> Iterator[Reference]:
+    edges = [0, *(edge for cited in found for edge in (cited.start, cited.end)), len(text)]
     gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     depth, foreign = 0, False
-    for index, cited in enumerate(citations):
-        lead, tail = re.sub("[*`]", "", gaps[index][-_NEAR:]), gaps[index + 1][:_NEAR]
-        if index:
-            depth = max(0, depth + gaps[index].count("(") - gaps[index].count(")"))
+    for index, cited in enumerate(found):
+        lead, tail = re.sub("[*`]", "", gaps[index][-4 * _NEAR :]), gaps[index + 1][:_NEAR]
+        depth = max(0, depth + gaps[index].count("(") - gaps[index].count(")")) if index else 0
         if depth:
             continue  # An aside about the record before it.
-        lead = _ASIDE.sub("", lead) if index else lead
-        bare = text[cited.start : cited.end].isdigit()
+        lead = (_ASIDE.sub("", lead) if index else lead)[-_NEAR:]
+        bare, is_last = cited.bare, index + 1 == len(found)
         # The words before a bare number may be its name, as in "RFC 0001".
-        name = "note" if bare and field.name != "status" else field.name
-        role = _role(lead, role, index == 0, listed, name)
+        role = _role(lead, role, index == 0, "note" if bare and field.name in TYPED else field.name)
         # After "MCP ADR 014," a bare "015" is theirs too.
-        foreign = not cited.is_ours or (foreign and bare)
-        if foreign or role.kind is None:
-            foreign &= not text.endswith(NOT_PUBLISHED, 0, cited.end)
+        if not cited.is_ours or (bare and (foreign or labels.OTHER_THINGS.match(field.label))):
+            foreign = not text.endswith(NOT_PUBLISHED, 0, cited.end)
             continue
-        kind, partial, aside = role.kind, False, ""
-        if kind in _SUPERSESSION:
+        foreign = False
+        named = replace(
+            cited.reference(role.kind or "related", field.line), note=_note(tail, is_last)
+        )
+        if labels.CHANGE.search(tail) and (role.kind or not bare):
+            notes = re.split(r"[();]", _SENTENCE_END.sub(";", plain(tail) + "." * is_last))
+            yield from _from_notes(named, notes[:-1])
+        if role.kind in _SUPERSESSION:
             own = _NEXT_CLAUSE.split(_STRONG_BREAK.split(tail)[0])[0]
-            scoped = _names_a_part(own) or "§" in text[cited.start : cited.end]
-            scoped = scoped or _limits_list(gaps[index + 1 : index + _LONGEST_LIST])
             # "(no checks in v1)" is a title, and "(not yet)" a denial.
             denied = labels.DOUBT.match(re.sub(r"^[ *`(]*(?:is |no[ -](?=\w))?", "", own))
             # In "Supersedes: ADR 1; ADR 2 explains why" the second opens a clause of its own.
-            is_subject = (
-                lead.strip() == ";" and re.match(r" \w", own) and not labels.PART.search(own)
-            )
-            if is_subject or denied:
-                kind = "related"
-            else:
-                # Before another record, the words may be about that one.
-                is_about_it = index + 1 == len(citations) or tail.endswith("rest of ")
-                partial = role.partial or scoped or (is_about_it and _survives(tail))
-                aside = _possible_scope(tail)
-        note = _note(tail, index + 1 == len(citations))
-        last = replace(cited.reference(kind, field.line), partial=partial, aside=aside)
-        yield from (replace(last, href="", number=each, quoted=True) for each in cited.between)
-        yield replace(last, note=note)
+            opens = lead.strip() == ";" and re.match(r" \w", own) and not labels.PART.search(own)
+            if opens or denied:
+                continue
+            scoped = role.partial or _names_a_part(own) or "§" in text[cited.start : cited.end]
+            scoped = scoped or _limits_list(gaps[index + 1 : index + 20])
+            # Before another record, the words may be about that one.
+            scoped = scoped or ((is_last or tail.endswith("rest of ")) and _survives(tail))
+            named = replace(named, partial=scoped, aside=_possible_scope(tail))
+        yield from cited.spread(named) if role.kind else ()
 
 
 def _names_a_part(tail: str) -> bool:
     """What opens with a capital is mostly a title, such as "(Single point of entry)"."""
     if labels.is_scope(tail) or labels.is_scope(_ASIDE.sub("", tail)):
         return True
-    tail = _NO_PART.sub("", tail)
+    tail = _NO_PART.sub("", _QUOTATION.sub("Words", tail))
     words = tail.lstrip(" *`(:—–-")
     is_title = words[:1].isupper() and not labels.PART.match(words)
     found = (_SURELY_PART if is_title else labels.PART).search(tail)
@@ -274,35 +256,39 @@ def _survives(tail: str) -> bool:
     return bool(labels.SURVIVAL.search(tail)) and not is_other
 
 
-def _role(lead: str, current: _Role, first: bool, listed: bool, field: str) -> _Role:
+def _role(lead: str, current: _Role, first: bool, field: str) -> _Role:
     """What the words between the last reference and this one make of it."""
     lead = re.sub(" +", " ", _DATE.sub("", _QUOTATION.sub("words", lead)))
     lead = _NAMED_PART.sub(lambda part: _ASIDE.sub("", part[0]), _BEFORE_BY.sub(" ", lead))
+    lead, listed = _AMENDMENT.sub("amended by ", lead), field in LISTS
     # "Superseded (2024) — see ADR 5" has its label a clause earlier.
     clauses = [each for each in _CLAUSE.split(lead) if labels.says_more(each)] or [""]
     clause = clauses[-1]
     label = labels.RELATION.search(clause)
-    fallback = _Role("related" if current.kind else None)
-    labelled = field in INVERSE and not listed and current.kind not in (None, "related")
+    fallback = _Role("related" if listed else None)
+    labelled = field in TYPED and current.kind in TYPED
     # In "Extends: the updates policy of ADR 1" the verb is a word like any other.
     if label and not (labelled and re.search(r"\bthe $", clause[: label.start()])):
         kind = labels.KIND_OF[labels.normal(label[0])]
         before, after = clause[: label.start()], clause[label.end() :]
-        if current.kind and not listed and not kind.endswith("_by"):
-            # In "Supersedes ADR 1's limit and refines ADR 2" both verbs are this record's.
-            before = "" if _AND.search(before) else before
+        if not listed and not kind.endswith("_by"):
+            # Each verb of "Source: supersedes ADR 1's limit and refines ADR 2" is this record's.
+            is_labelled = first and label[0][-1] in "sт" and before.endswith(": ")
+            is_joined = current.kind and _AND.search(before)
+            before = "" if is_labelled or is_joined or _SUBJECT.search(before) else before
         # "ADR 3, superseded by ADR 9" and "ADR 3 was superseded by ADR 9" are about ADR 3.
         joined = not listed and re.search(r",|\band\b|\bи\b", lead[: lead.rfind(label[0])])
         about_listed = listed and kind == "superseded_by"
         own = first or joined or (_STRONG_BREAK.search(lead) and not about_listed)
-        if not own or labels.DOUBT.search(clause):
+        # After "ADR 3 chose rye", "It" is that record.
+        is_theirs = not first and (listed or not current.kind) and clause.lstrip().startswith("It ")
+        if not own or is_theirs or labels.DOUBT.search(clause):
             return fallback
         partial = bool(labels.PART.search(before))
         if labels.says_more(labels.STATUS.sub("", labels.ADVERB.sub("", before))):
             # "Accepted; the retry policy is superseded by ADR 9" is about a part of this record.
-            is_passive = kind.endswith("_by") and (
-                field in ("status", kind) or (field == "note" and _TWO_WAY_WORD.match(label[0]))
-            )
+            in_note = field == "note" and label[0].lower().startswith("super")
+            is_passive = kind.endswith("_by") and (field in ("status", kind) or in_note)
             opens_clause = first or not lead.startswith(before)
             of_part = is_passive and opens_clause and not labels.ASIDE.match(before.lstrip())
             partial = bool(of_part) or (partial and first and not listed)
@@ -311,24 +297,24 @@ def _role(lead: str, current: _Role, first: bool, listed: bool, field: str) -> _
         return _scoped(_Role(kind, partial), after)
     if current.kind in (None, "related"):
         return current
-    if first and (labels.DOUBT.match(lead.strip(" (")) or re.match(r"\s*[—–-]+\s*[(;]", lead)):
-        return _Role(None)
+    if first and re.match(r"\s*[—–-]+\s*[(;]", lead):
+        return fallback
     if first and not labels.says_more(lead):
         return current
     # "Superseded by ADR 3: the tokens, and decision 2 by ADR 4" goes on with its verb.
     more = _AND_BY.search(lead) if current.kind.endswith("_by") and not first else None
-    if more and not (
-        " by " in lead[: more.start()] or labels.says_more(labels.PART.sub("", more[1]))
-    ):
+    if more and lead.count(" by ") == 1 and not labels.says_more(labels.PART.sub("", more[1])):
         return _Role(current.kind, current.partial or bool(labels.PART.search(more[1])))
     # Under a label, what stands before a semicolon is about the item before.
     item = lead.rpartition(";")[2]
     said = item if labelled and not first else lead
+    if current.kind not in _SUPERSESSION and not first:
+        said = re.split(", (?:and|и) ", said)[-1]
     if labels.DOUBT.search(said) or labels.ASIDE.search(said) or re.search(r"(\w{3}|^)\.\s", lead):
         return fallback
     # A sentence's verb reaches neither into its next clause nor past another verb.
     next_clause = ";" in lead and (listed or labels.says_more(_JOINS.split(item)[0]))
-    if not labelled and (next_clause or _ANY_VERB.search(lead)):
+    if _NEW_VERB.search(lead) or (not labelled and (next_clause or _ANY_VERB.search(lead))):
         return fallback
     # The words before the last "and" or comma are about the record before.
     *earlier, words = [lead] if first else _JOINS.split(lead)
@@ -348,7 +334,7 @@ def _scoped(role: _Role, words: str, any_words: bool = False) -> _Role:
     if leads_up and not _STRONG_BREAK.search(words):
         whole = role.kind == "superseded_by" and not labels.PART.search(words)
         return _Role(role.kind, role.partial or not whole)
-    return _Role("related")
+    return _Role(None)
 
 
 def _note(tail: str, last: bool) -> str:
