@@ -1,6 +1,6 @@
-"""Measures `org-retold`: python -m benchmarks.retold. The first run embeds for about 12 minutes.
+"""Measures `org-retold`: python -m benchmarks.retold. The first run embeds for about 15 minutes.
 
-Each set is split in two. The constants were chosen on the `tuning` half.
+Each set is split in two. The constants were chosen on the `tuning` part.
 """
 
 import json
@@ -69,7 +69,9 @@ def main() -> None:
         judge(index_without(absent), "translations of absent records", cases)
 
     own = paragraphs_of(shared("corpora/kb-public"))
-    judge(index, f"corpus, of {len(own):,}", random.Random(1).sample(own, _CORPUS_SAMPLE))
+    tuning = set(random.Random(1).sample(range(len(own)), _CORPUS_SAMPLE))
+    for n, source in enumerate(index.sources_of([paragraph.text for _, paragraph in own])):
+        flagged["corpus"][n not in tuning].append(source is not None)
 
     print(f"| Flagged, against {len(records):,} paragraphs | Tuning | Held out |\n|---|--:|--:|")
     for label, halves in flagged.items():

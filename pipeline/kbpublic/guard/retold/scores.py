@@ -1,6 +1,6 @@
 """Decides which of the nearest paragraphs a text retells, if any.
 
-The weights are a logistic regression's, on the tuning half of `benchmarks/retold.py`.
+The constants were fitted together, to the tuning part of `benchmarks/retold.py`.
 """
 
 from collections.abc import Sequence
@@ -12,11 +12,11 @@ from kbpublic.guard.retold.encoder import Matrix
 from kbpublic.guard.retold.meaning import Meaning, unit
 
 _WHOLE, _ORDER, _RIVAL_WORDS, _RIVAL_SENSES = 0.36, 0.2, -1.55, 0.6
-_THRESHOLD = 0.762
+_THRESHOLD = 0.76
 # A small organisation has few rivals, and counts as having them at the level of unrelated notes.
 _RIVALS, _UNRELATED_WORDS, _UNRELATED_SENSES = 4, 0.4, 0.62
-# Two texts in one tone can score well and share no statement, so some phrases must agree too.
-_PHRASE, _FEWEST_PHRASES = 4, 0.35
+# Two texts in one tone can score well and share no statement, so gist and phrases must agree too.
+_PIECES_IN_PHRASE, _GIST, _AGREEMENT = 4, 0.7, 0.839
 
 
 class _Vectors(NamedTuple):
@@ -29,14 +29,16 @@ class _Vectors(NamedTuple):
     def of(cls, meaning: Meaning) -> "_Vectors":
         words = unit(meaning.words)
         words -= words.mean(0)  # What all its pieces share is the text's language and topic.
-        starts = range(0, max(len(words) - _PHRASE, 0) + 1, _PHRASE // 2)
-        phrases = np.stack([words[start : start + _PHRASE].sum(0) for start in starts])
+        size = _PIECES_IN_PHRASE
+        starts = range(0, max(len(words) - size, 0) + 1, size // 2)
+        phrases = np.stack([words[start : start + size].sum(0) for start in starts])
         return cls(meaning.whole, unit(meaning.senses), unit(words), unit(phrases))
 
 
 def retold_among(text: Meaning, candidates: Sequence[Meaning]) -> int | None:
     """The position of the best candidate, if it is a match."""
     ours, others = _Vectors.of(text), list(map(_Vectors.of, candidates))
+    wholes = [float(ours.whole @ theirs.whole) for theirs in others]
     senses = [_found(ours.senses, theirs.senses) for theirs in others]
     words = [_found(ours.words, theirs.words) for theirs in others]
     # A text in the organisation's jargon is near many of its paragraphs, and needs more to match.
@@ -45,11 +47,11 @@ def retold_among(text: Meaning, candidates: Sequence[Meaning]) -> int | None:
     rivals += _RIVAL_SENSES * _rivals(senses, _UNRELATED_SENSES)
     scores = {
         n: senses[n]
-        + _WHOLE * float(ours.whole @ theirs.whole)
+        + _WHOLE * wholes[n]
         + _ORDER * _found_in_order(ours.words, theirs.words)
         + rivals
         for n, theirs in enumerate(others)
-        if _found(ours.phrases, theirs.phrases) > _FEWEST_PHRASES
+        if _GIST * wholes[n] + _found(ours.phrases, theirs.phrases) > _AGREEMENT
     }
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best is not None and scores[best] > _THRESHOLD else None
