@@ -147,13 +147,11 @@ def _wraps(previous: str, line: str) -> bool:
         return False
     if len(cells(previous)) == 1 and bare.rstrip().endswith("|"):
         return True  # A table copied from a web page has a line for each cell.
-    if (
-        cells(previous)
-        or _split(bare)
-        or (RELATION.match(bare.lstrip("*_")) and bare[0] != bare[0].lower())
-    ):
+    opens_with_verb = RELATION.match(bare.lstrip("*_")) and bare[0] != bare[0].lower()
+    if cells(previous) or _split(bare) or opens_with_verb:
         return False
-    return not bare[0].isupper() or line[0] == " " or bare.startswith("ADR") or previous[-1] == ","
+    goes_on = previous[-1] == "," or previous.count("(") > previous.count(")")
+    return goes_on or not bare[0].isupper() or line[0] == " " or bare.startswith("ADR")
 
 
 def _split(line: str) -> tuple[str, str] | None:

@@ -275,7 +275,9 @@ def _role(lead: str, current: _Role, first: bool, field: str) -> _Role:
             # Each verb of "Source: supersedes ADR 1's limit and refines ADR 2" is this record's.
             is_labelled = first and label[0][-1] in "sт" and before.endswith(": ")
             is_joined = current.kind and _AND.search(before)
-            before = "" if is_labelled or is_joined or _SUBJECT.search(before) else before
+            # In "the rule that this ADR amends), ADR 2" the verb has had its object.
+            acts = _SUBJECT.search(before) and re.fullmatch(r" (?!and |и )[^)]*", after)
+            before = "" if is_labelled or is_joined or (acts and lead.endswith(clause)) else before
         # "ADR 3, superseded by ADR 9" and "ADR 3 was superseded by ADR 9" are about ADR 3.
         joined = not listed and re.search(r",|\band\b|\bи\b", lead[: lead.rfind(label[0])])
         about_listed = listed and kind == "superseded_by"
