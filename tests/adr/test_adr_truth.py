@@ -1,6 +1,7 @@
 """No relation is invented, and what was not understood is said."""
 
 import json
+import time
 
 from support import Canon, run, tree
 
@@ -345,3 +346,52 @@ def test_what_was_not_understood_is_a_warning_that_stops_no_build(canon):
     ]
     lines = {"002": 3, "003": 4, "004": 4, "005": None, "006": 3, "007": 3, "009": 4, "010": 3}
     assert found == [*lines.items(), ("011", 3)]
+
+
+def test_what_is_denied_or_said_of_something_else_supersedes_nothing(tmp_path):
+    lines = [
+        "Related: ADR 1 (isn't superseded by this ADR)",
+        "Related: ADR 1 (cannot be superseded by this ADR)",
+        "Related: ADR 1 (extended rather than superseded by this ADR)",
+        "Note: won’t be superseded by ADR 1",
+        "Related: ADR 1, and the old wiki page (superseded by this ADR)",
+        "Related: ADR 1 (rye); RFC 12 (superseded by this ADR)",
+        "Rejected option: supersedes ADR 1",
+        "Future work: replaces ADR 1",
+        "Related: ADR 1, supersedes ADR 2",
+        "\n## Related\n\n### ADR 1\n\nSuperseded by ADR 2.",
+        "\n## Related\n\n- ADR 1\n  - Status: Superseded\n  - Superseded by ADR 2",
+        "\n## Related\n\n| ADR | Note |\n|--|--|\n| ADR 1 | Retires (old) cron |",
+    ]
+    texts = [
+        *map(record, lines),
+        f"---\nrelated:\n- id: ADR 1\n  supersedes: ADR 2\n---\n{record()}",
+    ]
+    files = {f"{n}-b.md": text for n, text in enumerate(texts, 100)}
+    found, _ = read(tmp_path, files | {"001-a.md": record(), "002-a.md": record()})
+    for name, text in files.items():
+        each = found[name.removesuffix(".md")]
+        assert not any(each[kind] for kind in TYPED), text
+        assert (each["status"], each["related"][0]) == ("accepted", "001-a.md"), text
+
+
+def test_a_list_of_links_still_declares_the_records_own_relations(tmp_path):
+    files = {
+        "003-b.md": record("\n## Links\n\n- ADR 1\n  - Its tables\n- Supersedes ADR 2"),
+        "004-b.md": record("Related: ADR 1, amends ADR 2", status="stable"),
+        "005-b.md": record("Связано: ADR 1; верхнеуровневые ADR-0002"),
+        "006-b.md": record("Supersedes: `org:adr/002-a.md`"),
+    }
+    found, _ = read(tmp_path, files | {"001-a.md": record(), "002-a.md": record()})
+    assert found["003-b"]["supersedes"] == found["004-b"]["extends"] == ["002-a.md"]
+    assert found["004-b"]["status"] == "accepted"
+    assert found["002-a"]["superseded_by"] == ["003-b.md"]
+    assert found["002-a"]["related"] == found["002-a"]["mentioned_in"] == []
+
+
+def test_a_long_label_is_not_read_again_for_each_record(tmp_path):
+    row = f"\n| Extends {'x ' * 60_000}| {'ADR 1, ' * 1000}|"
+    started = time.process_time()
+    found, _ = read(tmp_path, {"001-a.md": record(), "002-b.md": record(row)})
+    assert found["002-b"]["extends"] == ["001-a.md"]
+    assert time.process_time() - started < 8

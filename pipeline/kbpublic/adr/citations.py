@@ -29,6 +29,8 @@ _RANGE = regex(r" ?– ?|-|\.\.| through ")
 _LONGEST_RANGE = 50
 _BESIDE = regex(r"[\s*`:(<—–-]*")
 _NAMED_IN_CODE = regex(r"^`[\w./-]+` $")
+# `org:adr/003-rye.md`, as findings and `import` spell another root's file.
+_IN_ROOT = regex(r"(?<=\w:)\w[^/]*/")
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,8 @@ def find_citations(
 
     def is_ours(start: int, end: int) -> bool:
         if declared and _NAMED_IN_CODE.search(text[max(0, start - 80) : start]):
+            return False
+        if _IN_ROOT.match(text, start, end):
             return False
         before, after = _around(text, start, end)
         if text[start:end].isdigit() and counts_something_else(before):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Any
 
+from kbpublic.adr.citations import find_citations
 from kbpublic.adr.labels import (
     DOUBT,
     KIND_OF,
@@ -37,12 +38,14 @@ _SCOPE = regex(r"\W*(?:in|for|on|regarding|по|в)\b")
 _MANNER = regex(r"(?:\w+(?:ly|о) |(?i:also|также) )?")
 _OPENS_LIST = regex(r"\W*(?:Related|See also|References|Связан|См\. также)")
 LISTS = ("links", "related")
+# What a list says about one of its records, and not about the record that holds the list.
+REMARK = "remark"
 _SECTIONS = ("status", "date", "created", "title", "links", *RELATIONS)
 
 
 @dataclass(frozen=True)
 class Field:
-    """`name` is a key of FIELDS or RELATIONS, or `note` for a header line without a known label."""
+    """`name` is a key of FIELDS or RELATIONS, REMARK, or `note` for a line with no known label."""
 
     name: str
     label: str
@@ -92,7 +95,10 @@ def read_outline(text: str, lines: list[str]) -> Outline:
         elif is_own or any(map(_OPENS_LIST.match, lines[start + 1 : end])):
             # A subsection of the status or the links, or a labelled list of links in the body.
             items = _items([words, "", *lines[start + 1 : end]], start - 1)
-            kept = ("note", "links", *RELATIONS) if is_own else LISTS
+            if top in LISTS and _opens_with_record(words):
+                outline.fields += map(_remark, items[1:])
+                del items[1:]
+            kept = ("note", "links", REMARK, *RELATIONS) if is_own else (REMARK, *LISTS)
             fields = _fields(items, top if top in LISTS else "note")
             outline.fields += (each for each in fields if each.name in kept)
     if not outline.named("status"):
@@ -109,6 +115,9 @@ def _front_matter(text: str) -> Iterator[Field]:
         yield from _header(lines, 1, len(lines), Outline())
         return
     for key, value, is_own in _scalars(front.meta):
+        if key == REMARK:
+            yield Field(REMARK, "", value, 1)
+            continue
         found = _field(key.replace("_", " "), value, 1)
         if found.name != "note":
             found = replace(found, line=key_line(text[: front.end], key))
@@ -122,7 +131,11 @@ def _scalars(value: Any, key: str = "", is_own: bool = True) -> Iterator[tuple[s
             yield from _scalars(each, str(inner), is_own and (not key or field_of(key) == "header"))
     elif isinstance(value, list):
         for each in value:
-            yield from _scalars(each, key, is_own)
+            # An entry with a number or a title of its own describes another record.
+            if isinstance(each, dict) and {"number", "title"} & {field_of(str(k)) for k in each}:
+                yield from ((REMARK, said, False) for _, said, _ in _scalars(each))
+            else:
+                yield from _scalars(each, key, is_own)
     else:
         yield key, str(value), is_own
 
@@ -202,6 +215,22 @@ def _fields(items: list[tuple[int, str]], name: str = "note", label: str = "") -
                 found = _field(*pair, number) if pair else None
                 is_known = pair and found and found.label and _is_label(pair[0], name, True)
                 yield found if found and is_known else Field(name, label, part, number)
+            if name in LISTS and _opens_with_record(_unbulleted(text)):
+                while index < len(items) and _indent(items[index][1]) > _indent(text):
+                    yield _remark(items[index])
+                    index += 1
+
+
+def _remark(item: tuple[int, str]) -> Field:
+    return Field(REMARK, "", _unbulleted(item[1]), item[0])
+
+
+def _opens_with_record(text: str) -> bool:
+    return any(each.start == 0 for each in find_citations(text[:300].lstrip("*_`"), {}, True))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _is_label(words: str, section: str, any_words: bool = False) -> bool:
@@ -219,7 +248,7 @@ def _names_columns(row: list[str]) -> bool:
 
 def _belongs(label: str, item: str, first: bool) -> bool:
     if _BULLET.match(label):
-        return len(item) - len(item.lstrip()) > len(label) - len(label.lstrip())
+        return _indent(item) > _indent(label)
     return bool(cells(item) or _BULLET.match(item)) or (first and not _split(item))
 
 

@@ -76,7 +76,8 @@ STATUS_WORDS: dict[Status, str] = {
     "ratified, amended, принят, принято, принята, принятый, утвержден, утверждено, утверждена, "
     "одобрен, одобрено, согласован, согласовано, действует, действующий, реализован, реализовано, "
     "completed, complete, confirmed, in effect, in force, действующее, актуально, актуален, "
-    "внедрено, akzeptiert, angenommen, aceptado, aceptada, aceito, aceita, accepté, 已接受",
+    "внедрено, akzeptiert, angenommen, aceptado, aceptada, aceito, aceita, accepté, 已接受, "
+    "stable",
     "rejected": "rejected, declined, withdrawn, abandoned, cancelled, canceled, not accepted, "
     "отклонен, отклонено, отклонена, отвергнут, отвергнуто, отозван, отозвано, отменен, отменено, "
     "не принят, не принято, abgelehnt, rechazado, rejeitado, rejeté",
@@ -126,7 +127,12 @@ DOUBTS = (
     "not, no, none, null, nothing, never, neither, nor, n/a, tbd, will, would, may, might, could, "
     "should, to be, if, unless, until, remains, remain, stays, still, unchanged, unaffected, "
     "retains, keeps, preserves, e.g., for example, maybe, possibly, potentially, probably, "
-    "возможно, не, нет, ничего, будет, может, если, остается, например"
+    "cannot, возможно, не, нет, ничего, будет, может, если, остается, например"
+)
+# What follows such a label is not what the record does.
+OPTIONS = (
+    "alternative, alternatives, option, options, future, planned, rejected, considered, "
+    "альтернатива, альтернативы, вариант, варианты, планы"
 )
 # A record that is named after one of these is a source or a reason, and not the label's target.
 ASIDES = (
@@ -176,7 +182,8 @@ STATUS = regex(any_of(STATUS_OF))
 ADVERB = regex(any_of(phrases(PARTLY)))
 PART = regex(any_of(phrases(f"{PARTLY}, {PARTS}")) + r"|§|\b(?i:decisions?|решени[ея]) \d\d?\b")
 ASIDE = regex(any_of(phrases(ASIDES)))
-DOUBT = regex(any_of(phrases(DOUBTS)) + r"|\?")
+DOUBT = regex(any_of(phrases(DOUBTS)) + r"|\?|n['’]t\b")
+OPTION = regex(any_of(phrases(OPTIONS)))
 _SCOPE_END = regex(any_of(phrases(f"{GOES_ON}, {ASIDES}")) + "|[,.:()—–]")
 _NO_LIMIT = regex(any_of(phrases(NO_LIMITS)) + r"|\b(?:19|20)\d\d\b|#\d|\bv\d")
 _PLACE = regex(rf"(?:[(,—–-] ?)?(?=[a-zа-я]){any_of(phrases(PLACES))} ")

@@ -38,7 +38,8 @@ _ELSEWHERE_AFTER = regex(
 )
 _ELSEWHERE_BEFORE = regex(
     rf"(?:\b(?:in|from|в|из)\s{_OURS}(?:the\s)?(?!the\s)\S++\s{_REPOSITORY}"
-    rf"|\b(?:{_REPOSITORY}|проект[ае]?)\s{_NAME})[\s,:(—–-]{{1,4}}(?:(?:see|см\.)\s)?$",
+    rf"|\b(?:{_REPOSITORY}|проект[ае]?)\s{_NAME})[\s,:(—–-]{{1,4}}(?:(?:see|см\.)\s)?$"
+    r"|\b(?:верхнеуровнев|внешн)\w+\s$",
     re.I,
 )
 _WORD_BEFORE = regex(r"(?<![\w./'’-])([A-Za-z][\w./'’-]*+)\s$")

@@ -12,7 +12,7 @@ from itertools import takewhile
 
 from kbpublic.adr import labels
 from kbpublic.adr.citations import Citation, by_name, find_citations
-from kbpublic.adr.fields import LISTS, Field
+from kbpublic.adr.fields import LISTS, REMARK, Field
 from kbpublic.adr.lines import cells, plain, unstruck
 from kbpublic.adr.model import INVERSE, KINDS, TYPED, Kind, Reference
 from kbpublic.base.regex import regex
@@ -62,7 +62,9 @@ _THIS = (
 )
 # What follows the verb in "superseded by this ADR", and in "this ADR amends it".
 _ON_THIS = regex(rf" ?{_THIS}(?! (?!in |for |в |для )\w)")
-_ON_IT = regex(r"(?: (?:it|его)\b)?(?!:| (?!its |in |for |§|в |для )\S)")
+_ON_IT = regex(r"(?: (?:it|его)\b)?(?!:| +(?!its |in |for |§|в |для )\S)")
+# In "ADR 3, the wiki (superseded by this ADR)" the brackets are another item's.
+_NEXT_ITEM = regex(r"(?:^|(?<=\))) ?(?:[,;·]|and |и )[^()]*\w \(.*")
 _SENTENCE_END = regex(r"\.(?: .*|$)")
 # "This ADR" and "It adds a queue and" leave the next verb to this record.
 _SUBJECT = regex(rf"(?:(?:which )?{_THIS}|^\W*It\b)(?:.* (?:and|и))?(?: also| также)? $")
@@ -80,6 +82,9 @@ class _Role:
 
 def field_references(field: Field, links: dict[str, str], superseded: bool) -> Iterator[Reference]:
     """`links` are the page's link definitions. `superseded` is whether its status says so."""
+    if field.name == REMARK:
+        yield from (replace(each, unread="") for each in _named(field, links))
+        return
     if field.name not in ("status", "links", "note", *KINDS):  # "Date: 2024-03-05. Amends ADR 3".
         field = replace(field, name="note", label="")
     yield from _named(field, links)
@@ -108,7 +113,7 @@ def _named(field: Field, links: dict[str, str]) -> Iterator[Reference]:
     for index, cited in enumerate(find_citations(value, links, declared=True)):
         before = _ASIDE.sub("", value[max(0, cited.start - _NEAR) : cited.start])
         clause, written = _STRONG_BREAK.split(before)[-1], value[cited.start : cited.end]
-        around = f"{field.label}: {value.partition(':')[0][:40]}: {clause}{written}"
+        around = f"{field.label[:_NEAR]}: {value[:40].partition(':')[0]}: {clause}{written}"
         relates = not (cited.bare or labels.UNRELATED.search(around))
         after = value[cited.end : cited.end + 40]
         # Past a list's first record, the verbs are mostly about the listed ones.
@@ -171,7 +176,7 @@ def _from_notes(found: Reference, notes: list[str], in_table: bool = False) -> I
     for note in notes if found.kind == "related" else ():
         said = " ".join(labels.ADVERB.sub("", note).replace("ed here", "ed by this").split())
         verb = labels.RELATION.search(said)
-        if not verb or labels.DOUBT.search(before := said[: verb.start()]):
+        if not verb or labels.DOUBT.search(before := said[: verb.start()]) or "than " in before:
             continue
         kind, rest = labels.KIND_OF[labels.normal(verb[0])], said[verb.end() :]
         # A cell "Superseded" is the other record's status.
@@ -189,7 +194,7 @@ def _from_notes(found: Reference, notes: list[str], in_table: bool = False) -> I
 def _sentence(text: str, found: list[Citation], role: _Role, field: Field) -> Iterator[Reference]:
     edges = [0, *(edge for cited in found for edge in (cited.start, cited.end)), len(text)]
     gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    depth, foreign = 0, False
+    depth, foreign, of_others = 0, False, labels.OTHER_THINGS.match(field.label)
     for index, cited in enumerate(found):
         lead, tail = re.sub("[*`]", "", gaps[index][-4 * _NEAR :]), gaps[index + 1][:_NEAR]
         depth = max(0, depth + gaps[index].count("(") - gaps[index].count(")")) if index else 0
@@ -200,7 +205,7 @@ def _sentence(text: str, found: list[Citation], role: _Role, field: Field) -> It
         # The words before a bare number may be its name, as in "RFC 0001".
         role = _role(lead, role, index == 0, "note" if bare and field.name in TYPED else field.name)
         # After "MCP ADR 014," a bare "015" is theirs too.
-        if not cited.is_ours or (bare and (foreign or labels.OTHER_THINGS.match(field.label))):
+        if not cited.is_ours or (bare and (foreign or of_others)):
             foreign = not text.endswith(NOT_PUBLISHED, 0, cited.end)
             continue
         foreign = False
@@ -208,8 +213,8 @@ def _sentence(text: str, found: list[Citation], role: _Role, field: Field) -> It
             cited.reference(role.kind or "related", field.line), note=_note(tail, is_last)
         )
         if labels.CHANGE.search(tail) and (role.kind or not bare):
-            notes = re.split(r"[();]", _SENTENCE_END.sub(";", plain(tail) + "." * is_last))
-            yield from _from_notes(named, notes[:-1])
+            said = _SENTENCE_END.sub(";", _NEXT_ITEM.sub(";", plain(tail)) + "." * is_last)
+            yield from _from_notes(named, re.split(r"[();]", said)[:-1])
         if role.kind in _SUPERSESSION:
             own = _NEXT_CLAUSE.split(_STRONG_BREAK.split(tail)[0])[0]
             # "(no checks in v1)" is a title, and "(not yet)" a denial.
@@ -274,14 +279,17 @@ def _role(lead: str, current: _Role, first: bool, field: str) -> _Role:
         if not listed and not kind.endswith("_by"):
             # Each verb of "Source: supersedes ADR 1's limit and refines ADR 2" is this record's.
             is_labelled = first and label[0][-1] in "sт" and before.endswith(": ")
+            is_labelled = is_labelled and not labels.OPTION.search(before)
             is_joined = current.kind and _AND.search(before)
             # In "the rule that this ADR amends), ADR 2" the verb has had its object.
             acts = _SUBJECT.search(before) and re.fullmatch(r" (?!and |и )[^)]*", after)
             before = "" if is_labelled or is_joined or (acts and lead.endswith(clause)) else before
         # "ADR 3, superseded by ADR 9" and "ADR 3 was superseded by ADR 9" are about ADR 3.
         joined = not listed and re.search(r",|\band\b|\bи\b", lead[: lead.rfind(label[0])])
+        # "Related: ADR 3, amends ADR 5". The doubt is too great for a supersession.
+        amends = kind == "extends" and lead == f", {label[0]} "
         about_listed = listed and kind == "superseded_by"
-        own = first or joined or (_STRONG_BREAK.search(lead) and not about_listed)
+        own = first or joined or amends or (_STRONG_BREAK.search(lead) and not about_listed)
         # After "ADR 3 chose rye", "It" is that record.
         is_theirs = not first and (listed or not current.kind) and clause.lstrip().startswith("It ")
         if not own or is_theirs or labels.DOUBT.search(clause):
