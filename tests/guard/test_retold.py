@@ -130,6 +130,16 @@ def test_a_quotation_too_short_for_org_copy_is_found(real_model, canon, org, mou
     assert (result.findings("org-copy"), places(result)) == ([], [("a.md", 3)])
 
 
+def test_drafts_of_a_paragraph_do_not_hide_it_and_numbers_match_nothing(real_model, canon, org):
+    months = ("января", "февраля", "апреля", "мая", "июня", "июля")
+    drafts = {f"work/{n}.md": page(BILLING.replace("марта", m)) for n, m in enumerate(months)}
+    rows = [" ".join(str(1000 + step * n) for n in range(20)) for step in (37, 91)]
+    org.write({**drafts, "work/sales.md": page(rows[0])}).commit()
+    canon.write(ON).commit().write({"a.md": page(TRANSLATED, rows[1])}).commit(date=LATER)
+    result = canon.run("check", "--root", f"org={org.path}", "--since", "HEAD~1")
+    assert places(result) == [("a.md", 3)]
+
+
 def test_an_accepted_item_stays_accepted_when_its_list_grows(real_model, canon, mounted):
     canon.write({"a.md": page(f"- {TRANSLATED}")}).commit(date=LATER)
     assert canon.run("accept", "knowledge/a.md", "--reason", "Announced", *mounted).code == 0

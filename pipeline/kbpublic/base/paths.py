@@ -3,7 +3,7 @@
 import os
 import posixpath
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 KNOWLEDGE = "knowledge/"
@@ -38,6 +38,11 @@ def parents(path: str) -> Iterator[str]:
     while end != -1:
         yield path[:end]
         end = path.find("/", end + 1)
+
+
+def folders_above(paths: Iterable[str]) -> set[str]:
+    nearest = {path[: path.rfind("/") + 1] for path in paths}
+    return {folder for each in nearest for folder in parents(each)}
 
 
 def from_disk(name: str) -> str:

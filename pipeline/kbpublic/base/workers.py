@@ -132,7 +132,7 @@ def _worker() -> Iterator[Run]:
 
         def run(function: Callable[..., object], batch: list[Job]) -> list[bytes]:
             assert process.stdin and process.stdout
-            process.stdin.write(pickle.dumps((function, batch)))
+            pickle.dump((function, batch), process.stdin)
             process.stdin.flush()
             return list(pickle.load(process.stdout))
 

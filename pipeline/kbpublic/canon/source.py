@@ -11,7 +11,7 @@ from kbpublic.base.cache import key_of
 from kbpublic.base.decoding import decode
 from kbpublic.base.errors import ControlFileError, KbError, UnreadableError
 from kbpublic.base.files import Kind
-from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown
+from kbpublic.base.paths import KNOWLEDGE, fold, folders_above, is_markdown
 from kbpublic.canon.layout import FRONT_FILES, FRONT_FOLDER, Layout, canon_path
 
 if TYPE_CHECKING:
@@ -120,7 +120,7 @@ class Source(ABC):
                 raise ControlFileError(
                     f"{stray.name} in {self.label} has no effect. Rename it to {name}."
                 )
-            if any(fold(e.path).startswith(f"{fold(path)}/") for e in self.entries):
+            if fold(path) in self._folded_folders:
                 raise ControlFileError(f"{name} in {self.label} is a folder. Make it a file.")
             return None
         spellings = {e.name for e in self.entries if fold(e.path) == fold(path)}
@@ -143,6 +143,10 @@ class Source(ABC):
     @cached_property
     def _by_path(self) -> dict[str, Entry]:
         return {fold(e.path): e for e in self.entries} | {e.path: e for e in self.entries}
+
+    @cached_property
+    def _folded_folders(self) -> set[str]:
+        return set(map(fold, folders_above(entry.path for entry in self.entries)))
 
     def _check_count(self, count: int) -> None:
         if count > limits.FILES_PER_ROOT:

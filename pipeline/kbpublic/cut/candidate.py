@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -51,26 +51,23 @@ class Candidate:
     policy: Policy
     entry: Entry
     given: str | bytes | None = None
+    # Every rule asks for these, so they are no properties.
+    path: str = field(init=False)
+    public_path: str = field(init=False)
+    is_page: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        path = self.entry.path
+        public_path = posixpath.basename(path) if path in FRONT_FILES else path
+        vars(self).update(path=path, public_path=public_path, is_page=is_markdown(path))
 
     @property
     def root(self) -> str:
         return self.policy.root.id
 
     @property
-    def path(self) -> str:
-        return self.entry.path
-
-    @property
     def name(self) -> str:
         return self.policy.root.name_of(self.path)
-
-    @property
-    def public_path(self) -> str:
-        return posixpath.basename(self.path) if self.path in FRONT_FILES else self.path
-
-    @property
-    def is_page(self) -> bool:
-        return is_markdown(self.path)
 
     @property
     def dialect(self) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from posixpath import basename
 
 from kbpublic.base.findings import Finding, warning
-from kbpublic.base.paths import fold, is_markdown, parents
+from kbpublic.base.paths import fold, folders_above, is_markdown
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.text import Text
 from kbpublic.cut.zones import zone_of
@@ -36,7 +36,7 @@ class LinkChecker:
     ) -> None:
         self._pages = {file.public_path: (file, text) for file, text in pages.items()}
         self._public = PathSet([*self._pages, *attachments])
-        self._existing = {fold(name) for path in every_path for name in (path, *parents(path))}
+        self._existing = set(map(fold, (*every_path, *folders_above(every_path))))
         self._every = PathSet(every_path)
         self._by_name: dict[str, set[str]] = defaultdict(set)
         for path in every_path:

@@ -209,9 +209,11 @@ class _Cutter:
         pages = [
             f for f in self.texts if DIALECTS[f.dialect].links_by_name and f not in self.skipped
         ]
+        if not pages:
+            return
         links = VaultLinks(self.files, dict(self.texts))
         resolved = {file: links.resolved(file) for file in pages}
-        texts = Text.scanned([text for text, _ in resolved.values()]) if pages else []
+        texts = Text.scanned([text for text, _ in resolved.values()])
         for file, text in zip(pages, texts, strict=True):
             self.texts[file], self.dropped[file] = text, resolved[file][1]
 

@@ -12,7 +12,7 @@ import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from kbpublic.base.workers import Task
+from kbpublic.base.workers import Task, dismiss_workers
 from kbpublic.search.page_index import PageIndex
 from kbpublic.search.snippets import LABEL_CHARACTERS, clipped
 from kbpublic.search.term_files import TermFiles, compact_json, term_files
@@ -54,6 +54,7 @@ def index_files(
     `begun` is from `begin_terms`, for the same pages.
     """
     terms: TermFiles = pickle.loads(next((begun or begin_terms(pages)).results()))
+    dismiss_workers()  # That was their last task, and they hold much memory.
     groups = {
         "terms": terms.shards,
         "words": terms.words,

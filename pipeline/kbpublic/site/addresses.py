@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from kbpublic.base.findings import Finding, warning
-from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, parents
+from kbpublic.base.paths import KNOWLEDGE, fold, folders_above, is_markdown, parents
 from kbpublic.base.pure import in_memory
 from kbpublic.slice.model import PublicFile
 
@@ -47,8 +47,8 @@ def assign_addresses(
         key=lambda path: (not goes_first(path), _claim_rank(path), path),
     )
     folders = {"": ""}
-    for path in sorted(pages):
-        for folder in parents(path):
+    for nearest in dict.fromkeys(path[: path.rfind("/") + 1] for path in sorted(pages)):
+        for folder in parents(nearest):
             folders.setdefault(fold(folder), folder)
     plan.folders = {folder: _directory(folder) for folder in folders.values()}
     folder_at = {fold(place): folder for folder, place in plan.folders.items()}
@@ -58,11 +58,8 @@ def assign_addresses(
     for path, name in sorted(served_as.items(), key=lambda item: (item[0] != item[1], item[0])):
         preferred[path] = _directory(posixpath.dirname(name)) + posixpath.basename(name)
     # No file may take the name of a directory.
-    owners = {
-        fold(directory): f"the folder {directory}/"
-        for wanted in preferred.values()
-        for directory in parents(wanted)
-    }
+    directories = sorted(folders_above(preferred.values()))
+    owners = {fold(directory): f"the folder {directory}/" for directory in directories}
 
     clashing = []
     for path, wanted in preferred.items():

@@ -6,7 +6,7 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from kbpublic.adr.model import Record
-from kbpublic.base.paths import fold, parents
+from kbpublic.base.paths import fold, folders_above
 from kbpublic.base.regex import regex
 from kbpublic.base.workers import Task
 from kbpublic.search.page_index import PageIndex
@@ -89,7 +89,8 @@ def _in_language(index: PageIndex, language: str) -> PageIndex:
 
 def markdown_places(pages: Mapping[str, Node], places: Iterable[str]) -> dict[str, str]:
     """Gives each page's Markdown its own path, so that links work, unless that name is taken."""
-    taken = {fold(name) for place in places for name in (place, *parents(place))}
+    taken = set(map(fold, places))
+    taken |= folders_above(taken)
     found = {}
     for path, node in sorted(pages.items()):
         found[path] = f"{node.place}index.html.md" if fold(path) in taken else path

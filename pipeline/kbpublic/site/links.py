@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from urllib.parse import quote
 
 from kbpublic.adr.log import DecisionLog
@@ -36,6 +36,7 @@ from kbpublic.site.tree import Node, Tree
 _SAFE_ELSEWHERE = regex(r"(?:https?:|ftp:)?//|mailto:|tel:", re.IGNORECASE)
 # GitHub's and Material's fragments for a picture that suits one colour scheme.
 _ONE_SCHEME = regex(r"#(?:gh-(dark|light)-mode-only|only-(dark|light))$")
+_PAGES_KEPT = 1000  # All of a large site would be its HTML a second time in memory.
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Linker:
         self._tags = tags
         self._strings = strings_of or (lambda page: strings)
         self._folded_anchors: dict[Node, dict[str, str]] = {}
-        self.filled = cache(self._fill)
+        self.filled = lru_cache(_PAGES_KEPT)(self._fill)
 
     def body(self, page: Node, under_title: str = "") -> str:
         filled = self.filled(page)

@@ -15,7 +15,7 @@ from kbpublic.base.workers import Job
 from kbpublic.site.assemble import Site
 from kbpublic.site.tree import Node
 
-_AT_ONCE = 400
+_AT_ONCE = 200
 
 
 def cached_pages(site: Site, render: Callable[[Node], bytes]) -> Iterator[tuple[Node, bytes]]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, get_args, get_origin, get_type_hints
 
 from kbpublic.base.languages import is_tag, language_tag
-from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, parents
+from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, folders_above
 from kbpublic.base.regex import regex
 
 _LINK = regex(r"""(?:https?://[^\s/@\\"'<>]+(?:[/?#]|$)|mailto:|tel:)[^\s"<>\\]*""", re.I)
@@ -101,7 +101,8 @@ class Design:
 
     def limited_to(self, paths: Iterable[str]) -> "Design":
         """Without all that names a file outside these site paths, a menu's titles included."""
-        held = {"", *(name for path in paths for name in (path, *parents(path)))}
+        held = {"", *paths}
+        held |= folders_above(held)
         nav, languages = _menu_of(self.nav, held), []
         for language in self.languages:
             own = _menu_of(language.nav, held)

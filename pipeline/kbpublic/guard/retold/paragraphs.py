@@ -57,7 +57,9 @@ def paragraphs(text: str) -> list[Paragraph]:
     def shingles(span: range) -> tuple[int, ...]:
         return tuple(shingles_of(words_of("\n".join(lines[span.start : span.stop]))))
 
-    return [replace(p, shingles=shingles(p.lines)) for p in found if len(p.words) >= _FEWEST]
+    # To the model, any row of numbers is like any other.
+    prose = (p for p in found if len(p.words) >= max(_FEWEST, 2 * sum(map(str.isdigit, p.words))))
+    return [replace(p, shingles=shingles(p.lines)) for p in prose]
 
 
 def _blocks(tokens: Sequence[Token]) -> Iterator[list[Paragraph]]:
