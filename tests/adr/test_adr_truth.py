@@ -179,6 +179,8 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
         "\n## Context\n\nThis amends\nADR 1 and\nADR 2.": ("extends", "12", ""),
         "\n## Context\n\nThis ADR amends ADR 1\n- ADR 2 is old": ("extends", "1", ""),
         "\n## Options\n\nSupersedes ADR 1.": ("supersedes", "", ""),
+        "\n## Options\n\n### A queue\n\nThis supersedes ADR 1.": ("supersedes", "", ""),
+        "\n## Options\n\n## Decision\n\nThis supersedes ADR 1.": ("supersedes", "1", ""),
         "Supersedes: ADR 1 and ADR 2 for mobile": ("supersedes", "12", "12"),
         "Supersedes: ADR 1 and ADR 2 for speed": ("supersedes", "12", ""),
         "Supersedes decision 2 of ADR 1": ("supersedes", "1", "1"),

@@ -144,8 +144,13 @@ def names_nothing(field: Field, links: dict[str, str]) -> bool:
 
 def stated_relations(lines: list[str], links: dict[str, str]) -> Iterator[Reference]:
     """The one kind of sentence that counts in the body: "This ADR supersedes ADR 3"."""
+    options = 0  # The level of the heading of options above. There, "this" is an option.
     for index, line in enumerate(lines):
-        for subject in _SELF.finditer(line) if line[:1] != ">" or index < 12 else ():
+        level = len(line) - len(line.lstrip("#"))
+        if level and (not options or level <= options):
+            options = level if level > 1 and labels.OPTION.search(line) else 0
+        is_own = not options and (line[:1] != ">" or index < 12)
+        for subject in _SELF.finditer(line) if is_own else ():
             below = takewhile(_WRAPPED.match, lines[index + 1 : index + 4])
             rest = " ".join(each[:_NEAR] for each in (line[subject.end() :], *below))
             rest = re.split(r"(?<=[^\d\s])\.\s", _TWO_WAY.sub("related", rest))[0]
