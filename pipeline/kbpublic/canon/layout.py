@@ -112,8 +112,6 @@ class Layout:
 def canon_path(name: str) -> str:
     """NFC, with the fixed names in their usual case."""
     path = nfc(name)
-    if path.startswith(KNOWLEDGE):
-        return path
     if path[: len(KNOWLEDGE)].lower() == KNOWLEDGE:
         return KNOWLEDGE + path[len(KNOWLEDGE) :]
     return next((known for known in (HOT_FILE, *FRONT_FILES) if fold(known) == fold(path)), path)

@@ -47,8 +47,8 @@ def assign_addresses(
         key=lambda path: (not goes_first(path), _claim_rank(path), path),
     )
     folders = {"": ""}
-    for nearest in dict.fromkeys(path[: path.rfind("/") + 1] for path in sorted(pages)):
-        for folder in parents(nearest):
+    for path in sorted(pages):
+        for folder in parents(path):
             folders.setdefault(fold(folder), folder)
     plan.folders = {folder: _directory(folder) for folder in folders.values()}
     folder_at = {fold(place): folder for folder, place in plan.folders.items()}

@@ -9,7 +9,6 @@ from urllib.parse import unquote
 from kbpublic.base.cache import name_for
 from kbpublic.base.regex import regex
 from kbpublic.markdown.dialect import parse_page
-from kbpublic.markdown.dialects import DIALECTS
 from kbpublic.markdown.pointers import with_fragment
 from kbpublic.markdown.targets import PathSet, Target, local_target
 from kbpublic.site.document import (
@@ -44,7 +43,7 @@ def with_embeds(
     parts = _Parts(documents, files)
     return {
         path: _Page(parts, path).filled(document)
-        if DIALECTS[files[path].dialect].links_by_name and Embed in map(type, document.pieces)
+        if Embed in map(type, document.pieces)
         else document
         for path, document in documents.items()
     }

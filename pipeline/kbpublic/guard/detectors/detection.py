@@ -83,13 +83,12 @@ def _findings(
 def _detections(
     detector: Detector, files: Sequence[CheckedFile], in_names: bool
 ) -> Iterator[_Detection]:
-    texts = [file.text for file in files]
-    find, holding = detector.find, with_hits(detector, texts)
-    for file, text in zip(files, texts, strict=True) if holding or in_names else ():
+    find, holding = detector.find, with_hits(detector, [file.text for file in files])
+    for file in files:
         for hit in find(file.path)[:1] if in_names else ():
             yield _Detection(file, hit, file.path, in_name=True)
-        for hit in find(text) if text in holding else ():
-            yield _Detection(file, hit, _around(text, hit))
+        for hit in find(file.text) if file.text in holding else ():
+            yield _Detection(file, hit, _around(file.text, hit))
 
 
 def _around(text: str, hit: Hit) -> str:
