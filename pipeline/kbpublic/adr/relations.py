@@ -13,7 +13,7 @@ from itertools import takewhile
 from kbpublic.adr import labels
 from kbpublic.adr.citations import Citation, by_name, find_citations
 from kbpublic.adr.fields import LISTS, REMARK, Field
-from kbpublic.adr.lines import cells, plain, unstruck
+from kbpublic.adr.lines import cells, heading, plain, unstruck
 from kbpublic.adr.model import INVERSE, KINDS, TYPED, Kind, Reference
 from kbpublic.base.regex import regex
 from kbpublic.markdown.targets import NOT_PUBLISHED
@@ -146,9 +146,9 @@ def stated_relations(lines: list[str], links: dict[str, str]) -> Iterator[Refere
     """The one kind of sentence that counts in the body: "This ADR supersedes ADR 3"."""
     options = 0  # The level of the heading of options above. There, "this" is an option.
     for index, line in enumerate(lines):
-        level = len(line) - len(line.lstrip("#"))
+        level, words = heading(line) or (0, "")
         if level and (not options or level <= options):
-            options = level if level > 1 and labels.OPTION.search(line) else 0
+            options = level if level > 1 and labels.OPTION.search(words) else 0
         is_own = not options and (line[:1] != ">" or index < 12)
         for subject in _SELF.finditer(line) if is_own else ():
             below = takewhile(_WRAPPED.match, lines[index + 1 : index + 4])
