@@ -9,7 +9,7 @@ from kbpublic.base.errors import KbError
 from kbpublic.base.git import Repo
 from kbpublic.base.git.branching import Branching
 from kbpublic.base.git.repo import FILE, Item
-from kbpublic.base.paths import KNOWLEDGE, fold, parents
+from kbpublic.base.paths import KNOWLEDGE, fold, folders_above, parents
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.snapshot import Snapshot
 from kbpublic.markdown.targets import PathSet
@@ -59,7 +59,7 @@ class Target:
 
     @cached_property
     def _folders(self) -> set[str]:
-        return {folder for path in self._items for folder in parents(path)}
+        return folders_above(self._items)
 
     @cached_property
     def paths(self) -> PathSet:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 
-from kbpublic.base.paths import fold, is_markdown, parents
+from kbpublic.base.paths import fold, folders_above, is_markdown, parents
 from kbpublic.publish.difference import Difference, as_the_cut_saves
 from kbpublic.publish.mirror import Mirror
 from kbpublic.slice.manifest import MANIFEST, Manifest
@@ -104,7 +104,7 @@ def _edited(
 def _clashing(mirror: Mirror, owned: set[str], public: Slice) -> Iterator[str]:
     paths = {*public.files, MANIFEST}
     files = {fold(path) for path in paths}
-    folders = {folder for path in files for folder in parents(path)}
+    folders = folders_above(files)
     for path, kind in mirror.kinds.items():
         is_replaceable = kind != "submodule" if path in paths else kind == "file" and path in owned
         folded = fold(path)

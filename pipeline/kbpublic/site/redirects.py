@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, parents
+from kbpublic.base.paths import KNOWLEDGE, fold, folders_above, is_markdown, parents
 from kbpublic.markdown.pointers import Pointer, moved_to
 from kbpublic.markdown.targets import PathSet, Target
 from kbpublic.site.addresses import INDEX_FILE
@@ -46,7 +46,7 @@ def redirect_files(
 ) -> dict[str, bytes]:
     """Makes the files, by their place. `taken` has the site's other files, which go first."""
     used, files = set(map(fold, taken)), {}
-    folders = {folder for place in used for folder in parents(place)}
+    folders = folders_above(used)
     for each in redirects:
         place = each.place + (INDEX_FILE if each.place.endswith("/") or not each.place else "")
         above = [*parents(fold(place))]

@@ -7,7 +7,7 @@ from pathlib import Path
 from kbpublic.base import limits
 from kbpublic.base.errors import KbError
 from kbpublic.base.files import write_files
-from kbpublic.base.paths import is_markdown, on_disk, parents
+from kbpublic.base.paths import folders_above, is_markdown, on_disk
 from kbpublic.slice.manifest import MANIFEST, ManifestEntry, dump_manifest, parse_manifest
 from kbpublic.slice.model import PublicFile, Slice
 
@@ -42,7 +42,7 @@ def read_slice(folder: Path) -> Slice:
             f"{folder} is not a slice: it has no {MANIFEST}. Make one with `kbpublic cut`."
         )
     manifest = parse_manifest(manifest_file.read_bytes(), str(manifest_file))
-    for parent in {parent for path in manifest.files for parent in parents(path)}:
+    for parent in folders_above(manifest.files):
         if on_disk(folder, parent).is_symlink():
             raise KbError(f"{parent} in the slice is a symlink. {_REMAKE}")
     files = {path: _read_listed(folder, path, entry) for path, entry in manifest.files.items()}

@@ -8,7 +8,14 @@ from pathlib import Path
 
 from kbpublic.base.errors import KbError
 from kbpublic.base.files import walk
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, fold, is_markdown, on_disk, parents
+from kbpublic.base.paths import (
+    HOT_FILE,
+    KNOWLEDGE,
+    fold,
+    folders_above,
+    is_markdown,
+    on_disk,
+)
 from kbpublic.base.reading import readable_text
 from kbpublic.canon.layout import FRONT_FOLDER, Layout
 from kbpublic.canon.mkdocs_file import read_mkdocs
@@ -75,7 +82,7 @@ def recognise(folder: Path) -> Existing | None:
         return _mkdocs(folder, config)
     if not pages:
         return None
-    holders = {above for name in pages for above in parents(name)}
+    holders = folders_above(pages)
     if vaults := [each for each in holders if (on_disk(folder, each) / _VAULT).is_dir()]:
         return _vault(folder, vaults[0] if len(vaults) == 1 else ".")
     # A clone of a vault often lacks its settings.

@@ -9,7 +9,7 @@ from itertools import islice
 
 from kbpublic.base.errors import KbError
 from kbpublic.base.git import Repo
-from kbpublic.base.paths import parents
+from kbpublic.base.paths import folders_above
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE, read_settings
 from kbpublic.canon.snapshot import Snapshot
@@ -101,7 +101,7 @@ def _arrivals(
             return set(wanted)  # A state that cannot be cut is no proof of a withdrawal.
 
     dirty = {name.removeprefix(prefix) for name in top.uncommitted(prefix or ".")}
-    ignores = {f"{parent}/.gitignore" for path in paths for parent in parents(path)}
+    ignores = {f"{parent}/.gitignore" for parent in folders_above(paths)}
     deciding = {*paths, *ignores, IGNORE_FILE, SETTINGS_FILE}
     if dirty & deciding:
         yield int(time.time()), held_by(result) - shipping(head)
