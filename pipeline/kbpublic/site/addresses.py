@@ -5,7 +5,7 @@ Places are compared without case, since the site must survive Windows and macOS.
 
 import posixpath
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from kbpublic.base.findings import Finding, warning
@@ -36,6 +36,20 @@ def assign_addresses(
 
     With `has_top`, `index.md` goes first outside `knowledge/`, and the canon's README steps aside.
     """
+    plan, clashes = _assigned(tuple(files), tuple(sorted(served_as.items())), index_first, has_top)
+    findings = [
+        warning("url-clash", next(iter(files[path].roots), None), path, message)
+        for path, message in clashes.items()
+    ]
+    # A copy, since `grant_permalinks` changes it.
+    return replace(plan, files=dict(plan.files), findings=findings)
+
+
+@in_memory
+def _assigned(
+    paths: tuple[str, ...], served_as: tuple[tuple[str, str], ...], index_first: bool, has_top: bool
+) -> tuple[Addresses, dict[str, str]]:
+    """Also returns a message for each file that did not get the place it wants."""
 
     def goes_first(path: str) -> bool:
         is_on_top = has_top and not path.startswith(KNOWLEDGE)
@@ -43,19 +57,19 @@ def assign_addresses(
 
     plan = Addresses()
     pages = sorted(
-        filter(is_markdown, files),
+        filter(is_markdown, paths),
         key=lambda path: (not goes_first(path), _claim_rank(path), path),
     )
     folders = {"": ""}
-    for path in sorted(pages):
-        for folder in parents(path):
+    for nearest in dict.fromkeys(path[: path.rfind("/") + 1] for path in sorted(pages)):
+        for folder in parents(nearest):
             folders.setdefault(fold(folder), folder)
     plan.folders = {folder: _directory(folder) for folder in folders.values()}
     folder_at = {fold(place): folder for folder, place in plan.folders.items()}
 
     preferred = {path: page_place(path) for path in pages}
     # A file that keeps its name goes before one that was renamed to it.
-    for path, name in sorted(served_as.items(), key=lambda item: (item[0] != item[1], item[0])):
+    for path, name in sorted(served_as, key=lambda item: (item[0] != item[1], item[0])):
         preferred[path] = _directory(posixpath.dirname(name)) + posixpath.basename(name)
     # No file may take the name of a directory.
     directories = sorted(folders_above(preferred.values()))
@@ -72,6 +86,7 @@ def assign_addresses(
         if key in folder_at:
             plan.folder_texts[folder_at[key]] = path
             plan.files[path] = plan.folders[folder_at[key]]
+    clashes = {}
     for path in clashing:
         place = next(
             place
@@ -82,14 +97,11 @@ def assign_addresses(
         plan.files[path] = place
         if has_top and path == "README.md":
             continue
-        message = (
+        clashes[path] = (
             f"wants the same URL as {owners[fold(preferred[path])]}, so it is served at {place}; "
             "rename one of the two"
         )
-        plan.findings.append(
-            warning("url-clash", next(iter(files[path].roots), None), path, message)
-        )
-    return plan
+    return plan, clashes
 
 
 def grant_permalinks(
@@ -99,6 +111,8 @@ def grant_permalinks(
 
     A folder's page stays with its listing.
     """
+    if not permalinks:
+        return []
     taken = {fold(place).rstrip("/") for place in (*plan.files.values(), *plan.folders.values())}
     plain = {fold(place) for place in plan.files.values() if not place.endswith("/")}
     left = []

@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from kbpublic.adr.log import DecisionLog
+from kbpublic.adr.model import Declared
 from kbpublic.base.paths import KNOWLEDGE, is_markdown
-from kbpublic.base.pure import begin, cached_map
+from kbpublic.base.pure import begin, cached_map, in_memory
 from kbpublic.base.workers import Task
 from kbpublic.search.static_index import IndexedPage, begin_terms
 from kbpublic.site.addresses import INDEX_FILE, assign_addresses, grant_permalinks, page_place
@@ -55,8 +56,9 @@ class Site:
 
     def __init__(self, public: Slice, documents: Mapping[str, Document]) -> None:
         moved, with_stubs = moved_pages(public), public.files
-        public = replace(public, files={p: f for p, f in with_stubs.items() if p not in moved})
-        documents = {path: each for path, each in documents.items() if path not in moved}
+        if moved:
+            public = replace(public, files={p: f for p, f in with_stubs.items() if p not in moved})
+            documents = {path: each for path, each in documents.items() if path not in moved}
         documents = with_embeds(documents, public.files)
         self.settings, findings = complete_settings(public)
         self.strings = strings = strings_for(self.settings.language)
@@ -87,9 +89,10 @@ class Site:
         self._editions: dict[str, Site] = {}
         self._terms: Task | None = None
 
-        self.decisions = DecisionLog(
-            [doc.declared for doc in documents.values() if doc.declared],
-            roots={path: file.roots for path, file in public.files.items()},
+        self.decisions = _decision_log(
+            tuple(doc.declared for doc in documents.values() if doc.declared),
+            tuple(public.files),
+            tuple(file.roots for file in public.files.values()),
         )
         records = self.decisions.records
         log = Node(
@@ -206,6 +209,13 @@ class Site:
                 page, record_panel(self.edition(page).decision_view, page.source)
             )
         return self.linker.body(page)
+
+
+@in_memory
+def _decision_log(
+    declared: tuple[Declared, ...], paths: tuple[str, ...], roots: tuple[tuple[str, ...], ...]
+) -> DecisionLog:
+    return DecisionLog(declared, roots=dict(zip(paths, roots, strict=True)))
 
 
 def assemble_site(public: Slice, progress: Callable[[str], None]) -> Site:

@@ -133,3 +133,4 @@ class Document:
     markdown: str | None
     description: str = ""
     key: str = ""
+    has_embeds: bool = False

@@ -42,9 +42,7 @@ def with_embeds(
 ) -> dict[str, Document]:
     parts = _Parts(documents, files)
     return {
-        path: _Page(parts, path).filled(document)
-        if Embed in map(type, document.pieces)
-        else document
+        path: _Page(parts, path).filled(document) if document.has_embeds else document
         for path, document in documents.items()
     }
 

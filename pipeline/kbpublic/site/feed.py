@@ -18,7 +18,7 @@ _NOT_IN_XML = regex("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def feed_place(places: Iterable[str]) -> str:
     """Returns `feed.xml`, unless a page or a folder has that name."""
-    taken = {fold(place.partition("/")[0]) for place in places}
+    taken = set(map(fold, {place.partition("/")[0] for place in places}))
     names = chain(["feed.xml"], (f"feed-{number}.xml" for number in count(2)))
     return next(name for name in names if name not in taken)
 

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from kbpublic.adr.model import Record
 from kbpublic.base.paths import fold, folders_above
+from kbpublic.base.pure import in_memory
 from kbpublic.base.regex import regex
 from kbpublic.base.workers import Task
 from kbpublic.search.page_index import PageIndex
@@ -89,11 +90,19 @@ def _in_language(index: PageIndex, language: str) -> PageIndex:
 
 def markdown_places(pages: Mapping[str, Node], places: Iterable[str]) -> dict[str, str]:
     """Gives each page's Markdown its own path, so that links work, unless that name is taken."""
+    own = tuple(node.place for node in pages.values())
+    return _markdown_places(tuple(pages), own, tuple(places))
+
+
+@in_memory
+def _markdown_places(
+    paths: tuple[str, ...], own_places: tuple[str, ...], places: tuple[str, ...]
+) -> dict[str, str]:
     taken = set(map(fold, places))
     taken |= folders_above(taken)
     found = {}
-    for path, node in sorted(pages.items()):
-        found[path] = f"{node.place}index.html.md" if fold(path) in taken else path
+    for path, place in sorted(zip(paths, own_places, strict=True)):
+        found[path] = f"{place}index.html.md" if fold(path) in taken else path
         taken.add(fold(found[path]))
     return found
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from babel import Locale, UnknownLocaleError
 
-from kbpublic.base.languages import version_of
+from kbpublic.base.languages import Version, version_of
 from kbpublic.base.paths import fold, parents
+from kbpublic.base.pure import in_memory
 from kbpublic.site.settings import dominant_language
 from kbpublic.site.tree import Node, Tree
 from kbpublic.slice.model import PublicFile
@@ -31,11 +32,11 @@ class Languages:
     ) -> None:
         """`own` is the language of a page that names none. `declared` has names by language."""
         self.own, self._tree = own, tree
-        named = {path: found for path in tree.pages if (found := version_of(path, declared))}
+        named = _versions(tuple(tree.pages), tuple(declared))
         groups: dict[str, dict[str, Node]] = defaultdict(dict)
         for path, (language, original) in named.items():
             groups[original].setdefault(language, tree.pages[path])
-        for path, node in tree.pages.items():
+        for path, node in tree.pages.items() if groups else ():
             if path not in named and (group := groups.get(fold(path))):
                 # Beside `a.en.md` on an English site, `a.md` is in some other language.
                 group.setdefault(dominant_language([files[path]]) if own in group else own, node)
@@ -52,7 +53,7 @@ class Languages:
             for language, node in group.items()
             if language in self.names
         }
-        for path, folder in tree.folders.items():
+        for path, folder in tree.folders.items() if self.names else ():
             version = version_of(f"{path}/index.md", declared)
             if folder.document is None and version and version.language in self.names:
                 self._of[folder] = version.language
@@ -101,6 +102,11 @@ class Languages:
             return home
         nodes = (node for node, its in self._of.items() if its == language)
         return min(nodes, key=lambda node: (len([*parents(node.place)]), node.place), default=None)
+
+
+@in_memory
+def _versions(paths: tuple[str, ...], declared: tuple[str, ...]) -> dict[str, Version]:
+    return {path: found for path in paths if (found := version_of(path, declared))}
 
 
 def _without_language(path: str, folded: str) -> str:

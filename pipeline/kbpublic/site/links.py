@@ -10,7 +10,7 @@ from urllib.parse import quote
 from kbpublic.adr.log import DecisionLog
 from kbpublic.base.cache import name_for
 from kbpublic.base.paths import fold, suffix
-from kbpublic.base.pure import cached_under
+from kbpublic.base.pure import cached_under, in_memory
 from kbpublic.base.regex import regex
 from kbpublic.markdown.targets import PathSet, local_target
 from kbpublic.site.attachments import IMAGE_SUFFIXES
@@ -37,6 +37,7 @@ _SAFE_ELSEWHERE = regex(r"(?:https?:|ftp:)?//|mailto:|tel:", re.IGNORECASE)
 # GitHub's and Material's fragments for a picture that suits one colour scheme.
 _ONE_SCHEME = regex(r"#(?:gh-(dark|light)-mode-only|only-(dark|light))$")
 _PAGES_KEPT = 1000  # All of a large site would be its HTML a second time in memory.
+_name_for = in_memory(name_for)
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,14 @@ class Linker:
         """Those of each page, which hold while pages, records and tags keep their places."""
         pages = {node: node.document for node in self._tree.nodes() if node.document}
         nodes = {node.place: node for node in (*self._tree.nodes(), *self._tags.nodes())}
-        about = [(node.source, node.roots, each.declared) for node, each in pages.items()]
-        linked = name_for(self._places, [*nodes], about)
+        linked = _name_for(
+            tuple(self._places),
+            tuple(self._places.values()),
+            tuple(nodes),
+            tuple(node.source for node in pages),
+            tuple(node.roots for node in pages),
+            tuple(each.declared for each in pages.values()),
+        )
         found = cached_under(
             "targets",
             [(linked, node.place, each.key) for node, each in pages.items()],

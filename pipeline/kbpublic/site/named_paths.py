@@ -2,8 +2,10 @@
 
 import posixpath
 from collections import defaultdict
+from collections.abc import Mapping
 
 from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown, nfc
+from kbpublic.base.pure import in_memory
 from kbpublic.base.regex import regex
 from kbpublic.markdown.targets import PathSet
 from kbpublic.site.tree import Node, Tree
@@ -18,9 +20,7 @@ class NamedPaths:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._paths = PathSet(tree.pages)
-        self._by_name: dict[str, list[Node]] = defaultdict(list)
-        for path, node in tree.pages.items():
-            self._by_name[fold(posixpath.basename(path))].append(node)
+        self._by_name = _by_name(tuple(tree.pages))
 
     def find(self, page_path: str, code: str) -> tuple[Node, str] | None:
         """The page, and the fragment that follows its path."""
@@ -43,9 +43,17 @@ class NamedPaths:
         # Only beside a page in a folder of its own topic is such a name more than a guess.
         if fold(path) in _COMMON_NAMES and (not files[0] or f"{folder}/" in ("/", KNOWLEDGE)):
             return set()
-        found = {self._tree.pages[file] for file in files if file}
         # Two namesakes are enough to show that a bare name is not unique.
-        return found or set(self._by_name.get(fold(path), [])[:2])
+        found = [file for file in files if file] or self._by_name.get(fold(path), [])[:2]
+        return {self._tree.pages[file] for file in found}
+
+
+@in_memory
+def _by_name(paths: tuple[str, ...]) -> Mapping[str, list[str]]:
+    found = defaultdict(list)
+    for path in paths:
+        found[fold(posixpath.basename(path))].append(path)
+    return dict(found)
 
 
 def _readings(folder: str, path: str) -> list[str]:

@@ -9,8 +9,9 @@ from urllib.parse import unquote
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import KNOWLEDGE, is_markdown, nfc
+from kbpublic.base.pure import in_memory
 from kbpublic.base.regex import regex
-from kbpublic.markdown.front_matter import FrontMatter, front_source, key_line, read_front_matter
+from kbpublic.markdown.front_matter import front_source, key_line, read_front_matter
 from kbpublic.site.addresses import INDEX_FILE, page_place
 from kbpublic.slice.design import site_path
 from kbpublic.slice.model import PublicFile, Slice
@@ -43,7 +44,11 @@ class Wishes:
 
 def read_wishes(public: Slice) -> Wishes:
     wishes, files = Wishes(), public.files
-    pages = {path: file for path, file in sorted(files.items()) if is_markdown(path)}
+    pages = {
+        path: files[path]
+        for path in sorted(filter(is_markdown, files))
+        if files[path].formerly or _values(files[path].text)
+    }
     for path, file in pages.items():
         former = (site_path(old, public.at_top, public.design.has_top) for old in file.formerly)
         wishes.others += ((place, path) for place in map(old_place, former) if place)
@@ -62,7 +67,7 @@ def read_wishes(public: Slice) -> Wishes:
 
 def asked_by(path: str, file: PublicFile) -> Iterator[tuple[str, str, list[str]]]:
     """Each key and value in the front matter of the page at a site path, with its places."""
-    for key, typed in _values(file):
+    for key, typed in _values(file.text):
         yield key, typed, [place for each in _readings(path, key, typed) if (place := _asked(each))]
 
 
@@ -100,14 +105,18 @@ def _readings(page: str, key: str, typed: str) -> list[str]:
     return [path] if path.startswith(KNOWLEDGE) else [beside, path]
 
 
-def _values(file: PublicFile) -> Iterator[tuple[str, str]]:
+@in_memory
+def _values(text: str) -> tuple[tuple[str, str], ...]:
+    if not _MAY_ASK.search(front_source(text)):
+        return ()
     try:
-        may_ask = _MAY_ASK.search(front_source(file.text))
-        front = read_front_matter(file.text) if may_ask else FrontMatter()
+        front = read_front_matter(text)
     except UnreadableError:
-        return
+        return ()
+    found = []
     for key in _KEYS:
         value = front.get(key)
         for each in value[:_MOST_PER_KEY] if isinstance(value, list) else [value]:
             if isinstance(each, str) and each.strip().lower() not in _SAYS_NOTHING:
-                yield key, each.strip()
+                found.append((key, each.strip()))
+    return tuple(found)

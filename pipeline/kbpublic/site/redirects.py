@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from kbpublic.base.paths import KNOWLEDGE, fold, folders_above, is_markdown, parents
+from kbpublic.base.pure import in_memory
 from kbpublic.markdown.pointers import Pointer, moved_to
 from kbpublic.markdown.targets import PathSet, Target
 from kbpublic.site.addresses import INDEX_FILE
@@ -30,6 +31,7 @@ location.replace(to);
 </script>
 </html>
 """
+_moved_to = in_memory(moved_to)
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,9 @@ def mapped_redirects(pairs: Iterable[tuple[str, str]], tree: Tree) -> Iterator[R
 
 def moved_pages(public: Slice) -> Mapping[str, Target]:
     """The stubs whose real page is in the slice, each with that page."""
-    pages = {path: moved_to(file.text) for path, file in public.files.items() if is_markdown(path)}
+    pages = {path: _moved_to(file.text) for path, file in public.files.items() if is_markdown(path)}
+    if not any(pages.values()):
+        return {}
     real = PathSet(path for path, pointer in pages.items() if pointer is None)
     return {
         stub: Target(path, pointer.fragment)

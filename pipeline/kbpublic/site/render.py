@@ -84,6 +84,7 @@ def render_page(path: str, text: str, dialect: str = DEFAULT_DIALECT) -> Documen
         anchors=anchors,
         pieces=pieces,
         has_diagram=page.has_diagram,
+        has_embeds=Embed in map(type, pieces),
         key=key_of([path, text, dialect]).hex(),
         description=describe(front, tokens),
         tags=_tags(front, pieces),

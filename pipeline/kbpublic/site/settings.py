@@ -32,17 +32,24 @@ def complete_settings(public: Slice) -> tuple[SiteSettings, list[Finding]]:
 
 def _own_language(public: Slice) -> str:
     """Translations have no say in it."""
-    pages = [file for path, file in public.files.items() if is_markdown(path)]
-    return dominant_language([file for file in pages if not version_of(file.path)] or pages)
-
-
-def dominant_language(pages: Sequence[PublicFile]) -> str:
-    cyrillic = sum(_count(file.content, _CYRILLIC_LEAD_BYTES) for file in pages)
-    latin = sum(_count(file.content, _LATIN_LETTERS) for file in pages)
-    # Paths, code and terms are Latin in a Russian page too, so Latin letters count for half.
-    return "ru" if 2 * cyrillic > latin else "en"
+    return dominant_language([public.files[path] for path in _originals(tuple(public.files))])
 
 
 @in_memory
+def _originals(paths: tuple[str, ...]) -> list[str]:
+    pages = [path for path in paths if is_markdown(path)]
+    return [path for path in pages if not version_of(path)] or pages
+
+
+def dominant_language(pages: Sequence[PublicFile]) -> str:
+    return "ru" if sum(_cyrillic_lead(file.content) for file in pages) > 0 else "en"
+
+
+@in_memory
+def _cyrillic_lead(content: bytes) -> int:
+    # Paths, code and terms are Latin in a Russian page too, so Latin letters count for half.
+    return 2 * _count(content, _CYRILLIC_LEAD_BYTES) - _count(content, _LATIN_LETTERS)
+
+
 def _count(content: bytes, wanted: bytes) -> int:
     return len(content) - len(content.translate(None, wanted))

@@ -23,21 +23,22 @@ class TagPages:
         self._by_name: dict[str, Node] = {}
         for page in tree.nodes():
             for name in page.document.tags if page.document else ():
-                if fold(name) not in self._by_name:
-                    place = f"{TAGS_PLACE}{_slug(fold(name))}/"
-                    node = Node(place, name, f"#{name}", view="tag", parent=self.index)
-                    self._by_name[fold(name)] = node
-                self.tagged[self._by_name[fold(name)]].append(page)
+                if (tag := self._by_name.get(folded := fold(name))) is None:
+                    place = f"{TAGS_PLACE}{_slug(folded)}/"
+                    tag = Node(place, name, f"#{name}", view="tag", parent=self.index)
+                    self._by_name[folded] = tag
+                self.tagged[tag].append(page)
+        self._in_order = sorted(self.tagged, key=lambda t: (-len(self.tagged[t]), fold(t.name)))
 
     def page(self, name: str) -> Node | None:
         return self._by_name.get(fold(name))
 
     def in_order(self) -> list[Node]:
         """The most used first."""
-        return sorted(self.tagged, key=lambda tag: (-len(self.tagged[tag]), fold(tag.name)))
+        return self._in_order
 
     def nodes(self) -> list[Node]:
-        return [self.index, *self.in_order()] if self.tagged else []
+        return [self.index, *self._in_order] if self.tagged else []
 
 
 def _slug(name: str) -> str:

@@ -15,8 +15,10 @@ _NAME = posixpath.basename(SITE_FOLDER.rstrip("/")).lstrip("@")
 
 def by_site_path(public: Slice) -> dict[str, PublicFile]:
     """A file of the site's own folder wins over a top file of that name."""
+    if not public.design.has_top:
+        return dict(sorted(public.files.items()))
     files = sorted(public.files.values(), key=lambda file: file.path.startswith(SITE_FOLDER))
-    found = {site_path(file.path, False, public.design.has_top): file for file in files}
+    found = {site_path(file.path, False, True): file for file in files}
     return dict(sorted(found.items()))
 
 

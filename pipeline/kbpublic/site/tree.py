@@ -1,12 +1,13 @@
 """The site's pages as a tree of folders."""
 
-import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from urllib.parse import quote
 
 from kbpublic.base.paths import fold
+from kbpublic.base.pure import in_memory
 from kbpublic.base.regex import regex
 from kbpublic.site.addresses import Addresses
 from kbpublic.site.document import Document
@@ -87,8 +88,13 @@ class Tree:
         """The roots that readers are shown: none, where every page has the same one."""
         return node.roots if self.has_several_roots else ()
 
-    def nodes(self) -> list[Node]:
-        return sorted({*self.folders.values(), *self.pages.values()}, key=lambda node: node.place)
+    def nodes(self) -> tuple[Node, ...]:
+        return self._nodes
+
+    @cached_property
+    def _nodes(self) -> tuple[Node, ...]:
+        files = (page for page in self.pages.values() if not page.is_folder)
+        return tuple(sorted([*self.folders.values(), *files], key=attrgetter("place")))
 
 
 def build_tree(
@@ -97,8 +103,8 @@ def build_tree(
     tree = Tree({}, {})
 
     def add(path: str, place: str, is_folder: bool) -> Node:
-        above, name = posixpath.split(path)
-        node = Node(place, name, title=name, is_folder=is_folder)
+        above, _, name = path.rpartition("/")
+        node = Node(place, name, name, is_folder)
         if path:
             node.parent = tree.folders[fold(above)]
             node.parent.children.append(node)
@@ -109,11 +115,12 @@ def build_tree(
     for folder, path in addresses.folder_texts.items():
         tree.pages[path] = tree.folders[fold(folder)]
     for path, document in documents.items():
-        if path not in tree.pages:
-            tree.pages[path] = add(path, addresses.files[path], is_folder=False)
-        node, date = tree.pages[path], _DATE.match(files[path].updated or "")
+        if (node := tree.pages.get(path)) is None:
+            node = tree.pages[path] = add(path, addresses.files[path], is_folder=False)
+        file = files[path]
+        date = _DATE.match(file.updated or "")
         node.source, node.document, node.title = path, document, document.title or node.name
-        node.roots, node.updated, node.page_count = files[path].roots, date[0] if date else None, 1
+        node.roots, node.updated, node.page_count = file.roots, date[0] if date else None, 1
     # Parents were added before their children, so this goes from the leaves up.
     for node in reversed(tree.folders.values()):
         _sum_up(node)
@@ -131,6 +138,7 @@ def _sum_up(folder: Node) -> None:
         folder.updated = max((child.updated for child in children if child.updated), default=None)
 
 
+@in_memory
 def _natural(name: str) -> str:
     """`2-b` sorts before `10-a`."""
     return _NUMBER.sub(lambda number: number[0].zfill(12), fold(name))

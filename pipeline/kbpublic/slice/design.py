@@ -101,6 +101,8 @@ class Design:
 
     def limited_to(self, paths: Iterable[str]) -> "Design":
         """Without all that names a file outside these site paths, a menu's titles included."""
+        if not self.is_set:
+            return self
         held = {"", *paths}
         held |= folders_above(held)
         nav, languages = _menu_of(self.nav, held), []
