@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import wraps
 from itertools import compress
-from typing import Any, TypeVar, TypeVarTuple, cast
+from typing import Any, Generic, TypeVar, TypeVarTuple, cast
 
 from kbpublic.base import cache
 from kbpublic.base.workers import Job, Task, dismiss_workers
@@ -157,6 +157,39 @@ def recalled(part: str, key: Hashable, compute: Callable[[], Result]) -> Result:
     if (found := results.recall(key)) is _ABSENT:
         found = results.recent[key] = compute()
     return cast(Result, found)
+
+
+def shared(make: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    """The same object while the arguments are equal, so that it can stand for them in a key."""
+    return recalled(f"shared {make.__qualname__}", (make, arguments), lambda: make(*arguments))
+
+
+class Lookup(Generic[Result]):
+    """Answers from this round's data, and notes each answer for `recalled_while`."""
+
+    def __init__(self, answer: Callable[[str], Result]) -> None:
+        self.answer = answer
+        self.noted: dict[str, Result] = {}
+
+    def __call__(self, question: str) -> Result:
+        found = self.noted[question] = self.answer(question)
+        return found
+
+
+def recalled_while(
+    part: str, key: Hashable, lookups: Sequence[Lookup[Any]], compute: Callable[[], Result]
+) -> Result:
+    """For a result that reads its key and a few answers. It holds while those stay the same."""
+    results = _results_of(part)
+    if (found := results.recall(key)) is _ABSENT or any(
+        lookups[at].answer(question) != answer for at, question, answer in found[1]
+    ):
+        for lookup in lookups:
+            lookup.noted.clear()
+        value = compute()
+        noted = [(at, *pair) for at, lookup in enumerate(lookups) for pair in lookup.noted.items()]
+        found = results.recent[key] = value, noted
+    return cast(Result, found[0])
 
 
 @in_memory

@@ -55,15 +55,13 @@ class Candidate:
     path: str = field(init=False)
     public_path: str = field(init=False)
     is_page: bool = field(init=False)
+    root: str = field(init=False)
 
     def __post_init__(self) -> None:
         path = self.entry.path
         public_path = posixpath.basename(path) if path in FRONT_FILES else path
-        vars(self).update(path=path, public_path=public_path, is_page=is_markdown(path))
-
-    @property
-    def root(self) -> str:
-        return self.policy.root.id
+        root, is_page = self.policy.root.id, is_markdown(path)
+        vars(self).update(path=path, public_path=public_path, is_page=is_page, root=root)
 
     @property
     def name(self) -> str:

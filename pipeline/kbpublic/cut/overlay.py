@@ -50,7 +50,9 @@ def group_versions(files: Iterable[Candidate]) -> list[list[Candidate]]:
     """
     groups: dict[str, list[list[Candidate]]] = defaultdict(list)
     for file in files:
-        rivals = groups[fold(file.public_path)]
+        if not (rivals := groups[fold(file.public_path)]):
+            rivals.append([file])
+            continue
         same = next((g for g in rivals if g[0].public_path == file.public_path), None)
         same = same or next((g for g in rivals if g[0].root != file.root), None)
         if same:

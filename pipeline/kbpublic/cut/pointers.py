@@ -8,6 +8,7 @@ from functools import cached_property
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import fold, is_markdown, parents
+from kbpublic.base.pure import in_memory
 from kbpublic.canon.resolver import Canons
 from kbpublic.cut.candidate import Candidate, Decision, withhold
 from kbpublic.cut.hidden import hidden_edits
@@ -128,6 +129,14 @@ class Destinations:
                 is_own = not texts or any(file.root == pointer.root for file in texts)
                 return Target(folder) if is_own else None
         return None
+
+
+@in_memory
+def has_pointers(text: Text) -> bool:
+    found = text.scan
+    hrefs = [href for link in (*found.links, *found.wikilinks) for href in link.hrefs]
+    hrefs += (each.href for each in found.definitions if each.href)
+    return any(map(parse_pointer, hrefs))
 
 
 def dead_pointers(canons: Canons, file: Candidate, text: Text) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ The mark is part of the slice's text, so no reader of the slice takes the number
 import posixpath
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from kbpublic.adr.citations import find_citations
 from kbpublic.adr.mentions import runs
@@ -13,6 +14,7 @@ from kbpublic.adr.names import is_log_folder, read_name
 from kbpublic.adr.read import read_record
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.paths import fold, is_markdown
+from kbpublic.base.pure import Lookup, in_memory
 from kbpublic.cut.candidate import Candidate
 from kbpublic.markdown.targets import NOT_PUBLISHED
 from kbpublic.markdown.weight import refuse_if_heavy
@@ -21,13 +23,13 @@ from kbpublic.markdown.weight import refuse_if_heavy
 class RecordLinks:
     def __init__(self, files: Iterable[Candidate] = ()) -> None:
         self._pages = {fold(file.public_path): file for file in files if file.is_page}
-        self._known: dict[str, bool] = {}
+        self.is_record = Lookup(cache(self._is_record))
 
     def left_of(self, label: str, path: str) -> str | None:
         """The text in place of a link. None if neither its target nor its label is a record's."""
         words = re.sub(r"[*`]", "", label).lstrip("_[\\ ")
         opening = next((run[0] for run in runs(words) if run[0].start == 0), None)
-        if opening or self._is_record(path):
+        if opening or self.is_record(path):
             typed = re.findall("[0-9]+", words[: opening.end])[-1] if opening else ""
             number = read_name(path).label or typed
             # A label that is a number often has its "ADR" before the link.
@@ -39,7 +41,7 @@ class RecordLinks:
         """Where the label of any other lost link would be read as naming a record."""
         if not re.search("[0-9]", label):
             return []
-        in_record = self._is_record(page)
+        in_record = self.is_record(page)
         return [
             cited.end
             for cited in find_citations(label, {}, in_record, in_record)
@@ -48,17 +50,28 @@ class RecordLinks:
 
     def _is_record(self, path: str) -> bool:
         """The path is enough where it tells, since a clone may lack the file."""
-        name, folders = read_name(path), path.split("/")[:-1]
-        suffix = posixpath.splitext(path)[1][1:]
-        is_page = is_markdown(path) or suffix == "html" or not suffix.isalpha()
-        in_log = any(map(is_log_folder, folders))
-        if is_page and name.is_serial and (in_log or name.says_adr) and not name.is_housekeeping:
+        if _is_named_as_record(path):
             return True
-        if path not in self._known:
-            file = self._pages.get(fold(path)) or self._pages.get(fold(f"{path}.md"))
-            try:
-                refuse_if_heavy(file.text if file else "")
-                self._known[path] = bool(file and read_record(file.public_path, file.text))
-            except UnreadableError:
-                self._known[path] = in_log
-        return self._known[path]
+        file = self._pages.get(fold(path)) or self._pages.get(fold(f"{path}.md"))
+        try:
+            return file is not None and _reads_as_record(file.public_path, file.text)
+        except UnreadableError:
+            return _is_in_log(path)
+
+
+@in_memory
+def _is_named_as_record(path: str) -> bool:
+    name, suffix = read_name(path), posixpath.splitext(path)[1][1:]
+    is_page = is_markdown(path) or suffix == "html" or not suffix.isalpha()
+    is_numbered = name.is_serial and (_is_in_log(path) or name.says_adr)
+    return is_page and is_numbered and not name.is_housekeeping
+
+
+def _is_in_log(path: str) -> bool:
+    return any(map(is_log_folder, path.split("/")[:-1]))
+
+
+@in_memory
+def _reads_as_record(path: str, text: str) -> bool:
+    refuse_if_heavy(text)
+    return bool(read_record(path, text))

@@ -4,10 +4,12 @@ import html
 import posixpath
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from markdown_it.helpers import parseLinkDestination
 
 from kbpublic.base.paths import KNOWLEDGE
+from kbpublic.base.pure import in_memory
 from kbpublic.base.regex import regex
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.text import Edit, Text
@@ -19,9 +21,16 @@ _BEFORE_DESTINATION = regex(r"(?<!\\)\][(:][ \t]*(?:\n[ \t>]*)?")
 _MARKUP = regex(r"[\\\[\]<>`*|&$~]|(?<![^\W_])_")
 
 
-def repoint_edits(
-    page: str, destination: Callable[[str, str], Target | None], text: Text
-) -> list[Edit]:
+Destination = Callable[[str, str], Target | None]
+
+
+@in_memory
+def repointed(page: str, destination: Destination, text: Text) -> Text:
+    """`destination` is a method of a `shared` object, which never changes its answers."""
+    return text.settled(partial(repoint_edits, page, destination))
+
+
+def repoint_edits(page: str, destination: Destination, text: Text) -> list[Edit]:
     content = text.content
     edits: list[Edit] = []
     for link in text.scan.links:

@@ -2,14 +2,14 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from urllib.parse import unquote
 
 from kbpublic.base.errors import ControlFileError, UnreadableError
-from kbpublic.base.findings import warning
+from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import fold
-from kbpublic.base.pure import in_memory
+from kbpublic.base.pure import in_memory, recalled, recalled_while, shared
 from kbpublic.canon.resolver import Canons
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.cut import attachments
@@ -24,18 +24,18 @@ from kbpublic.cut.links import LinkChecker, MovedPages
 from kbpublic.cut.model import Cut, Shipped
 from kbpublic.cut.old_names import old_names
 from kbpublic.cut.overlay import Overlay, group_versions
-from kbpublic.cut.pointers import Destinations, Stubs, dead_pointers
+from kbpublic.cut.pointers import Destinations, Stubs, dead_pointers, has_pointers
 from kbpublic.cut.policy import policy_findings, read_policies
 from kbpublic.cut.record_links import RecordLinks
 from kbpublic.cut.relink import Relinker
-from kbpublic.cut.repoint import from_any_layout, repoint_edits
+from kbpublic.cut.repoint import from_any_layout, repoint_edits, repointed
 from kbpublic.cut.router import is_router, router_edits
 from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, first_withholding, unreadable
 from kbpublic.cut.scopes import renamed, scope_edits
 from kbpublic.cut.short_links import ShortLinks
 from kbpublic.cut.site_folder import DesignFiles, across_folders, clean_sheet
 from kbpublic.cut.snippets import Sources, located
-from kbpublic.cut.text import Edit, Text
+from kbpublic.cut.text import Edit, Text, text_above
 from kbpublic.cut.translations import Translations
 from kbpublic.cut.vault_links import VaultLinks
 from kbpublic.cut.verdicts import as_page, case_clashes, decision_findings, overridden
@@ -157,15 +157,14 @@ class _Cutter:
         for file in self.files:
             if file.is_page and file not in self.decisions and self._admit(file):
                 self.decisions[file] = as_page(file)
-                self.texts[file] = Text(file.text[: file.marker], dialect=file.dialect)
+                self.texts[file] = text_above(file.text, file.marker, file.dialect)
                 if self.wanted and not self.wanted(file):
                     self.skipped.add(file)
         self._withhold_translations()
         pages = {file: text for file, text in self.texts.items() if file not in self.skipped}
         for file, text in zip(pages, Text.scanned(list(pages.values())), strict=True):
-            self.texts[file] = text
             self.findings += doubts(file, text)
-            self._rewrite(file, partial(self._hidden_edits, file))
+            self._update(file, partial(self._without_hidden, file))
             if file.policy.exclusions.has_top:
                 # Once only: a link that is rewritten no longer reads as its writer's did.
                 text = self.texts[file]
@@ -187,9 +186,11 @@ class _Cutter:
                 self.decisions[file] = decision
                 del self.texts[file]
 
-    def _hidden_edits(self, file: Candidate, text: Text) -> list[Edit]:
-        self.findings += comment_doubts(file, text)
-        return hidden_edits(text)
+    def _without_hidden(self, file: Candidate, text: Text) -> Text:
+        key = (file.root, file.path, text)
+        text, findings = recalled("pages without comments", key, lambda: _uncommented(file, text))
+        self.findings += findings
+        return text
 
     def _settle_stubs(self) -> Stubs:
         stubs = Stubs(self.canons, self.overlay, self.texts)
@@ -219,10 +220,10 @@ class _Cutter:
 
     def _complete_paths(self) -> None:
         may_ship = (f for f in self.files if f in self.texts or f not in self.decisions)
-        links = ShortLinks((f.public_path for f in may_ship), (f.public_path for f in self.files))
+        links = shared(ShortLinks, _paths(may_ship), _paths(self.files))
         for file in [file for file in self.texts if file not in self.skipped]:
-            meant = partial(links.of, DIALECTS[file.dialect].links_by_address)
-            self._rewrite(file, partial(repoint_edits, file.public_path, meant))
+            meant = links.by_address if DIALECTS[file.dialect].links_by_address else links.from_file
+            self._update(file, partial(repointed, file.public_path, meant))
         for file in self._with_snippets():
             self.texts[file] = located(file, self.texts[file], links.every)
 
@@ -255,18 +256,21 @@ class _Cutter:
             taken = {fold(file.public_path) for file in self.files}
             for policy in reversed(self.policies):
                 self.old_names |= old_names(self.canons, policy, pages, taken)
-        moved = MovedPages({old: file.public_path for old, file in self.old_names.items()})
-        for file in self.texts if self.old_names else ():
-            self._rewrite(file, partial(repoint_edits, file.public_path, moved.of))
+        moves = tuple((old, file.public_path) for old, file in self.old_names.items())
+        moved = shared(MovedPages, moves)
+        for file in self.texts if moves else ():
+            self._update(file, partial(repointed, file.public_path, moved.of))
 
     def _follow_pointers(self, winners: list[Candidate], stubs: Stubs) -> None:
-        versions = {file: self._version(file).content for file in self._admitted()}
-        destinations = Destinations(self.overlay, stubs, versions)
-        for file in winners:
-            if file not in self.skipped:
-                self.findings += dead_pointers(self.canons, file, self.texts[file])
-        for file in [file for file in self.texts if file not in self.skipped]:
-            self._rewrite(file, partial(repoint_edits, file.public_path, destinations.of))
+        pages = [file for file in self.texts if file not in self.skipped]
+        pointing = {file for file in pages if has_pointers(self.texts[file])}
+        for file in filter(pointing.__contains__, winners):
+            self.findings += dead_pointers(self.canons, file, self.texts[file])
+        if pointing or stubs.moves:
+            versions = {file: self._version(file).content for file in self._admitted()}
+            destinations = Destinations(self.overlay, stubs, versions)
+            for file in pages if stubs.moves else filter(pointing.__contains__, pages):
+                self._rewrite(file, partial(repoint_edits, file.public_path, destinations.of))
 
     def _drop_empty_snippets(self, winners: list[Candidate]) -> None:
         if pages := self._with_snippets():
@@ -300,25 +304,23 @@ class _Cutter:
             file: decision.verdict != "withhold" or decision is _UNREFERENCED
             for file, decision in self.decisions.items()
         }
-        names = Names(
-            (file.public_path for file in self.files if is_open[file]),
-            (file.public_path for file in self.files if not is_open[file]),
+        names = shared(
+            Names,
+            _paths(file for file in self.files if is_open[file]),
+            _paths(file for file in self.files if not is_open[file]),
         )
-        reported = set(winners)
+        reported, lookups = set(winners), (checker.outline, self.records.is_record)
+
+        def relink(file: Candidate, text: Text) -> Text:
+            dropped = tuple(self.dropped.get(file, ()))
+            key = (checker.paths, names, file.root, file.path, text, dropped)
+            step = partial(_relinked, checker, names, self.records, file, text, dropped)
+            text, findings = recalled_while("relinked pages", key, lookups, step)
+            self.findings += findings if file in reported else ()
+            return text
+
         for file in [file for file in self.texts if file not in self.skipped]:
-            relinker = Relinker(
-                file.public_path,
-                checker.is_public,
-                self.dropped.get(file, []),
-                names,
-                checker.is_withheld,
-                self.records,
-            )
-            self._rewrite(file, relinker.edits)
-            self._rewrite(file, picture_edits)
-            if file in reported:
-                self.findings += (checker.dropped_link(file, *link) for link in relinker.dropped)
-                self.findings += checker.dead_anchors(file, self.texts[file])
+            self._update(file, partial(relink, file))
         return checker
 
     def _rename_scopes(self) -> None:
@@ -376,10 +378,13 @@ class _Cutter:
         return Shipped(file, self.texts[file] if file.is_page else self.attachments[file])
 
     def _rewrite(self, file: Candidate, find_edits: Callable[[Text], list[Edit]]) -> None:
+        self._update(file, lambda text: text.settled(find_edits))
+
+    def _update(self, file: Candidate, step: Callable[[Text], Text]) -> None:
         try:
-            text = self.texts[file].settled(find_edits)
+            text = step(old := self.texts[file])
             # A marker can end front matter early, and a removal can bring some to the top.
-            changed = text is not self.texts[file] or file.marker is not None
+            changed = text.content != old.content or file.marker is not None
             if changed and (
                 flag := withholding_flag(file.policy.audience.as_it_reads(text.content))
             ):
@@ -390,6 +395,36 @@ class _Cutter:
         except UnreadableError as problem:
             self.decisions[file] = unreadable(file, problem)
             self.texts[file] = Text("")
+
+
+def _uncommented(file: Candidate, text: Text) -> tuple[Text, list[Finding]]:
+    findings: list[Finding] = []
+
+    def edits(text: Text) -> list[Edit]:
+        findings.extend(comment_doubts(file, text))
+        return hidden_edits(text)
+
+    return text.settled(edits), findings
+
+
+def _relinked(
+    checker: LinkChecker,
+    names: Names,
+    records: RecordLinks,
+    file: Candidate,
+    text: Text,
+    dropped: Iterable[tuple[int, Target]],
+) -> tuple[Text, list[Finding]]:
+    relinker = Relinker(
+        file.public_path, checker.is_public, list(dropped), names, checker.is_withheld, records
+    )
+    text = text.settled(relinker.edits).settled(picture_edits)
+    findings = [checker.dropped_link(file, *link) for link in relinker.dropped]
+    return text, [*findings, *checker.dead_anchors(file, text)]
+
+
+def _paths(files: Iterable[Candidate]) -> tuple[str, ...]:
+    return tuple([file.public_path for file in files])
 
 
 def _winning_path(versions: list[Candidate]) -> str:

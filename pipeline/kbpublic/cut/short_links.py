@@ -13,7 +13,13 @@ class ShortLinks:
     def __init__(self, public: Iterable[str], every_path: Iterable[str]) -> None:
         self._public, self.every = PathSet(public), PathSet(every_path)
 
-    def of(self, by_address: bool, page: str, href: str) -> Target | None:
+    def from_file(self, page: str, href: str) -> Target | None:
+        return self._of(False, page, href)
+
+    def by_address(self, page: str, href: str) -> Target | None:
+        return self._of(True, page, href)
+
+    def _of(self, by_address: bool, page: str, href: str) -> Target | None:
         """None for a link that is right as it is, or that means nothing published.
 
         The first reading that the canon holds decides, so none lands on a withheld file's namesake.

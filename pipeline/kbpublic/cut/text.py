@@ -2,11 +2,11 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from kbpublic.base.errors import UnreadableError
-from kbpublic.base.pure import cached_call, cached_map
+from kbpublic.base.pure import cached_call, cached_map, in_memory
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.scan import Scan, Span, line_starts, scan
 
@@ -27,12 +27,15 @@ class Text:
     known_scan: Scan | None = field(default=None, compare=False)
     dialect: str = DEFAULT_DIALECT
 
+    def __hash__(self) -> int:
+        return hash(self.content)
+
     @classmethod
     def scanned(cls, contents: Sequence["Text | str"]) -> list["Text"]:
         """Many at once, from the cache or on several cores."""
         texts = [cls(each) if isinstance(each, str) else each for each in contents]
-        scans = cached_map(scan, [(text.content, text.dialect) for text in texts])
-        return [replace(text, known_scan=found) for text, found in zip(texts, scans, strict=True)]
+        cached_map(scan, [(text.content, text.dialect) for text in texts])
+        return texts
 
     @cached_property
     def scan(self) -> Scan:
@@ -110,3 +113,9 @@ class Text:
             else:
                 joined.append((start, end))
         return joined
+
+
+@in_memory
+def text_above(content: str, end: int | None, dialect: str) -> Text:
+    """The same object in each round, so that it keeps what it has worked out."""
+    return Text(content[:end], dialect=dialect)

@@ -4,7 +4,6 @@ from collections import ChainMap
 from collections.abc import Iterable
 
 from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown
-from kbpublic.base.pure import in_memory
 from kbpublic.cut.zones import zone_of
 from kbpublic.markdown.slugs import Slugger
 from kbpublic.markdown.targets import Target, local_target
@@ -13,8 +12,8 @@ from kbpublic.markdown.targets import Target, local_target
 class Names:
     def __init__(self, public: Iterable[str], withheld: Iterable[str]) -> None:
         # A public file wins a name that both have.
-        self._public = _by_tail(frozenset(public))
-        self._paths = ChainMap(self._public, _by_tail(frozenset(withheld)))
+        self._public = _by_tail(public)
+        self._paths = ChainMap(self._public, _by_tail(withheld))
 
     def target(self, page: str, href: str) -> Target | None:
         """None for a whole public file, and for a missing one outside the zones."""
@@ -30,8 +29,7 @@ class Names:
         return next((Target(path) for path in paths if zone_of(path)), None)
 
 
-@in_memory
-def _by_tail(paths: frozenset[str]) -> dict[str, str]:
+def _by_tail(paths: Iterable[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for path in sorted(paths):
         parts = fold(path).split("/")
