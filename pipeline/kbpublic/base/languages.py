@@ -4,8 +4,7 @@ import posixpath
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from kbpublic.base.paths import fold
-from kbpublic.base.pure import in_memory
+from kbpublic.base.paths import fold, for_each_path
 from kbpublic.base.regex import regex
 
 # ISO 639-1 codes. Those that mostly mean something else are left out: `ts`, `sh` and `ml` as a
@@ -27,7 +26,7 @@ def version_of(path: str, declared: Collection[str] = ()) -> Version | None:
     return _version(path, tuple(declared))
 
 
-@in_memory
+@for_each_path
 def _version(path: str, declared: tuple[str, ...]) -> Version | None:
     found = _respelled(fold(path), declared, "")
     return Version(*found) if found else None

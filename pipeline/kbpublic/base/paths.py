@@ -4,6 +4,7 @@ import os
 import posixpath
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 KNOWLEDGE = "knowledge/"
@@ -13,21 +14,30 @@ HOT_FILE = "agent-notes.md"
 # The file that marks an output folder as ours.
 OUTPUT_SIGN = ".kbpublic-out"
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
+# For a question about a path alone, which a review asks many times over.
+for_each_path = lru_cache(maxsize=1 << 15)
 
 
 def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def fold_text(text: str) -> str:
+    return text.lower() if text.isascii() else nfc(nfc(text).casefold())
+
+
+@for_each_path
 def fold(path: str) -> str:
     """The form in which two spellings of one path are equal."""
-    return path.lower() if path.isascii() else nfc(nfc(path).casefold())
+    return fold_text(path)
 
 
+@for_each_path
 def is_markdown(path: str) -> bool:
     return path.lower().endswith(MARKDOWN_SUFFIXES)
 
 
+@for_each_path
 def suffix(path: str) -> str:
     return posixpath.splitext(path)[1].lower()
 
@@ -47,7 +57,7 @@ def folders_above(paths: Iterable[str]) -> set[str]:
 
 def from_disk(name: str) -> str:
     """A name from the file system as text, also under an ASCII locale."""
-    return os.fsencode(name).decode("utf-8", "surrogateescape")
+    return name if name.isascii() else os.fsencode(name).decode("utf-8", "surrogateescape")
 
 
 def disk_name(path: str) -> str:

@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import wraps
 from itertools import compress
-from typing import Any, Generic, TypeVar, TypeVarTuple, cast
+from typing import Any, Generic, TypeVar, TypeVarTuple
 
 from kbpublic.base import cache
 from kbpublic.base.workers import Job, Task, dismiss_workers
@@ -45,8 +45,9 @@ class _Results:
 
     def load(self, jobs: Sequence[Job]) -> list[Job]:
         """Loads what memory lacks. Returns the jobs that the cache lacks too, unless begun."""
+        self.recent.update({job: self.older.pop(job) for job in self.older.keys() & jobs})
         begun = {job for task in self.begun for job in task.jobs}
-        keys = {job: _key(job) for job in jobs if self.recall(job) is _ABSENT and job not in begun}
+        keys = {job: _key(job) for job in jobs if job not in self.recent and job not in begun}
         if keys:
             self._reader = self._reader or cache.Reader(self.part)
             found = self._reader.load(keys.values())
@@ -119,10 +120,11 @@ def sift(
     test: Callable[[list[Item]], Iterable[bool]],
 ) -> list[Item]:
     """Keeps the items that a test is true of. Only its answer is cached, and nothing it found."""
-    jobs = {item: job_of(item) for item in items}
-    by_job = {job: item for item, job in jobs.items()}
-    answers = cached_under(part, [*jobs.values()], lambda new: test([by_job[job] for job in new]))
-    return list(compress(jobs, answers))
+    distinct = [*dict.fromkeys(items)]
+    jobs = [*map(job_of, distinct)]
+    by_job = dict(zip(jobs, distinct, strict=True))
+    answers = cached_under(part, jobs, lambda new: test([by_job[job] for job in new]))
+    return list(compress(distinct, answers))
 
 
 def cached_call(function: Callable[..., Result], *job: str) -> Result:
@@ -144,9 +146,10 @@ def in_memory(function: Callable[[*Arguments], Result]) -> Callable[[*Arguments]
 
     @wraps(function)
     def recalling(*arguments: *Arguments) -> Result:
-        if (found := results.recall(arguments)) is _ABSENT:
+        found: Result = results.recall(arguments)
+        if found is _ABSENT:
             found = results.recent[arguments] = function(*arguments)
-        return cast(Result, found)
+        return found
 
     return recalling
 
@@ -154,9 +157,10 @@ def in_memory(function: Callable[[*Arguments], Result]) -> Callable[[*Arguments]
 def recalled(part: str, key: Hashable, compute: Callable[[], Result]) -> Result:
     """As `in_memory`, under a key that names all that the result reads."""
     results = _results_of(part)
-    if (found := results.recall(key)) is _ABSENT:
+    found: Result = results.recall(key)
+    if found is _ABSENT:
         found = results.recent[key] = compute()
-    return cast(Result, found)
+    return found
 
 
 def shared(make: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
@@ -181,15 +185,14 @@ def recalled_while(
 ) -> Result:
     """For a result that reads its key and a few answers. It holds while those stay the same."""
     results = _results_of(part)
-    if (found := results.recall(key)) is _ABSENT or any(
-        lookups[at].answer(question) != answer for at, question, answer in found[1]
-    ):
+    found: tuple[Result, list[tuple[int, str, object]]] = results.recall(key)
+    if found is _ABSENT or any(lookups[at].answer(asked) != said for at, asked, said in found[1]):
         for lookup in lookups:
             lookup.noted.clear()
         value = compute()
         noted = [(at, *pair) for at, lookup in enumerate(lookups) for pair in lookup.noted.items()]
         found = results.recent[key] = value, noted
-    return cast(Result, found[0])
+    return found[0]
 
 
 @in_memory

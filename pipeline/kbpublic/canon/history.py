@@ -99,14 +99,15 @@ class History:
     def _uncommitted(self) -> Step:
         prefix = self.prefix or ""
         old = {
-            self.source.layout.path(item.name.removeprefix(prefix)): partial(
-                self.repo.blob, item.blob
-            )
+            self.source.layout.path(item.name.removeprefix(prefix)): item.blob
             for item in self.repo.tree(self.head)
             if item.name.startswith(prefix) and item.mode != SUBMODULE
         }
-        new = {entry.path: partial(self.source.read, entry) for entry in self.source.entries}
-        return Step(_only_in(new, old), _only_in(old, new))
+        new = {entry.path: entry for entry in self.source.entries}
+        return Step(
+            {path: Version(partial(self.source.read, new[path])) for path in _only_in(new, old)},
+            {path: Version(partial(self.repo.blob, old[path])) for path in _only_in(old, new)},
+        )
 
 
 def successors(steps: list[Step], at: int, path: str) -> list[tuple[int, str]]:
@@ -131,6 +132,5 @@ def successors(steps: list[Step], at: int, path: str) -> list[tuple[int, str]]:
     )
 
 
-def _only_in(files: Mapping[str, Callable[[], bytes]], others: Iterable[str]) -> dict[str, Version]:
-    paths = sorted(files.keys() - others)
-    return {path: Version(files[path]) for path in paths if path.startswith(KNOWLEDGE)}
+def _only_in(files: Mapping[str, object], others: Iterable[str]) -> list[str]:
+    return sorted(path for path in files.keys() - others if path.startswith(KNOWLEDGE))

@@ -2,8 +2,7 @@
 
 import posixpath
 
-from kbpublic.base.paths import fold, parents
-from kbpublic.base.pure import in_memory
+from kbpublic.base.paths import fold, for_each_path, parents
 from kbpublic.base.regex import regex
 
 _BACKUP = regex(
@@ -14,7 +13,7 @@ _BACKUP_FOLDER = regex(r"(?:~|\.(?:bak\d*|backup|orig|old))$")
 _CONTROL = regex(r"^public-kb\.|\.(?:ignore|include|push|import|export|fingerprints)$")
 
 
-@in_memory
+@for_each_path
 def housekeeping_kind(path: str) -> str | None:
     name = fold(posixpath.basename(path))
     if "/." in path:

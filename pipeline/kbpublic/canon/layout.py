@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kbpublic.base.errors import ControlFileError, KbError, UnreadableError
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, SITE_FOLDER, fold, nfc, on_disk
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, SITE_FOLDER, fold, for_each_path, nfc, on_disk
 from kbpublic.base.reading import readable_text
 from kbpublic.base.regex import regex
 from kbpublic.canon.mkdocs_file import inside, read_mkdocs
@@ -65,11 +65,11 @@ class Layout:
 
     def path(self, name: str) -> str:
         """The path of a name that starts at the canon's top."""
-        name = nfc(name)
-        if self.mkdocs and (path := self._path_by_mkdocs(name)):
+        if self.mkdocs and (path := self._path_by_mkdocs(nfc(name))):
             return path
         if self.content is None or name.startswith("../"):
             return canon_path(name)
+        name = nfc(name)
         if _CONTROL.match(name) or name in _LISTS:
             return _LISTS.get(name, KNOWLEDGE + name)
         if fold(name[: len(self.content)]) == fold(self.content):
@@ -109,6 +109,7 @@ class Layout:
         return is_inside or ours.startswith(theirs)
 
 
+@for_each_path
 def canon_path(name: str) -> str:
     """NFC, with the fixed names in their usual case."""
     path = nfc(name)

@@ -8,6 +8,7 @@ from pathlib import Path
 from kbpublic.base.errors import KbError
 from kbpublic.base.git.repo import FILE, SUBMODULE, SYMLINK, Item, Repo
 from kbpublic.base.paths import KNOWLEDGE, fold, from_disk, on_disk
+from kbpublic.base.pure import recalled
 from kbpublic.canon.gitignore import ignored_by, is_gitignore
 from kbpublic.canon.history import History
 from kbpublic.canon.layout import LAYOUT_FILE, Layout, layout_on_disk, parse_layout, with_mkdocs
@@ -91,6 +92,10 @@ class Snapshot(Source):
 
     @cached_property
     def entries(self) -> list[Entry]:
+        key = (self._prefix, self.layout, tuple(self._rows))
+        return recalled("commits' entries", key, self._listed)
+
+    def _listed(self) -> list[Entry]:
         found = [
             Entry(self.path_of(name), name, "symlink" if mode == SYMLINK else "file", size, blob)
             for mode, blob, name, size, _ in self._rows

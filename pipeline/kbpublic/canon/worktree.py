@@ -11,7 +11,7 @@ from kbpublic.base.errors import KbError, UnreadableError
 from kbpublic.base.files import file_version, walk
 from kbpublic.base.git.repo import FILE, SYMLINK, Repo, top_of
 from kbpublic.base.git.unmoved import Unmoved
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, OUTPUT_SIGN, on_disk, parents
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, OUTPUT_SIGN, for_each_path, on_disk, parents
 from kbpublic.canon.gitignore import GITIGNORE, ignored_by, is_gitignore
 from kbpublic.canon.history import History
 from kbpublic.canon.layout import FRONT_FILES, Layout, layout_on_disk
@@ -160,5 +160,6 @@ def stamp_of(status: os.stat_result) -> str:
     return f"{file_version(status)}{racy}"
 
 
+@for_each_path
 def is_listed(path: str) -> bool:
     return path.startswith(KNOWLEDGE) or path == HOT_FILE or path in FRONT_FILES

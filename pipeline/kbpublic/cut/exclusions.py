@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from pathspec import GitIgnoreSpec
 
-from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, fold
+from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, fold, fold_text
 from kbpublic.canon.layout import Layout
 from kbpublic.canon.project import Project
 
@@ -56,7 +56,7 @@ def _spec(text: str, starts: dict[str, str]) -> GitIgnoreSpec:
     `starts` has the other ways in which it may start, each with what is meant.
     """
     lines = []
-    for line in map(str.strip, fold(text).splitlines()):
+    for line in map(str.strip, fold_text(text).splitlines()):
         bare = re.split(r"\s+#", line)[0].replace("\\", "/")
         path = bare.lstrip("/")
         meant = [

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from kbpublic.base.paths import fold
+from kbpublic.base.paths import fold, fold_text
 from kbpublic.base.regex import regex
 from kbpublic.canon.imports import Import
 from kbpublic.cut.hidden import hidden_edits
@@ -20,7 +20,7 @@ _TELLING = 20
 
 def pieces(text: str) -> set[str]:
     """The words of each line, and each run of five words, which outlasts a rewrapping."""
-    lines = [_WORD.findall(line) for line in fold(text).split("\n")]
+    lines = [_WORD.findall(line) for line in fold_text(text).split("\n")]
     words = [word for line in lines for word in line]
     runs = (words[at : at + _RUN] for at in range(len(words) - _RUN + 1))
     return {" ".join(piece) for piece in (*lines, *runs) if piece}

@@ -35,7 +35,9 @@ class MovedPages:
 class Paths:
     """The paths that ship, and those of all candidates."""
 
-    def __init__(self, pages: Sequence[str], attachments: Sequence[str], every: Sequence[str]) -> None:
+    def __init__(
+        self, pages: Sequence[str], attachments: Sequence[str], every: Sequence[str]
+    ) -> None:
         self.pages = frozenset(pages)
         self.public, self.every = PathSet((*pages, *attachments)), PathSet(every)
         self.existing = set(map(fold, (*every, *folders_above(every))))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from urllib.parse import unquote
 
-from kbpublic.base.paths import fold
+from kbpublic.base.paths import fold, fold_text
 from kbpublic.base.regex import regex
 from kbpublic.cut.hidden import hidden_edits
 from kbpublic.cut.record_links import RecordLinks
@@ -126,7 +126,7 @@ def unlinked(
 
 def _repeats_target(label: str, target: Target) -> bool:
     """A name without its suffix counts too, unless it is an ordinary word such as `notes`."""
-    words = fold(unquote(html.unescape(re.sub(r"\\(?=[\W_])", "", label)))).replace("\\", "/")
+    words = fold_text(unquote(html.unescape(re.sub(r"\\(?=[\W_])", "", label)))).replace("\\", "/")
     folder, name = posixpath.split(fold(target.path).rstrip("/"))
     stem = posixpath.splitext(name)[0]
     if not name:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from kbpublic.base.errors import UnreadableError
-from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, SITE_FOLDER, fold
+from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, SITE_FOLDER, fold, for_each_path
 from kbpublic.base.regex import regex
 from kbpublic.canon.accepted import DOUBT
 from kbpublic.canon.accepted import Entry as Reviewed
@@ -30,6 +30,7 @@ Rule = Callable[[Candidate], Decision | None]
 
 _TEMPLATES = regex(r"(?:template|шаблон)[^/]*/")
 _PLACEHOLDER = regex(r"\{\{|<%|\{%")
+_is_slice_path = for_each_path(is_slice_path)
 
 
 def outside(file: Candidate) -> Decision | None:
@@ -199,7 +200,7 @@ def no_marker(file: Candidate) -> Decision | None:
 
 
 def portable_name(file: Candidate) -> Decision | None:
-    if not is_slice_path(file.public_path):
+    if not _is_slice_path(file.public_path):
         raise UnreadableError(
             "its name is not UTF-8, or holds a backslash or a control character; rename it"
         )
@@ -223,9 +224,12 @@ RULES_FOR_ALL_ROOTS: tuple[Rule, ...] = (ignore, excluded, *WRITERS_RULES)
 
 def first_withholding(rules: Iterable[Rule], file: Candidate) -> Decision | None:
     try:
-        return next(filter(None, (rule(file) for rule in rules)), None)
+        for rule in rules:
+            if decision := rule(file):
+                return decision
     except UnreadableError as problem:
         return unreadable(file, problem)
+    return None
 
 
 def unreadable(file: Candidate, problem: UnreadableError) -> Decision:

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from kbpublic.base.errors import ControlFileError, UnreadableError
 from kbpublic.base.findings import Finding, warning
-from kbpublic.base.paths import fold
+from kbpublic.base.paths import fold, fold_text
 from kbpublic.base.pure import in_memory, recalled, recalled_while, shared
 from kbpublic.canon.resolver import Canons
 from kbpublic.canon.settings import SETTINGS_FILE
@@ -77,7 +77,7 @@ def cut_around(canons: Canons, paths: Collection[str] | None) -> Cut:
 
 @in_memory
 def _as_searched(text: str) -> str:
-    return fold(unquote(text))
+    return fold_text(unquote(text))
 
 
 def cut_if_possible(canons: Canons, paths: Collection[str] | None) -> Cut:

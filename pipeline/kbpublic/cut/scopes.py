@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from urllib.parse import quote, unquote
 
-from kbpublic.base.paths import fold
+from kbpublic.base.paths import fold, fold_text
 from kbpublic.cut.audiences import PROJECTS
 from kbpublic.cut.candidate import Candidate
 from kbpublic.cut.contour_map import scope_of
@@ -15,7 +15,7 @@ _SEGMENT_END = r"(?![\w%-]|\.\w)"
 
 
 def renamed(path: str, scopes: Mapping[str, str]) -> str:
-    folder = scopes.get(scope_of(path) or "")
+    folder = scopes and scopes.get(scope_of(path) or "")
     return f"{PROJECTS}{folder}/{path.split('/', 4)[4]}" if folder else path
 
 
@@ -61,5 +61,5 @@ def _withheld_rows(file: Candidate, text: Text) -> Iterator[Edit]:
         rf"`(?:{names})`|\bprojects[/\\](?:{names}){_SEGMENT_END}|^[\s|*]*(?:{names})[\s*/]*\|"
     )
     for line in re.finditer(r".+\n?", text.content):
-        if not is_given.get(text.line_at(line.start()), not naming.search(fold(line[0]))):
+        if not is_given.get(text.line_at(line.start()), not naming.search(fold_text(line[0]))):
             yield Edit(*line.span())

@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterator
 
-from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown
+from kbpublic.base.paths import KNOWLEDGE, fold, for_each_path, is_markdown
 from kbpublic.base.regex import regex
 from kbpublic.canon.source import Source
 from kbpublic.cut.zones import zone_of
@@ -39,6 +39,7 @@ def misplaced_namesakes(source: Source, proper: str) -> Iterator[str]:
             yield path
 
 
+@for_each_path
 def _is_meant(name: str) -> bool:
     stem = _ADDED.sub("", name)
     # A page may be about the ignore file. A further suffix makes a backup, a sample or a picture.

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from kbpublic.base.paths import fold
+from kbpublic.base.paths import fold, fold_text
 from kbpublic.cut.text import Text
 from kbpublic.markdown.block_ids import BLOCK_ID
 from kbpublic.markdown.dialect import parse_page
@@ -19,7 +19,7 @@ class VaultAnchors:
         lines = (f"# {as_shown(each.source)} #".replace("\n", " ") for each in headings)
         parsed = headings_in(parse_page("\n\n".join(lines), text.dialect)[1])
         self._anchors = [next(iter(anchors_of(token)), "") for token, _ in parsed]
-        self._blocks = set(BLOCK_ID.findall(fold(text.content)))
+        self._blocks = set(BLOCK_ID.findall(fold_text(text.content)))
         self._numbers: dict[Sequence[str], list[int]] = defaultdict(list)
         self._section_ends: dict[int, int] = {}
         unended: list[int] = []

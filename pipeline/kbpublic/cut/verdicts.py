@@ -10,6 +10,8 @@ from kbpublic.cut.candidate import Candidate, Decision, withhold
 from kbpublic.cut.model import Shipped
 from kbpublic.cut.zones import zone_of
 
+_BY_DEFAULT = Decision("publish", "default", "no rule withholds it")
+
 
 def as_page(file: Candidate) -> Decision:
     if file.marker is not None:
@@ -17,7 +19,7 @@ def as_page(file: Candidate) -> Decision:
         return Decision("truncate", "public-cut", reason, file.path, file.marker_line)
     if zone_of(file.path) and (pattern := file.policy.reopen.excluding(file.path)):
         return Decision("publish", "reopen", f"`reopen` names `{pattern.typed}`", SETTINGS_FILE)
-    return Decision("publish", "default", "no rule withholds it")
+    return _BY_DEFAULT
 
 
 def overridden(file: Candidate, winner: Candidate) -> Decision:

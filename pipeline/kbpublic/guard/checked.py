@@ -48,7 +48,7 @@ class CheckedFile:
     @property
     def problem(self) -> str | None:
         """Why a document's text could not be read."""
-        return self._inside.problem
+        return self._inside.problem if self.is_binary else None
 
     @cached_property
     def words(self) -> list[str]:

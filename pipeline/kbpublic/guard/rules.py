@@ -13,7 +13,7 @@ from kbpublic.guard.zones import misplaced_files
 
 def _found_later(rule: Rule, scope: Scope) -> Iterable[Finding]:
     """`Session` runs the model, for three commands. Here, its accepted passages count as in use."""
-    for file in scope.files:
+    for file in scope.files if scope.context.accepted.entries else ():
         scope.context.accepted.own_passages(file, rule.name)
     return ()
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
 
-from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, nfc
-from kbpublic.base.pure import in_memory
+from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, for_each_path, nfc
 from kbpublic.base.regex import regex
 from kbpublic.cut import flags
 from kbpublic.cut.mark import top_lines
@@ -50,7 +49,7 @@ class Line:
     like_front_matter: bool
 
 
-@in_memory
+@for_each_path
 def signs_in_path(path: str) -> tuple[Sign, ...]:
     return tuple(_path_signs(path))
 

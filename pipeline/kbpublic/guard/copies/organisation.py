@@ -59,6 +59,7 @@ class Clone:
         self.id, self._canons, self._root = root.id, canons, root
         self._beside = Beside(root.path, root.source)
         self._alones: dict[frozenset[str], RootAlone] = {}
+        self._is_twin: dict[CheckedFile, bool] = {}
 
     @cached_property
     def files(self) -> dict[str, Fingerprint]:
@@ -83,8 +84,10 @@ class Clone:
         return {p: file_fingerprint(p, text) for p in paths if (text := alone.public_content(p))}
 
     def twins(self, files: Collection[CheckedFile]) -> set[CheckedFile]:
-        alone = self._alone([file.path for file in files])
-        return twins_in(alone, files)
+        if new := [file for file in files if file not in self._is_twin]:
+            found = twins_in(self._alone([file.path for file in files]), new)
+            self._is_twin |= {file: file in found for file in new}
+        return set(filter(self._is_twin.get, files))
 
     def first_seen(self, tokens: Iterable[Token]) -> dict[Token, Stamp]:
         wanted = set(tokens)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from kbpublic.base.cache import key_of
-from kbpublic.base.paths import KNOWLEDGE, fold
+from kbpublic.base.paths import KNOWLEDGE, fold, fold_text
 from kbpublic.base.regex import regex
 from kbpublic.canon.resolver import Canons
 from kbpublic.cut.model import Cut
@@ -54,7 +54,7 @@ class WithheldNames:
         hits = []
         for suffix in _SUFFIX.finditer(text) if self._paths else ():
             end = suffix.end()
-            before = fold(text[max(0, end - _LONGEST_PATH) : end]).replace("\\", "/")
+            before = fold_text(text[max(0, end - _LONGEST_PATH) : end]).replace("\\", "/")
             if path := self._named_at_end(before):
                 hits.append(Hit(suffix.start(), end, path, f"the withheld file {path}"))
         return hits
