@@ -12,7 +12,7 @@ from typing import Literal
 
 import tenacity
 
-from kbpublic.base.paths import disk_name, from_disk, on_disk
+from kbpublic.base.paths import disk_name, from_disk
 
 Kind = Literal["file", "symlink", "special"]
 _JUNCTION = 0xA0000003
@@ -38,7 +38,7 @@ def walk(top: Path, enter: Callable[[str], bool]) -> Iterator[tuple[str, Kind, o
     while folders:
         folder, own_status = folders.pop()
         try:
-            with os.scandir(on_disk(top, folder)) as listing:
+            with os.scandir(f"{top}/{disk_name(folder)}") as listing:
                 found = [(item.name, item.stat(follow_symlinks=False)) for item in listing]
         except OSError:
             if not folder:
@@ -66,7 +66,9 @@ def file_version(status: os.stat_result) -> tuple[int, ...]:
 
 
 def _is_link(status: os.stat_result) -> bool:
-    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION
+    return stat.S_ISLNK(status.st_mode) or (
+        sys.platform == "win32" and status.st_reparse_tag == _JUNCTION
+    )
 
 
 def write_files(folder: Path, files: Iterable[tuple[str, bytes]], like: Path | None = None) -> None:

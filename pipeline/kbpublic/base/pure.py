@@ -8,9 +8,9 @@ import atexit
 import inspect
 import pickle
 import threading
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import wraps
-from itertools import compress
+from itertools import compress, filterfalse
 from typing import Any, Generic, TypeVar, TypeVarTuple
 
 from kbpublic.base import cache
@@ -45,9 +45,8 @@ class _Results:
 
     def load(self, jobs: Sequence[Job]) -> list[Job]:
         """Loads what memory lacks. Returns the jobs that the cache lacks too, unless begun."""
-        self.recent.update({job: self.older.pop(job) for job in self.older.keys() & jobs})
         begun = {job for task in self.begun for job in task.jobs}
-        keys = {job: _key(job) for job in jobs if job not in self.recent and job not in begun}
+        keys = {job: _key(job) for job in jobs if self.recall(job) is _ABSENT and job not in begun}
         if keys:
             self._reader = self._reader or cache.Reader(self.part)
             found = self._reader.load(keys.values())
@@ -113,18 +112,33 @@ def cached_under(
         return [results.recent[job] for job in jobs]
 
 
+def cached_table(
+    part: str, given: str, keys: Iterable[str], compute: Callable[[list[str]], Iterable[Result]]
+) -> Mapping[str, Result]:
+    """As `cached_under`, for many jobs that differ in one short key. It may hold further keys."""
+    with _lock:
+        table: dict[str, Result] = recalled(f"{part} by key", given, dict)
+        if missing := [*filterfalse(table.__contains__, keys)]:
+            jobs = [(given, key) for key in missing]
+            found = cached_under(part, jobs, lambda new: compute([key for _, key in new]))
+            table.update(zip(missing, found, strict=True))
+        return table
+
+
 def sift(
     part: str,
-    items: Iterable[Item],
-    job_of: Callable[[Item], Job],
+    given: str,
+    items: Collection[Item],
+    keys: Sequence[str],
     test: Callable[[list[Item]], Iterable[bool]],
 ) -> list[Item]:
-    """Keeps the items that a test is true of. Only its answer is cached, and nothing it found."""
-    distinct = [*dict.fromkeys(items)]
-    jobs = [*map(job_of, distinct)]
-    by_job = dict(zip(jobs, distinct, strict=True))
-    answers = cached_under(part, jobs, lambda new: test([by_job[job] for job in new]))
-    return list(compress(distinct, answers))
+    """Keeps the items that a test is true of. Only its answer is cached, and nothing it found.
+
+    The test reads nothing but what `given` and each item's key name.
+    """
+    by_key = dict(zip(keys, items, strict=True))
+    answers = cached_table(part, given, by_key, lambda new: test([by_key[key] for key in new]))
+    return list(compress(items, map(answers.__getitem__, keys)))
 
 
 def cached_call(function: Callable[..., Result], *job: str) -> Result:

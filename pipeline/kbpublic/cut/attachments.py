@@ -51,13 +51,12 @@ def referenced(
     named: dict[Candidate, Decision] = {}
     for page, text in pages.items():
         for reference in references(page.public_path, text):
-            file = min(
-                overlay.at(reference.path),
-                key=lambda file: (file.root != page.root, file.public_path != reference.path),
-                default=None,
-            )
+            file = None
             if reference.pointer:
                 file = overlay.pointed_at(reference.pointer)
+            elif versions := overlay.at(reference.path):
+                path = reference.path
+                file = min(versions, key=lambda f: (f.root != page.root, f.public_path != path))
             if file is None or file in closed or is_unread(page, file):
                 continue
             if reference.in_code and not _ships_by_mention(file):

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -103,9 +102,9 @@ class Candidate:
     def has_flags(self) -> bool:
         return self.is_page or is_document(self.path) or formats.takes_flags(self.path, self.text)
 
-    @cached_property
+    @property
     def marks(self) -> Marks:
-        return self._facts.marks if self._is_plain_page else find_marks(self.writing)
+        return self._facts.marks if self._is_plain_page else self._own_marks
 
     @property
     def signs(self) -> tuple[Sign, ...]:
@@ -118,6 +117,10 @@ class Candidate:
         """The key that withholds it, and its line."""
         may_have = self._facts.may_have_flag if self._is_plain_page else self.has_flags
         return withholding_flag(self.writing) if may_have else None
+
+    @cached_property
+    def _own_marks(self) -> Marks:
+        return find_marks(self.writing)
 
     @cached_property
     def _facts(self) -> PageFacts:
@@ -149,8 +152,11 @@ def candidates(policy: Policy) -> list[Candidate]:
 
 def read_ahead(pages: Iterable[Candidate]) -> None:
     """Takes the facts of many pages at once, from the cache or on several cores."""
-    texts = []
+    jobs = {}
     for page in pages:
-        with suppress(UnreadableError):  # The rules meet it again.
-            texts.append((page.text,))
-    cached_map(page_facts, texts)
+        try:
+            jobs[page] = (page.text,)
+        except UnreadableError:  # The rules meet it again.
+            continue
+    for page, facts in zip(jobs, cached_map(page_facts, [*jobs.values()]), strict=True):
+        vars(page)["_facts"] = facts

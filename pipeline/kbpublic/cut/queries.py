@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import sha256
 
 from kbpublic.base.cache import name_for
 from kbpublic.base.errors import UnreadableError
-from kbpublic.base.pure import cached_under, digest_of
+from kbpublic.base.pure import cached_table, digest_of
 from kbpublic.canon.resolver import Canons, Root
 from kbpublic.canon.settings import SETTINGS_FILE, read_settings
 from kbpublic.canon.typed_paths import locate_file
@@ -63,13 +63,9 @@ class RootAlone:
         """Of files that passed the cut in another root, those that it has too, to the letter."""
         asked = None if self._attachments is None else sorted(self._attachments)
         state = name_for(self._root.source.stamp, self._root.id, self._root.path, asked)
-        digests = cached_under(
-            "twins",
-            [(state, other.path) for other in others],
-            lambda jobs: (self._digest_if_open(path) for _, path in jobs),
-        )
-        pairs = zip(others, digests, strict=True)
-        return {other for other, digest in pairs if digest and digest == _digest(other.content)}
+        paths = [other.path for other in others]
+        digests = cached_table("twins", state, paths, partial(map, self._digest_if_open))
+        return {f for f in others if digests[f.path] and digests[f.path] == _digest(f.content)}
 
     def _digest_if_open(self, path: str) -> str | None:
         # Equal text has equal marks and front matter.

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from urllib.parse import unquote
 
-from kbpublic.base.paths import fold
+from kbpublic.base.paths import fold, for_each_path
 from kbpublic.base.pure import in_memory
 from kbpublic.base.regex import regex
 from kbpublic.cut.text import Edit, Text
@@ -27,6 +27,7 @@ _SECTION_COMMENT = regex(r"<!--\s*+(/?)section:(.*)-->", re.DOTALL)
 _BLANK = regex(r"\s*+")
 
 
+@for_each_path
 def is_router(path: str) -> bool:
     return bool(_ROUTER.fullmatch(fold(path)))
 

@@ -180,7 +180,10 @@ class _Cutter:
 
     def _withhold_translations(self) -> None:
         translations = Translations(self.files, self.policies[0].languages)
-        found = {file: translations.doubt(file, self.texts.__contains__) for file in self.texts}
+        ships = self.texts.__contains__
+        found = {
+            file: translations.doubt(file, ships) for file in filter(ships, translations.translated)
+        }
         for file, decision in found.items():
             if decision:
                 self.decisions[file] = decision

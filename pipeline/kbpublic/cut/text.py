@@ -34,7 +34,7 @@ class Text:
     def scanned(cls, contents: Sequence["Text | str"]) -> list["Text"]:
         """Many at once, from the cache or on several cores."""
         texts = [cls(each) if isinstance(each, str) else each for each in contents]
-        cached_map(scan, [(text.content, text.dialect) for text in texts])
+        cached_map(scan, [(t.content, t.dialect) for t in texts if "scan" not in vars(t)])
         return texts
 
     @cached_property

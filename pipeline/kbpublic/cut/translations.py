@@ -20,10 +20,12 @@ class Translations:
         self._languages = languages
         # By the path without a language, then by the language. An original has none.
         self._versions: dict[str, dict[str, list[Candidate]]] = defaultdict(dict)
-        for file in files:
-            if file.is_page:
-                version = version_of(file.public_path, languages)
-                language, original = version or ("", fold(file.public_path))
+        pages = {file: version_of(file.public_path, languages) for file in files if file.is_page}
+        self.translated = {file: version for file, version in pages.items() if version}
+        with_versions = {version.original for version in self.translated.values()}
+        for file, version in pages.items() if with_versions else ():
+            language, original = version or ("", fold(file.public_path))
+            if original in with_versions:
                 self._versions[original].setdefault(language, []).append(file)
         self._out_of_git = self._versions_out_of_git()
 

@@ -100,7 +100,8 @@ def find_copies(
         return [bool(index.copies(f, files[f]) or close.copies(f, files[f], [])) for f in some]
 
     given = name_for(closely, sorted(old), [(path, each.key) for path, each in sources.items()])
-    if not (matching := sift("copies", files, lambda f: (given, f.key, files[f].key), match)):
+    keys = [file.key + own.key for file, own in files.items()]
+    if not (matching := sift("copies", given, files, keys, match)):
         return []
     index, close = indexes(*matching)
     for found in exempt():

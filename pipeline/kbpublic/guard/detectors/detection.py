@@ -83,12 +83,13 @@ def _findings(
 def _detections(
     detector: Detector, files: Sequence[CheckedFile], in_names: bool
 ) -> Iterator[_Detection]:
-    find, holding = detector.find, with_hits(detector, [file.text for file in files])
-    for file in files:
-        for hit in find(file.path)[:1] if in_names else ():
+    texts = [file.text for file in files]
+    holding = with_hits(detector, texts)
+    for file, text in zip(files, texts, strict=True):
+        for hit in detector.find(file.path)[:1] if in_names else ():
             yield _Detection(file, hit, file.path, in_name=True)
-        for hit in find(file.text) if file.text in holding else ():
-            yield _Detection(file, hit, _around(file.text, hit))
+        for hit in detector.find(text) if text in holding else ():
+            yield _Detection(file, hit, _around(text, hit))
 
 
 def _around(text: str, hit: Hit) -> str:

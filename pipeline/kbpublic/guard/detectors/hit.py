@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from kbpublic.base.pure import sift
+from kbpublic.base.pure import digest_of, sift
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,10 @@ class Detector(Protocol):
 
 def with_hits(detector: Detector, texts: Iterable[str]) -> set[str]:
     """Finds the texts that are worth a search. The cache never holds a hit."""
-    part, key = type(detector).__name__, detector.key
+    distinct = [*filter(None, dict.fromkeys(texts))]
 
     def have_hits(some: list[str]) -> list[bool]:
         return [bool(detector.find(text)) for text in some]
 
-    return set(sift(part, filter(None, texts), lambda text: (key, text), have_hits))
+    part, keys = type(detector).__name__, [*map(digest_of, distinct)]
+    return set(sift(part, detector.key, distinct, keys, have_hits))
