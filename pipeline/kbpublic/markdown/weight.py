@@ -16,7 +16,7 @@ from kbpublic.markdown.mkdocs.snippets import SCISSORS
 
 # No page this short comes near the limit, so most are never weighed.
 SHORT_PAGE = 50_000
-_FOR_FORMATTING = 5_000_000
+_FOR_FORMATTING = 3_000_000
 _PIECE = 200_000
 TOO_HEAVY = (
     f"its lines, words and markup are over the limit of {limits.PAGE_POINTS:,} points a "
