@@ -10,22 +10,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
-import tenacity
-
 from kbpublic.base.paths import disk_name, from_disk
 
 Kind = Literal["file", "symlink", "special"]
 _JUNCTION = 0xA0000003
 _READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _REMOVERS = 8
-
-# For renames: on Windows, an antivirus or an indexer holds new files for a moment.
-with_retries = tenacity.Retrying(
-    retry=tenacity.retry_if_exception_type(PermissionError),
-    wait=tenacity.wait_exponential(0.02, max=0.5),
-    stop=tenacity.stop_after_delay(5),
-    reraise=True,
-)
 _TEMPORARY = "kbpublic-run-"
 
 
@@ -145,6 +135,18 @@ def remove_tree(top: Path) -> None:
     with ThreadPoolExecutor(_REMOVERS) as pool:
         for level in reversed(levels):
             list(pool.map(clear, level, level.values()))
+
+
+def with_retries(action: Callable[[Path], object], path: Path) -> None:
+    """For renames: on Windows, an antivirus or an indexer holds new files for a moment."""
+    import tenacity  # Slow to load, and the hook has no use for it.
+
+    tenacity.Retrying(
+        retry=tenacity.retry_if_exception_type(PermissionError),
+        wait=tenacity.wait_exponential(0.02, max=0.5),
+        stop=tenacity.stop_after_delay(5),
+        reraise=True,
+    )(action, path)
 
 
 def write_atomically(file: Path, content: bytes) -> None:

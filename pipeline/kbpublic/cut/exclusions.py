@@ -3,12 +3,14 @@
 import posixpath
 import re
 from contextlib import suppress
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING
 
 from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, fold, fold_text
 from kbpublic.canon.layout import Layout
 from kbpublic.canon.project import Project
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 # MkDocs starts `exclude_docs` with this.
 _ALWAYS = {"exclude_docs": "/templates/\n"}
@@ -50,11 +52,13 @@ def canon_page(project: Project | None, path: str) -> str | None:
     return None
 
 
-def _spec(text: str, starts: dict[str, str]) -> GitIgnoreSpec:
+def _spec(text: str, starts: dict[str, str]) -> "GitIgnoreSpec":
     """A line that withholds also counts without a comment or Windows's separators.
 
     `starts` has the other ways in which it may start, each with what is meant.
     """
+    from pathspec import GitIgnoreSpec  # Slow to load, and most canons have no mkdocs.yml.
+
     lines = []
     for line in map(str.strip, fold_text(text).splitlines()):
         bare = re.split(r"\s+#", line)[0].replace("\\", "/")

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from statistics import median_low
 
 from kbpublic.base.errors import ControlFileError
 from kbpublic.base.paths import fold
@@ -66,6 +65,8 @@ class History:
         """For each text of ours and one of theirs, whether ours shipped before they had theirs."""
         if self._ours is None or self._start is None or not pairs:
             return [False] * len(pairs)
+        from statistics import median_low  # Slow to load, and the hook has no use for it.
+
         start = self._start
         shipped = self._first_shipped(self._ours, {token for ours, _ in pairs for token in ours})
         seen = self._org.first_seen(token for _, theirs in pairs for token in theirs)

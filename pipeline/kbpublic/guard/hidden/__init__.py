@@ -9,8 +9,6 @@ from kbpublic.base.paths import suffix
 from kbpublic.guard.checked import CheckedFile, passage_hash
 from kbpublic.guard.context import Rule, Scope
 from kbpublic.guard.copies.findings import accept_hint
-from kbpublic.guard.hidden.office import hidden_in_office
-from kbpublic.guard.hidden.pdf import hidden_in_pdf
 
 _FIXES = {
     "comments": "Delete them",
@@ -45,6 +43,10 @@ def hidden_content(rule: Rule, scope: Scope) -> Iterator[Finding]:
 def _hidden(file: CheckedFile, scope: Scope) -> dict[str, str]:
     if not isinstance(file.content, bytes) or not is_document(file.path):
         return {}
+    # Slow to load, and most changes have no document.
+    from kbpublic.guard.hidden.office import hidden_in_office
+    from kbpublic.guard.hidden.pdf import hidden_in_pdf
+
     find = hidden_in_pdf if suffix(file.path) == ".pdf" else hidden_in_office
     found: dict[str, list[str]] = {}
     try:

@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from importlib.resources import files
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
@@ -55,6 +54,8 @@ def _icon(code: str) -> str:
 
 @cache
 def _svg(*path: str) -> str:
+    from importlib.resources import files  # Slow to load, and few pages have icons.
+
     file = files("material").joinpath("templates", ".icons", *path)
     return file.read_text(encoding="utf-8").strip() if file.is_file() else ""
 
