@@ -67,6 +67,19 @@ def changes(chance, canon, org):
         canon.write({"personal/plans-for-may.md": f"# Plans\n\n{paragraph}\n"})
         yield "a private page takes that name and that text"
 
+    def move_targets():
+        links = "[why](target.md#launch) [more](plans) [old](withheld/0007-oven.md)"
+        marker, heading = "<!-- public-cut -->\n", "## Launch\n\n"
+        canon.write({"linking.md": f"# Linking\n\n{links}\n", "target.md": heading + marker})
+        canon.write({"plans.md": "# Plans\n", "withheld/0007-oven.md": "DO NOT PUBLISH\n"})
+        yield "a page links to a heading, a short name and a withheld page"
+        canon.write({"target.md": f"# Target\n\n{marker}\n{heading}"})
+        record = "DO NOT PUBLISH\n\n# ADR 7: Oven\n\nStatus: Accepted\n"
+        canon.write({"withheld/0007-oven.md": record})
+        yield "the heading moves below the marker, and the withheld page becomes a record"
+        canon.write({"plans.md": "DO NOT PUBLISH\n"})
+        yield "the page with the short name is withheld"
+
     kinds = {
         "a paragraph is added": lambda: wrap("", f"\n{prose(chance.random(), 9)}\n"),
         "a link is added": lambda: wrap("", f"\n[see](/knowledge/{name()})\n"),
@@ -80,7 +93,7 @@ def changes(chance, canon, org):
         "an attachment changes": lambda: canon.write({"data.csv": f"a,{chance.random()}\n"}),
         "a commit dates the pages": canon.commit,
     }
-    every = [*kinds, paste, deny, seed, keep_private]
+    every = [*kinds, paste, deny, seed, keep_private, move_targets]
     for kind in chance.sample(every, len(every)):
         if callable(kind):
             yield from kind()

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 
 from kbpublic.base.findings import Finding, warning
+from kbpublic.base.pure import recalled
 from kbpublic.base.regex import regex
 from kbpublic.cut.candidate import Candidate
+from kbpublic.cut.hidden import hidden_edits
 from kbpublic.cut.marker import EXACT_MARKER, MARKER, MARKER_NAME
-from kbpublic.cut.text import Text
+from kbpublic.cut.text import Edit, Text
 from kbpublic.markdown.front_comments import front_matter_comments
 
 _MARKER_NAME = regex(MARKER_NAME, re.IGNORECASE)
@@ -43,6 +45,21 @@ def doubts(file: Candidate, above_marker: Text) -> Iterator[Finding]:
         )
         line = above_marker.line_at(len(text))
         yield warning("marker-in-fence", file.root, file.path, message, line)
+
+
+def without_hidden(file: Candidate, text: Text) -> tuple[Text, list[Finding]]:
+    """The text that a reader sees, and the doubts about what went."""
+
+    def remove() -> tuple[Text, list[Finding]]:
+        findings: list[Finding] = []
+
+        def edits(left: Text) -> list[Edit]:
+            findings.extend(comment_doubts(file, left))
+            return hidden_edits(left)
+
+        return text.settled(edits), findings
+
+    return recalled("without hidden text", (file.root, file.path, text), remove)
 
 
 def comment_doubts(file: Candidate, text: Text) -> Iterator[Finding]:

@@ -7,27 +7,26 @@ from functools import partial
 from urllib.parse import unquote
 
 from kbpublic.base.errors import ControlFileError, UnreadableError
-from kbpublic.base.findings import Finding, warning
+from kbpublic.base.findings import warning
 from kbpublic.base.paths import fold, fold_text
-from kbpublic.base.pure import in_memory, recalled, recalled_while, shared
+from kbpublic.base.pure import in_memory, shared
 from kbpublic.canon.resolver import Canons
 from kbpublic.canon.settings import SETTINGS_FILE
 from kbpublic.cut import attachments
 from kbpublic.cut.candidate import Candidate, Decision, candidates, read_ahead, withhold
 from kbpublic.cut.cleaning import cleaned
 from kbpublic.cut.design import cut_design, design_files
-from kbpublic.cut.doubts import comment_doubts, doubts
-from kbpublic.cut.embedded import picture_edits
+from kbpublic.cut.doubts import doubts, without_hidden
 from kbpublic.cut.flags import withholding_flag
 from kbpublic.cut.hidden import hidden_edits
 from kbpublic.cut.links import LinkChecker, MovedPages
 from kbpublic.cut.model import Cut, Shipped
 from kbpublic.cut.old_names import old_names
 from kbpublic.cut.overlay import Overlay, group_versions
+from kbpublic.cut.page_links import PageLinks
 from kbpublic.cut.pointers import Destinations, Stubs, dead_pointers, has_pointers
 from kbpublic.cut.policy import policy_findings, read_policies
 from kbpublic.cut.record_links import RecordLinks
-from kbpublic.cut.relink import Relinker
 from kbpublic.cut.repoint import from_any_layout, repoint_edits, repointed
 from kbpublic.cut.router import is_router, router_edits
 from kbpublic.cut.rules import CONTENT_RULES, PATH_RULES, first_withholding, unreadable
@@ -190,8 +189,7 @@ class _Cutter:
                 del self.texts[file]
 
     def _without_hidden(self, file: Candidate, text: Text) -> Text:
-        key = (file.root, file.path, text)
-        text, findings = recalled("pages without comments", key, lambda: _uncommented(file, text))
+        text, findings = without_hidden(file, text)
         self.findings += findings
         return text
 
@@ -312,13 +310,10 @@ class _Cutter:
             _paths(file for file in self.files if is_open[file]),
             _paths(file for file in self.files if not is_open[file]),
         )
-        reported, lookups = set(winners), (checker.outline, self.records.is_record)
+        reported, links = set(winners), PageLinks(checker, names, self.records)
 
         def relink(file: Candidate, text: Text) -> Text:
-            dropped = tuple(self.dropped.get(file, ()))
-            key = (checker.paths, names, file.root, file.path, text, dropped)
-            step = partial(_relinked, checker, names, self.records, file, text, dropped)
-            text, findings = recalled_while("relinked pages", key, lookups, step)
+            text, findings = links.relinked(file, text, self.dropped.get(file, ()))
             self.findings += findings if file in reported else ()
             return text
 
@@ -398,32 +393,6 @@ class _Cutter:
         except UnreadableError as problem:
             self.decisions[file] = unreadable(file, problem)
             self.texts[file] = Text("")
-
-
-def _uncommented(file: Candidate, text: Text) -> tuple[Text, list[Finding]]:
-    findings: list[Finding] = []
-
-    def edits(text: Text) -> list[Edit]:
-        findings.extend(comment_doubts(file, text))
-        return hidden_edits(text)
-
-    return text.settled(edits), findings
-
-
-def _relinked(
-    checker: LinkChecker,
-    names: Names,
-    records: RecordLinks,
-    file: Candidate,
-    text: Text,
-    dropped: Iterable[tuple[int, Target]],
-) -> tuple[Text, list[Finding]]:
-    relinker = Relinker(
-        file.public_path, checker.is_public, list(dropped), names, checker.is_withheld, records
-    )
-    text = text.settled(relinker.edits).settled(picture_edits)
-    findings = [checker.dropped_link(file, *link) for link in relinker.dropped]
-    return text, [*findings, *checker.dead_anchors(file, text)]
 
 
 def _paths(files: Iterable[Candidate]) -> tuple[str, ...]:
