@@ -199,6 +199,25 @@ def test_a_long_menu_keeps_pages_small(tmp_path, flat):
     assert len(home) < 12_000
 
 
+def test_plain_mkdocs_gives_the_same_site_with_an_address_a_logo_and_styles(tmp_path):
+    files = {
+        "public-kb.toml": f'{SETTINGS}[site]\nurl = "https://example.org/kb"\n',
+        "/docs/css/index.md": "# Beside the styles\n",
+        "/docs/v1.2/a б%.md": "# Odd\n\n```mermaid\ngraph TD\n```\n",
+    }
+    canon = own(tmp_path / "canon", files)
+    canon.build()
+    (canon.out / "mkdocs.yml").write_text(
+        f"INHERIT: {PROJECT.as_posix()}/plugins/kbpublic_mkdocs/base.yml\n"
+        "docs_dir: public-kb\nsite_dir: plain\n"
+    )
+    result = spawn(sys.executable, "-m", "mkdocs", "build", cwd=canon.out)
+    assert result.code == 0, result.text
+    site = tree(canon.out / "site")
+    assert b'"canonical" href="https://example.org/kb/css/"' in site["css/index.html"]
+    assert tree(canon.out / "plain") == site
+
+
 def test_plain_mkdocs_honours_its_file_or_warns(tmp_path):
     canon = Canon(tmp_path / "canon", {"a.md": "# A\n[b](b.md)\n", "b.md": "# SECRET\n"})
     canon.cut()

@@ -3,6 +3,7 @@
 No class here has `slots`, with which unpickling takes twice as long.
 """
 
+import pickle
 from dataclasses import dataclass
 
 from kbpublic.adr.read import Declared
@@ -118,14 +119,15 @@ class Document:
 
     `shows_title`: the body has its own top heading. `declared`: what it says of itself, if it is a
     decision record. `markdown`: its text without the comments, if it has any. `key` is equal
-    only for equal pieces.
+    only for equal pieces and contents lists. `packed_pieces` stay pickled: that takes less memory,
+    and a rebuild needs those of few pages.
     """
 
     title: str
     shows_title: bool
     toc: tuple[Heading, ...]
     anchors: frozenset[str]
-    pieces: tuple[Piece, ...]
+    packed_pieces: bytes
     has_diagram: bool
     tags: tuple[str, ...]
     declared: Declared | None
@@ -134,3 +136,12 @@ class Document:
     description: str = ""
     key: str = ""
     has_embeds: bool = False
+
+    @property
+    def pieces(self) -> tuple[Piece, ...]:
+        pieces: tuple[Piece, ...] = pickle.loads(self.packed_pieces)
+        return pieces
+
+
+def packed(pieces: tuple[Piece, ...]) -> bytes:
+    return pickle.dumps(pieces, pickle.HIGHEST_PROTOCOL)

@@ -22,6 +22,7 @@ from kbpublic.site.document import (
     Pdf,
     Piece,
     RecordMention,
+    packed,
 )
 from kbpublic.site.parts import PageParts
 from kbpublic.site.raw_html import escape
@@ -92,7 +93,8 @@ class _Page:
         within = (Target(self._path),)
         pieces = tuple(each for piece in document.pieces for each in self._shown(piece, within))
         has_diagram = document.has_diagram or self._has_diagram
-        return replace(document, pieces=pieces, has_diagram=has_diagram, key=name_for(pieces))
+        key = name_for(document.key, pieces)
+        return replace(document, packed_pieces=packed(pieces), has_diagram=has_diagram, key=key)
 
     def _shown(self, piece: Piece, within: tuple[Target, ...]) -> Iterator[Piece]:
         """`within`: the page, and the embeds that lead to this piece."""

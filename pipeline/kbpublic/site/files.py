@@ -31,7 +31,7 @@ class SiteFiles(Mapping[str, bytes]):
         return listed or path in self._search(str(path))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(dict.fromkeys([*self._pages, *self._others]))
+        return iter(dict.fromkeys([*self._pages, *self._others()]))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -41,11 +41,12 @@ class SiteFiles(Mapping[str, bytes]):
         self._site.begin_search()
         pages = cached_pages(self._site, self._theme.page)
         yield from ((node.place + INDEX_FILE, html) for node, html in pages)
-        yield from ((path, self[path]) for path in self._others if path not in self._pages)
+        yield from ((path, self[path]) for path in self._others() if path not in self._pages)
 
-    @property
-    def _others(self) -> list[str]:
-        return [*dict.fromkeys([*MADE_FILES, *self._finished, *self._site.search_files])]
+    def _others(self) -> Iterator[str]:
+        """The index comes last, so that another core has the most time for it."""
+        yield from (first := dict.fromkeys([*MADE_FILES, *self._finished]))
+        yield from (path for path in self._site.search_files if path not in first)
 
     def _search(self, path: str) -> Mapping[str, bytes]:
         """The index takes long to make, so only a request in its folder does."""

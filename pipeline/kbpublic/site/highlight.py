@@ -1,13 +1,8 @@
 """Colours code blocks by Pygments, with the class names that Material styles."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
-
-import pygments
-from pygments.formatters.html import HtmlFormatter
-from pygments.lexer import Lexer
-from pygments.lexers import get_all_lexers, get_lexer_by_name
 
 from kbpublic.base.regex import regex
 from kbpublic.markdown.weight import Allowance
@@ -19,7 +14,6 @@ _MAX_LINE = 1_000
 _POINTS_A_CHARACTER = 25
 _RANGE = regex(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
 _MAX_RANGES = 100
-_FORMATTER = HtmlFormatter(nowrap=True)
 
 
 def can_colour(code: str, language: str, allowance: Allowance) -> bool:
@@ -32,10 +26,7 @@ def code_block(code: str, language: str = "", options: Mapping[str, str] | None 
 
     `options` are a MkDocs fence's: `title`, `hl_lines` and `linenums`.
     """
-    if language:
-        body = pygments.highlight(code.replace(SLOT_MARK, "\ufffd"), _lexer(language), _FORMATTER)
-    else:
-        body = escape(code)
+    body = _colouring(language)(code.replace(SLOT_MARK, "\ufffd")) if language else escape(code)
     title = ""
     if options:
         body = _with_lines(body, options.get("hl_lines", ""), options.get("linenums", ""))
@@ -66,9 +57,16 @@ def _is_small(code: str) -> bool:
 @cache
 def _languages() -> frozenset[str]:
     """Built-in lexers only, so that the site does not depend on what else is installed."""
+    from pygments.lexers import get_all_lexers  # Slow to load, and a rebuild may colour nothing.
+
     return frozenset(alias for _, aliases, _, _ in get_all_lexers(False) for alias in aliases)
 
 
 @cache
-def _lexer(language: str) -> Lexer:
-    return get_lexer_by_name(language, stripnl=False)
+def _colouring(language: str) -> Callable[[str], str]:
+    from pygments import highlight
+    from pygments.formatters.html import HtmlFormatter
+    from pygments.lexers import get_lexer_by_name
+
+    lexer, formatter = get_lexer_by_name(language, stripnl=False), HtmlFormatter(nowrap=True)
+    return lambda code: highlight(code, lexer, formatter)

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from babel import Locale, UnknownLocaleError
-
 from kbpublic.base.languages import Version, version_of
 from kbpublic.base.paths import fold, parents
 from kbpublic.base.pure import in_memory
@@ -116,6 +114,8 @@ def _without_language(path: str, folded: str) -> str:
 
 
 def _own_name(language: str) -> str:
+    from babel import Locale, UnknownLocaleError  # A site of one language has no use for it.
+
     try:
         name = Locale.parse(language, sep="-").get_display_name() or language
     except (ValueError, UnknownLocaleError):

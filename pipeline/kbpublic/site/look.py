@@ -3,10 +3,9 @@
 import posixpath
 import re
 from collections.abc import Mapping
+from importlib.resources import files
 from pathlib import Path
 from urllib.parse import quote, urlsplit
-
-from mkdocs.utils import get_theme_dir
 
 from kbpublic.base import css
 from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, suffix
@@ -37,6 +36,11 @@ class Look:
             for link in design.social
             if is_link(link.url)
         ]
+
+
+def material_folder() -> Path:
+    """MkDocs would read the metadata of every installed package to find it."""
+    return Path(str(files("material")), "templates")
 
 
 def style_sheets(public: Slice) -> list[str]:
@@ -83,6 +87,6 @@ def _text(file: PublicFile) -> str:
 
 def _icon(name: str) -> str:
     """The template of one of Material's icons."""
-    file = Path(get_theme_dir("material"), ".icons", f"{name}.svg")
+    file = material_folder() / ".icons" / f"{name}.svg"
     is_known = len(name) < 100 and _ICON.fullmatch(name) and file.is_file()
     return f".icons/{name if is_known else _ANY_ICON}.svg"

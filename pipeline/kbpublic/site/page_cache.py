@@ -19,17 +19,19 @@ _AT_ONCE = 200
 
 
 def cached_pages(site: Site, render: Callable[[Node], bytes]) -> Iterator[tuple[Node, bytes]]:
-    nodes, all_keys = site.nodes(), _keys(site)
-    for start in range(0, len(nodes), _AT_ONCE):
-        keys = {node: all_keys[node] for node in nodes[start : start + _AT_ONCE]}
+    count = len(site.nodes())
+    for keys in _keys(site):
         found = load("pages", keys.values())
         fresh = {key: render(node) for node, key in keys.items() if key not in found}
-        store("pages", fresh, keys.values(), len(nodes))
+        store("pages", fresh, keys.values(), count)
         yield from ((node, found.get(key) or fresh[key]) for node, key in keys.items())
 
 
-def _keys(site: Site) -> dict[Node, bytes]:
-    """Most edits change nothing but one page's own text, and then the others keep their keys."""
+def _keys(site: Site) -> Iterator[dict[Node, bytes]]:
+    """Most edits change nothing but one page's own text, and then the others keep their keys.
+
+    A few pages at a time, so that the linker still has their HTML when they are rendered.
+    """
     shared = name_for(_on_every_page(site))
     outline = name_for(shared, site.places, site.markdown_places, [*_all_but_the_texts(site)])
     jobs: dict[Job, Node] = {
@@ -41,12 +43,16 @@ def _keys(site: Site) -> dict[Node, bytes]:
         for node in map(jobs.__getitem__, missing):
             yield key_of([shared, *_own_parts(site.edition(node), node)])
 
-    return dict(zip(jobs.values(), cached_under("page-keys", [*jobs], compute), strict=True))
+    in_order = [*jobs]
+    for start in range(0, len(jobs), _AT_ONCE):
+        some = in_order[start : start + _AT_ONCE]
+        keys = cached_under("page-keys", some, compute)
+        yield {jobs[job]: key for job, key in zip(some, keys, strict=True)}
 
 
 def _all_but_the_texts(site: Site) -> Iterator[object]:
     """It names what is left out, so that a new field of a document counts by itself."""
-    left_out = {"pieces", "index", "markdown", "key", "anchors"}
+    left_out = {"packed_pieces", "toc", "index", "markdown", "key", "anchors"}
     for node in site.nodes():
         yield _entry(node), node.updated, node.parent and node.parent.place, site.languages.of(node)
         if text := node.document:

@@ -31,6 +31,7 @@ from kbpublic.site.document import (
     Phrase,
     Piece,
     TagMention,
+    packed,
 )
 from kbpublic.site.highlight import can_colour, code_block
 from kbpublic.site.html_writer import HtmlWriter
@@ -82,7 +83,7 @@ def render_page(path: str, text: str, dialect: str = DEFAULT_DIALECT) -> Documen
             if heading.level <= top_level + 1 and heading.anchor in anchors
         ),
         anchors=anchors,
-        pieces=pieces,
+        packed_pieces=packed(pieces),
         has_diagram=page.has_diagram,
         has_embeds=Embed in map(type, pieces),
         key=key_of([path, text, dialect]).hex(),

@@ -35,7 +35,7 @@ class ManifestEntry:
     def to_json(self) -> dict[str, object]:
         """Defaults go unsaid, so that a mirror's manifest does not change for them."""
         unsaid = (("dialect", DEFAULT_DIALECT), ("formerly", ()))
-        return {k: v for k, v in asdict(self).items() if (k, v) not in unsaid}
+        return {k: v for k, v in vars(self).items() if (k, v) not in unsaid}
 
     def verified(self, content: bytes) -> bytes | None:
         """The bytes that were published, if git changed at most their line ends."""
