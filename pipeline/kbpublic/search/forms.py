@@ -3,6 +3,7 @@
 from string import ascii_lowercase
 
 from kbpublic.base.regex import regex
+from kbpublic.search.term_files import SHORTEST_MEANT
 from kbpublic.search.terms import ENGLISH, RUSSIAN, WORD, stem
 
 _SHORTEST_BASE = 4
@@ -17,7 +18,6 @@ _FLEETING = (
 )
 # Snowball takes these for a verb's after some bases: `сигнал` gives `сигна`, `сигналы` `сигнал`.
 _ENDINGS_TRIED = ("", "а", "у", "ь", "ами")
-SHORTEST_MEANT = 4
 
 _CYRILLIC = "абвгдежзийклмнопрстуфхцчшщъыьэюя"
 _LENGTHS = range(5, 31)

@@ -53,13 +53,10 @@ def index_files(
     `strings` are the search box's words, and `languages` has them for each page's language.
     `begun` is from `begin_terms`, for the same pages.
     """
+    texts = [dict(_texts(pages, n)) for n in range(0, len(pages), _PAGES_PER_HASH)]
     terms: TermFiles = pickle.loads(next((begun or begin_terms(pages)).results()))
     dismiss_workers()  # That was their last task, and they hold much memory.
-    groups = {
-        "terms": terms.shards,
-        "words": terms.words,
-        "text": [dict(_texts(pages, n)) for n in range(0, len(pages), _PAGES_PER_HASH)],
-    }
+    groups = {"terms": terms.shards, "words": terms.words, "text": texts}
     hashes = {kind: [_hash(group) for group in each] for kind, each in groups.items()}
     files = {
         f"{FOLDER}{name}.{digest}.json": content

@@ -10,9 +10,10 @@ from operator import add
 from typing import NamedTuple
 
 from kbpublic.base.regex import regex
-from kbpublic.search.forms import SHORTEST_MEANT
 
 DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_"
+# No shorter term is offered for a mistyped or unfinished word.
+SHORTEST_MEANT = 4
 
 _PAIR = regex(b"..")
 _SHARD_CHARACTERS = 9000

@@ -141,4 +141,5 @@ class _Loader(FileSystemLoader):
             yield marshal.dumps(environment.compile(source, name, file))
 
         [code] = cached_under("compiled-templates", [(name, file, source)], compiled)
-        return Template.from_code(environment, marshal.loads(code), globals or {})
+        # Every include copies the globals, and Jinja's own ChainMap is slow at that.
+        return Template.from_code(environment, marshal.loads(code), dict(globals or {}))
