@@ -226,6 +226,32 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
         "Amends: ADR 1; closes the gap in ADR 2": ("extends", "1", ""),
         f"Amends: ADR 1 ({'a remark, ' * 40}), ADR 2": ("extends", "12", ""),
         "See the plan, §2.3. Amends ADR 1": ("extends", "1", ""),
+        "Builds on ADR 1 and reverses its salt rule": ("supersedes", "1", "1"),
+        'She said "Go on." Extends ADR 1': ("extends", "1", ""),
+        "Keeps ADR 1 but supersedes ADR 2": ("supersedes", "2", ""),
+        "Does not supersede ADR 1, but amends ADR 2": ("extends", "2", ""),
+        "Supersedes (in part) ADR 1": ("supersedes", "1", "1"),
+        "Supersedes the salt rule (ADR 1)": ("supersedes", "1", "1"),
+        "Supersedes the rule that salt is free in ADR 1": ("supersedes", "1", "1"),
+        "Supersedes: ADR 1, keeping the format of ADR 2": ("supersedes", "1", ""),
+        "Superseded by: see ADR 1": ("superseded_by", "1", ""),
+        "Superseded by: — (see ADR 1)": ("superseded_by", "", ""),
+        "Amends / supersedes: ADR 1": ("supersedes", "", ""),
+        "Related: ADR 1 (its salt rule is superseded)": ("supersedes", "1", "1"),
+        "Related: ADR 1 (its salt rule was superseded)": ("supersedes", "", ""),
+        "Amends: ADR 1 — rye, oats (superseded by ADR 2)": ("superseded_by", "", ""),
+        "Amends: ADR 1 — rye, superseded by ADR 2": ("superseded_by", "", ""),
+        "Supersedes the wiki (replaced by ADR 2)": ("superseded_by", "", ""),
+        "Supersedes: none (extends ADR 2)": ("extends", "2", ""),
+        "Extends ADR 1, consistent with ADR 2, and sits on top of ADR 3": ("extends", "1", ""),
+        "Amends: ADR 1 — less salt. ADR 2 — no sugar. ADR 3 stays": ("extends", "12", ""),
+        "Accepted (decisions 2 and 7 superseded by ADR 1)": ("superseded_by", "1", "1"),
+        "Scope: supersedes ADR 1": ("supersedes", "1", ""),
+        "Related: ADR 1 (rye). Supersedes ADR 2": ("supersedes", "2", ""),
+        "Related: ADR 1: Rye and oats (superseded by this ADR)": ("supersedes", "1", ""),
+        "\n## Consequences\n\n- Amends ADR 1: less salt": ("extends", "1", ""),
+        "\n## Context\n\n- Supersedes ADR 1": ("supersedes", "", ""),
+        "\n## Options\n\n### A queue\n\n- Supersedes ADR 1": ("supersedes", "", ""),
         "Supersedes: ADR 001–003": ("supersedes", "123", ""),
         "Supersedes: ADR-001 through ADR-003": ("supersedes", "123", ""),
         f"Extends: {one}–[ADR 3](003-a.md)": ("extends", "123", ""),
@@ -250,6 +276,7 @@ def test_every_record_that_the_header_or_a_list_of_links_names_is_related(tmp_pa
         body + "## References and notes\n\n### Ours\n\n- ADR 1": "1",
         body + "Related ADRs:\n\n- ADR 1\n\nADR 3 is more prose.\n\n**See also:** ADR 2": "12",
         body + "## Links between services\n\nADR 1": "",
+        "Number: 0200. 001 is taken, and this follows ADR 2": "12",
         "Migration: 001\nRelated tickets: 002": "",
         "Renumbered from ADR 1. Not related to ADR 2.\nID: ADR 3": "",
         "[← Back](001-a.md) | [On →](002-a.md)\nNext: ADR 3": "",
@@ -331,7 +358,7 @@ def test_what_was_not_understood_is_a_warning_that_stops_no_build(canon):
         "adr/003-a.md": record("Overrules: ADR 1"),
         "adr/004-a.md": record("Supersedes: the first one"),
         "adr/005-a.md": "Some words.\n",
-        "adr/006-a.md": record(status="Accepted. Supersedes, wholly and for good, ADR 1"),
+        "adr/006-a.md": record(status="Accepted. Replaces the queue with ADR 1"),
         "adr/007-a.md": record(status="Accepted. Amends ADR 2 and overrules ADR 1"),
         "adr/008-a.md": record("Number: 0008\nSupersedes: ADR 1 §2; ADR 1 holds for the rest"),
         "adr/009-a.md": record("Amends: ADR 1 (and ADR 2)"),
@@ -361,6 +388,11 @@ def test_what_is_denied_or_said_of_something_else_supersedes_nothing(tmp_path):
         "Rejected option: supersedes ADR 1",
         "Future work: replaces ADR 1",
         "Related: ADR 1, supersedes ADR 2",
+        "Related: ADR 1 (we considered having it superseded by this ADR)",
+        "Related: ADR 1 chose rye; the spreadsheet is replaced by this ADR",
+        "\n## Related\n\n| ADR | Note |\n|--|--|\n| ADR 1 | Supersedes ADR 2 |",
+        "\n## Related\n\n|a|b|c|\n|-|-|-|\n| 2024-03-05 | ADR 1 old | Replaced by ADR 2 |",
+        "Issue: #12 (superseded by ADR 1)",
         "\n## Related\n\n### ADR 1\n\nSuperseded by ADR 2.",
         "\n## Related\n\n- ADR 1\n  - Status: Superseded\n  - Superseded by ADR 2",
         "\n## Related\n\n| ADR | Note |\n|--|--|\n| ADR 1 | Retires (old) cron |",
@@ -368,6 +400,7 @@ def test_what_is_denied_or_said_of_something_else_supersedes_nothing(tmp_path):
     texts = [
         *map(record, lines),
         f"---\nrelated:\n- id: ADR 1\n  supersedes: ADR 2\n---\n{record()}",
+        f"---\nalternatives:\n  queue:\n    replaces: ADR 1\n---\n{record()}",
     ]
     files = {f"{n}-b.md": text for n, text in enumerate(texts, 100)}
     found, _ = read(tmp_path, files | {"001-a.md": record(), "002-a.md": record()})
@@ -377,12 +410,41 @@ def test_what_is_denied_or_said_of_something_else_supersedes_nothing(tmp_path):
         assert (each["status"], each["related"][0]) == ("accepted", "001-a.md"), text
 
 
+def test_a_verb_of_an_unclear_subject_only_relates_and_warns(tmp_path):
+    lines = [
+        "Billing: replaces ADR 1",
+        "Billing — replaces ADR 1",
+        "\n## Status\n\nBilling: replaces ADR 1",
+        "\n## Related\n\n- ADR 2: the queue. Supersedes ADR 1.",
+        "\n## Related\n\n- ADR 1 (supersedes)",
+    ]
+    files = {f"{n}-b.md": record(line) for n, line in enumerate(lines, 100)}
+    found, result = read(tmp_path, files | {"001-a.md": record(), "002-a.md": record()})
+    assert (found["001-a"]["related"], found["001-a"]["superseded_by"]) == (list(files), [])
+    assert [each["path"] for each in result.findings("adr-unread")] == list(files)
+
+
+def test_front_matter_may_list_types_and_targets(tmp_path):
+    front = """---
+relations:
+- {type: supersedes, target: ADR-001}
+- {type: supersedes, target: 2, scope: the salt rule}
+- {relation: amends, target: 003-a.md}
+- {type: informs, target: ADR 4}
+---
+"""
+    files = {f"00{n}-a.md": record() for n in (1, 2, 3, 4)} | {"005-b.md": front + record()}
+    found = read(tmp_path, files)[0]["005-b"]
+    keys = ("supersedes", "partial", "extends", "related")
+    assert ["".join(path[2] for path in found[key]) for key in keys] == ["12", "2", "3", "4"]
+
+
 def test_a_list_of_links_still_declares_the_records_own_relations(tmp_path):
     files = {
         "003-b.md": record("\n## Links\n\n- ADR 1\n  - Its tables\n- Supersedes ADR 2"),
         "004-b.md": record("Related: ADR 1, amends ADR 2", status="stable"),
-        "005-b.md": record("Связано: ADR 1; верхнеуровневые ADR-0002"),
-        "006-b.md": record("Supersedes: `org:adr/002-a.md`"),
+        "005-b.md": record("Связано: ADR 1; верхнеуровневые ADR-0003, ADR-0002"),
+        "006-b.md": record("Supersedes: `org:adr/002-a.md`, org:002-a.md"),
     }
     found, _ = read(tmp_path, files | {"001-a.md": record(), "002-a.md": record()})
     assert found["003-b"]["supersedes"] == found["004-b"]["extends"] == ["002-a.md"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from kbpublic.adr.labels import RELATION
-from kbpublic.adr.mentions import counts_something_else, is_foreign, runs
+from kbpublic.adr.mentions import OTHER_NOUN, is_foreign, runs
 from kbpublic.adr.model import Kind, Reference
 from kbpublic.adr.names import read_name
 from kbpublic.base.regex import regex
@@ -29,8 +29,6 @@ _RANGE = regex(r" ?– ?|-|\.\.| through ")
 _LONGEST_RANGE = 50
 _BESIDE = regex(r"[\s*`:(<—–-]*")
 _NAMED_IN_CODE = regex(r"^`[\w./-]+` $")
-# `org:adr/003-rye.md`, as findings and `import` spell another root's file.
-_IN_ROOT = regex(r"(?<=\w:)\w[^/]*/")
 
 
 @dataclass(frozen=True)
@@ -58,10 +56,8 @@ class Citation:
 
     def spread(self, last: Reference) -> list[Reference]:
         """A reference to it, after the like for each number of its range."""
-        return [
-            *(replace(last, href="", number=n, quoted=True, note="") for n in self.between),
-            last,
-        ]
+        inner = (replace(last, href="", number=n, quoted=True, note="") for n in self.between)
+        return [*inner, last]
 
 
 def find_citations(
@@ -83,12 +79,9 @@ def find_citations(
         text = "".join(pieces) + text[position:]
 
     def is_ours(start: int, end: int) -> bool:
-        if declared and _NAMED_IN_CODE.search(text[max(0, start - 80) : start]):
-            return False
-        if _IN_ROOT.match(text, start, end):
-            return False
         before, after = _around(text, start, end)
-        if text[start:end].isdigit() and counts_something_else(before):
+        is_named = declared and _NAMED_IN_CODE.search(text[max(0, start - 80) : start])
+        if is_named or (text[start:end].isdigit() and OTHER_NOUN.search(before)):
             return False
         return not is_foreign(before + after, len(before), len(before), declared)
 
@@ -99,12 +92,8 @@ def find_citations(
         take(by_name(*link.span(), link[1].strip()) for link in _WIKI_LINK.finditer(text))
     take(Citation(*url.span()) for url in _URL.finditer(text))
     for pattern in [_FILE] * (".md" in text) + [_SLUG] * declared:
-        take(
-            Citation(
-                *name.span(), name[0].rstrip(".") if is_ours(*name.span()) else "", quoted=True
-            )
-            for name in pattern.finditer(text)
-        )
+        names = (name.span() for name in pattern.finditer(text))
+        take(Citation(a, b, text[a:b].rstrip(".") * is_ours(a, b), quoted=True) for a, b in names)
     take(
         Citation(each.start, each.end, number=each.number if ours else None, series=each.series)
         for run in runs(re.sub(r"\b_|_\b", " ", text))
@@ -118,12 +107,13 @@ def find_citations(
     )
     found.sort(key=lambda cited: cited.start)
     for index, (first, last) in enumerate(pairwise(found), 1):
-        if _is_spelled_out(written, first, last):
+        is_theirs = not (found[index - 1].is_ours or written.endswith(NOT_PUBLISHED, 0, first.end))
+        if last.bare and is_theirs:  # "MCP ADR 014 (search), 015".
+            found[index] = replace(last, number=None)
+        elif first.number is not None and _is_spelled_out(written, first, last):
             found[index - 1] = replace(last, start=first.start, end=first.end)
         elif _RANGE.fullmatch(text, first.end, last.start):
-            low, high = (
-                each.number or int(read_name(each.href).label or 0) for each in (first, last)
-            )
+            low, high = (c.number or int(read_name(c.href).label or 0) for c in (first, last))
             if low and high - low <= _LONGEST_RANGE and "/" not in last.href.removeprefix("./"):
                 found[index] = replace(last, between=range(low + 1, high))
     return found
@@ -131,10 +121,8 @@ def find_citations(
 
 def _is_spelled_out(text: str, first: Citation, last: Citation) -> bool:
     """In "ADR 3 ([Rye](../old/003-rye.md))" the link says which record 3 is meant."""
-    if first.number is None or last.number is not None:
-        return False
     target = f"/{last.href or text[last.start : last.end]}"
-    is_beside = _BESIDE.fullmatch(text, first.end, last.start)
+    is_beside = last.number is None and _BESIDE.fullmatch(text, first.end, last.start)
     return bool(is_beside and re.search(rf"/(?i:adr\W?)?0*{first.number}[-_.][^/]*$", target))
 
 
@@ -149,11 +137,9 @@ def _links(text: str, definitions: dict[str, str]) -> Iterator[Citation]:
 def _stands_alone(match: re.Match[str]) -> bool:
     before, after = _around(match.string, *match.span())
     is_year = len(match[0]) == 4 and match[0].startswith(("19", "20"))
-    if is_year or not _CLOSES_ITEM.match(after):
-        return False
     # In "decisions 4 and 5" the 5 is whatever the 4 is.
-    before = _EARLIER_NUMBERS.sub("", before)
-    return bool(_OPENS_ITEM.search(RELATION.sub(",", before).replace(",:", ",")))
+    before = RELATION.sub(",", _EARLIER_NUMBERS.sub("", before)).replace(",:", ",")
+    return bool(not is_year and _CLOSES_ITEM.match(after) and _OPENS_ITEM.search(before))
 
 
 def _around(text: str, start: int, end: int) -> tuple[str, str]:

@@ -7,22 +7,14 @@ from dataclasses import dataclass
 from kbpublic.base.regex import regex
 
 _MONTHS = (
-    "january januar январь января",
-    "february februar февраль февраля",
-    "march märz март марта",
-    "april апрель апреля",
-    "may mai май мая",
-    "june juni июнь июня",
-    "july juli июль июля",
-    "august август августа",
-    "september сентябрь сентября",
-    "october oktober октябрь октября",
-    "november ноябрь ноября",
-    "december dezember декабрь декабря",
+    "january januar январь января, february februar февраль февраля, march märz март марта, april "
+    "апрель апреля, may mai май мая, june juni июнь июня, july juli июль июля, august август "
+    "августа, september сентябрь сентября, october oktober октябрь октября, november ноябрь "
+    "ноября, december dezember декабрь декабря"
 )
 _MONTH_OF = {
     name[:length]: number
-    for number, names in enumerate(_MONTHS, 1)
+    for number, names in enumerate(_MONTHS.split(","), 1)
     for name in names.split()
     for length in range(3, len(name) + 1)
 }
@@ -65,13 +57,9 @@ class ParsedDate:
 def find_date(text: str) -> ParsedDate | None:
     """The first whole date near the start of a text."""
     text = text[:300].translate(_DASHES)
-    found = [
-        (match.start(), date)
-        for pattern, order in _FORMS
-        for match in pattern.finditer(text)
-        if (date := _parsed(order, match.groups()))
-    ]
-    return min(found, key=lambda pair: pair[0])[1] if found else None
+    matches = [(match, order) for pattern, order in _FORMS for match in pattern.finditer(text)]
+    matches.sort(key=lambda pair: pair[0].start())
+    return next(filter(None, (_parsed(order, match.groups()) for match, order in matches)), None)
 
 
 def _parsed(order: str, parts: tuple[str, ...]) -> ParsedDate | None:
@@ -83,8 +71,6 @@ def _parsed(order: str, parts: tuple[str, ...]) -> ParsedDate | None:
 def _iso(year: str, month: str, day: str) -> str | None:
     try:
         number = _MONTH_OF.get(month.lower()) or int(month)
-        return datetime.date(
-            int(year if len(year) == 4 else f"20{year}"), number, int(day)
-        ).isoformat()
+        return str(datetime.date(int(year if len(year) == 4 else f"20{year}"), number, int(day)))
     except ValueError:
         return None

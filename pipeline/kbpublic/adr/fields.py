@@ -3,21 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from typing import Any
 
+from kbpublic.adr import labels
 from kbpublic.adr.citations import find_citations
-from kbpublic.adr.labels import (
-    DOUBT,
-    KIND_OF,
-    PART,
-    RELATION,
-    RELATIONS,
-    STATUS_OF,
-    field_of,
-    normal,
-    says_more,
-)
+from kbpublic.adr.labels import RELATIONS, field_of
 from kbpublic.adr.lines import cells, heading
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.regex import regex
@@ -34,8 +25,13 @@ _NEXT_FIELD = regex(
 )
 _RULE = regex(r"[\s|:*_=-]*$")
 _ENDS_EMPTY = regex(r":[*_ ]{0,4}[—–-]\s*$")
-_SCOPE = regex(r"\W*(?:in|for|on|regarding|по|в)\b")
-_MANNER = regex(r"(?:\w+(?:ly|о) |(?i:also|также) )?")
+_SELF = regex(
+    r"(?:(?<=[.!] )|^)[\s>*_-]{0,8}(?=[A-ZА-Я])(?!This (?!ADR|[dr]|super|amends))"
+    + labels.THIS.pattern
+)
+_VERB_BULLET = regex(r"[-*] \W*(?:\w+ly )?(?:[A-Z]\w+s|[А-Я]\w+ет)\b")
+_WRAPPED = regex(r"(?![\s>]*(?:[-*+] |[#|]|$))")
+_TARGET_KEY = regex("(?i)target|id|adr|ref|to|path|file|number|title")
 _OPENS_LIST = regex(r"\W*(?:Related|See also|References|Связан|См\. также)")
 LISTS = ("links", "related")
 # What a list says about one of its records, and not about the record that holds the list.
@@ -45,12 +41,17 @@ _SECTIONS = ("status", "date", "created", "title", "links", *RELATIONS)
 
 @dataclass(frozen=True)
 class Field:
-    """`name` is a key of FIELDS or RELATIONS, REMARK, or `note` for a line with no known label."""
+    """`name` is a key of FIELDS or RELATIONS, REMARK, or `note` for a line with no known label.
+
+    An item has its section's label. `is_superseded` is whether its record's status says so.
+    """
 
     name: str
     label: str
     value: str
     line: int
+    is_item: bool = False
+    is_superseded: bool = False
 
 
 @dataclass
@@ -66,9 +67,7 @@ class Outline:
 
 def read_outline(text: str, lines: list[str]) -> Outline:
     outline = Outline(fields=list(_front_matter(text)))
-    headings = [
-        (n, *found) for n, line in enumerate(lines) if "#" in line and (found := heading(line))
-    ]
+    headings = [(n, *found) for n, line in enumerate(lines) if (found := heading(line))]
     ends = [*(n for n, _, _ in headings), len(lines)]
     outline.fields += _header(lines, 0, ends[0], outline)
     summary: list[Field] = []
@@ -87,16 +86,16 @@ def read_outline(text: str, lines: list[str]) -> Outline:
         if name in ("context", "decision"):
             outline.sections.add(name)
         is_own = top in ("header", *_SECTIONS) or name in LISTS
+        into = outline.fields if is_own else summary
         if name in _SECTIONS and (is_own or top == "summary"):
-            items = _items([value, *lines[start + 1 : end]], start)
-            (outline.fields if is_own else summary).extend(_fields(items, name, label))
+            into += _fields(_items([value, *lines[start + 1 : end]], start), name, label)
         elif name == top and name in ("header", "summary"):
-            (outline.fields if is_own else summary).extend(_header(lines, start + 1, end, outline))
+            into += _header(lines, start + 1, end, outline)
         elif is_own or any(map(_OPENS_LIST.match, lines[start + 1 : end])):
             # A subsection of the status or the links, or a labelled list of links in the body.
             items = _items([words, "", *lines[start + 1 : end]], start - 1)
             if top in LISTS and _opens_with_record(words):
-                outline.fields += map(_remark, items[1:])
+                outline.fields += (Field(REMARK, "", said, line) for line, said in items[1:])
                 del items[1:]
             kept = ("note", "links", REMARK, *RELATIONS) if is_own else (REMARK, *LISTS)
             fields = _fields(items, top if top in LISTS else "note")
@@ -114,30 +113,48 @@ def _front_matter(text: str) -> Iterator[Field]:
         lines = text[: body_start(text)].rstrip().split("\n")[:-1]
         yield from _header(lines, 1, len(lines), Outline())
         return
-    for key, value, is_own in _scalars(front.meta):
-        if key == REMARK:
-            yield Field(REMARK, "", value, 1)
-            continue
-        found = _field(key.replace("_", " "), value, 1)
-        if found.name != "note":
-            found = replace(found, line=key_line(text[: front.end], key))
-        yield found if is_own or found.name in RELATIONS else replace(found, name="note")
+    for key, value in _scalars(front.meta):
+        found = _field(key.replace("_", " "), value, 1) if key else Field(REMARK, "", value, 1)
+        yield replace(found, line=key_line(text[: front.end], key)) if found.label else found
 
 
-def _scalars(value: Any, key: str = "", is_own: bool = True) -> Iterator[tuple[str, str, bool]]:
-    """Each key and value, and whether a status or a date in that place is the record's."""
-    if isinstance(value, dict):
-        for inner, each in value.items():
-            yield from _scalars(each, str(inner), is_own and (not key or field_of(key) == "header"))
-    elif isinstance(value, list):
-        for each in value:
-            # An entry with a number or a title of its own describes another record.
-            if isinstance(each, dict) and {"number", "title"} & {field_of(str(k)) for k in each}:
-                yield from ((REMARK, said, False) for _, said, _ in _scalars(each))
-            else:
-                yield from _scalars(each, key, is_own)
+def _scalars(value: Any, key: str = "header") -> Iterator[tuple[str, str]]:
+    """Each key and value. The key is empty where they are about something else."""
+    if isinstance(value, list):
+        yield from (pair for each in value for pair in _scalars(each, key))
+    elif not isinstance(value, dict):
+        yield key, str(value)
     else:
-        yield key, str(value), is_own
+        name, entry = field_of(key), {str(inner): each for inner, each in value.items()}
+        targets = [each for inner, each in entry.items() if _TARGET_KEY.fullmatch(inner)]
+        if targets and name in ("links", *RELATIONS):  # `{type: amends, target: ADR 3}`.
+            types = (str(each) for inner, each in entry.items() if re.match("type|kind|rel", inner))
+            label = next(filter(labels.CHANGE.search, types), key)
+            in_part = " (in part)" if entry.get("scope") or entry.get("partial") else ""
+            yield label + in_part, str(targets[0])
+        for inner, each in entry.items():
+            is_own = name in LISTS and not targets and field_of(inner) in RELATIONS
+            yield from _scalars(each, inner if is_own or name == "header" else "")
+
+
+def statements(lines: list[str]) -> Iterator[Field]:
+    """What counts in the body: "This ADR supersedes ADR 3", and a bullet "Amends ADR 3"."""
+    options, bullets = 0, False  # The level of the heading of options above, where "this" is one.
+    for index, line in enumerate(lines):
+        level, words = heading(line) or (0, "")
+        if level:
+            bullets = level > 1 and not (field_of(words) or find_citations(words, {}))
+            if not options or level <= options:
+                options = level if level > 1 and labels.OPTION.search(words) else 0
+        if options or (line[:1] == ">" and index >= 12):
+            continue
+        starts = [each.end() for each in _SELF.finditer(line)]
+        for start in starts + [2] * bool(bullets and _VERB_BULLET.match(line)):
+            below = takewhile(_WRAPPED.match, lines[index + 1 : index + 4])
+            rest = " ".join(each[:300] for each in (line[start : start + 300], *below))
+            verb = labels.RELATION.search(rest, 0, 80)
+            if verb and labels.says_nothing(rest[: verb.start()]):
+                yield Field("note", "", re.split(r"(?<=[^\d\s])\.\s", rest)[0], index + 1)
 
 
 def _items(lines: list[str], start: int) -> list[tuple[int, str]]:
@@ -160,7 +177,7 @@ def _wraps(previous: str, line: str) -> bool:
         return False
     if len(cells(previous)) == 1 and bare.rstrip().endswith("|"):
         return True  # A table copied from a web page has a line for each cell.
-    opens_with_verb = RELATION.match(bare.lstrip("*_")) and bare[0] != bare[0].lower()
+    opens_with_verb = labels.RELATION.match(bare.lstrip("*_")) and bare[0] != bare[0].lower()
     if cells(previous) or _split(bare) or opens_with_verb:
         return False
     goes_on = previous[-1] == "," or previous.count("(") > previous.count(")")
@@ -176,8 +193,7 @@ def _split(line: str) -> tuple[str, str] | None:
 
 
 def _header(lines: list[str], start: int, end: int, outline: Outline) -> Iterator[Field]:
-    while start < end and not lines[start]:
-        start += 1
+    start = next((index for index in range(start, end) if lines[index]), end)
     items = _items(lines[start : min(end, start + _HEADER_LINES)], start)
     for index, (_, text) in enumerate(items):
         if (name := field_of(text)) in ("context", "decision"):  # A heading without its `#`.
@@ -201,7 +217,7 @@ def _fields(items: list[tuple[int, str]], name: str = "note", label: str = "") -
             pairs = zip_longest(row[::2], row[1::2], fillvalue="")
             yield from (_field(*pair, number) for pair in pairs if not _names_columns(row))
         elif row:
-            yield Field(name, label, text, number)
+            yield Field(name, label, text, number, is_item=True)
         elif own in _SECTIONS and own != name and (name != "status" or ":" in text):
             # A label on a line of its own: its values are the list, the table or the line below.
             first = index
@@ -212,17 +228,13 @@ def _fields(items: list[tuple[int, str]], name: str = "note", label: str = "") -
         else:
             for part in _NEXT_FIELD.split(_unbulleted(text)):
                 pair = _split(part.strip())
-                found = _field(*pair, number) if pair else None
-                is_known = pair and found and found.label and _is_label(pair[0], name, True)
-                yield found if found and is_known else Field(name, label, part, number)
+                is_known = pair and pair[1].strip() and _is_label(pair[0], name)
+                item = Field(name, label, part, number, is_item=True)
+                yield _field(*pair, number) if pair and is_known else item
             if name in LISTS and _opens_with_record(_unbulleted(text)):
                 while index < len(items) and _indent(items[index][1]) > _indent(text):
-                    yield _remark(items[index])
+                    yield Field(REMARK, "", items[index][1], items[index][0])
                     index += 1
-
-
-def _remark(item: tuple[int, str]) -> Field:
-    return Field(REMARK, "", _unbulleted(item[1]), item[0])
 
 
 def _opens_with_record(text: str) -> bool:
@@ -233,16 +245,15 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _is_label(words: str, section: str, any_words: bool = False) -> bool:
+def _is_label(words: str, section: str) -> bool:
     """In a status section, "Superseded: 2024-05-01" is the status itself."""
-    name = field_of(words)
-    return bool(name or any_words) and (section, name) != ("status", "superseded_by")
+    return field_of(words) not in (None, "superseded_by" if section == "status" else None)
 
 
 def _names_columns(row: list[str]) -> bool:
     known = [field_of(cell) for cell in row if field_of(cell) and not re.search(r"\d", cell)]
     # `| Status | Superseded |` and `| Status | Accepted | Date | 2024-03-05 |` hold their values.
-    beside = bool(known) and known[0] == "status" and normal(row[1 % len(row)]) in STATUS_OF
+    beside = len(row) > 1 and known[:1] == ["status"] and labels.STATUS.fullmatch(row[1])
     return not beside and (len(known) > 1 or (len(row) > 2 and "status" in known))
 
 
@@ -253,24 +264,10 @@ def _belongs(label: str, item: str, first: bool) -> bool:
 
 
 def _unbulleted(text: str) -> str:
-    bullet = _BULLET.match(text)
-    return text[bullet.end() if bullet else 0 :].strip(" \t>")
+    return text[bullet.end() if (bullet := _BULLET.match(text)) else 0 :].strip(" \t>")
 
 
 def _field(label: str, value: str, number: int) -> Field:
-    name = field_of(label)
-    words = label.strip(" *_")
-    verb = None if name else RELATION.search(words)
-    if verb and _MANNER.fullmatch(how := words[: verb.start()]):
-        name, rest = KIND_OF[normal(verb[0])], words[verb.end() :]
-        if RELATION.search(rest) or DOUBT.search(words):
-            name = "related"  # "Supersedes / superseded by:" gives no direction.
-        elif name.startswith("supersede") and (
-            says_more(how) or _SCOPE.match(rest) or PART.search(rest)
-        ):
-            label += " (in part)"  # «Заменяет по архитектуре:» has a scope.
-        elif name in ("supersedes", "related") and says_more(rest):
-            name = None  # "Replaces ticket: 0001" counts something else.
-    if name and value.strip():
+    if (name := field_of(label)) and value.strip():
         return Field(name, label, value.strip(), number)
     return Field("note", "", f"{label}: {value}", number)

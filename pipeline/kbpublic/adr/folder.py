@@ -31,17 +31,11 @@ def log_of(
     dialects = dict.fromkeys(pages, DEFAULT_DIALECT) | dict(dialects or {})
     declared = {path: read_record(path, text, top, dialects[path]) for path, text in pages.items()}
     records = [record for record in declared.values() if record]
-    others = {
-        path: read_mentions(pages[path], dialects[path])
-        for path in pages
-        if records and not declared[path]
-    }
-    decisions = DecisionLog(records, others, roots)
-    decisions.findings += (
-        warning("adr-unread", None, path, _NO_RECORD)
-        for path in pages
-        if not declared[path] and looks_like_record(path, top)
-    )
+    others = [path for path in pages if not declared[path]]
+    mentions = {path: read_mentions(pages[path], dialects[path]) for path in others if records}
+    decisions = DecisionLog(records, mentions, roots)
+    missed = (path for path in others if looks_like_record(path, top))
+    decisions.findings += (warning("adr-unread", None, path, _NO_RECORD) for path in missed)
     return decisions
 
 
@@ -80,9 +74,5 @@ def _is_listed(path: str) -> bool:
 
 
 def _is_page(name: str) -> bool:
-    lower = name.lower()
-    return (
-        is_markdown(name)
-        or lower.endswith(".mdx")
-        or (lower.endswith(".txt") and read_name(name).says_adr)
-    )
+    is_text = name.lower().endswith(".txt") and read_name(name).says_adr
+    return is_markdown(name) or name.lower().endswith(".mdx") or is_text

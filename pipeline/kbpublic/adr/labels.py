@@ -4,20 +4,38 @@ Phrases are separated by commas. Case, ё, and `_` or `-` for a space make no di
 """
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 from kbpublic.adr.model import Kind, Status
 from kbpublic.base.regex import regex
 
+# A pattern that ignores case takes the Turkish letters for an i.
+_PLAIN_LETTERS = str.maketrans("_-İ\u0131", "  ii")
+
+
+def normal(text: str) -> str:
+    return " ".join(text.translate(_PLAIN_LETTERS).casefold().replace("ё", "е").split())
+
+
+def phrases(listed: str) -> list[str]:
+    return [normal(phrase) for phrase in listed.split(",")]
+
+
+def one_of(listed: str, pattern: str = "(?!)") -> re.Pattern[str]:
+    """Whole phrases, longest first, as they stand in any text, or else the pattern."""
+    ordered = "|".join(map(re.escape, sorted(phrases(listed), key=len, reverse=True)))
+    loose = ordered.replace("\\ ", "[ _-]").replace("е", "[её]")
+    return regex(rf"(?:(?<![^\W_])(?i:{loose})(?![^\W_])|{pattern})")
+
+
 # What a header line, a table cell, a front matter key or a section heading may be called.
 FIELDS = {
     "status": "status, state, decision status, adr status, current status, статус, состояние, "
-    "status history, статус решения, статус adr, текущий статус, "
-    "estado, statut, stato, 状态, ステータス, 상태",
-    "date": "date, decision date, date of decision, date decided, decided, decided on, "
-    "date accepted, accepted on, accepted date, дата, дата решения, дата принятия, "
-    "дата принятия решения, datum, fecha, data, 日期, 日付, 날짜",
+    "status history, статус решения, статус adr, текущий статус, estado, statut, stato, "
+    "状态, ステータス, 상태",
+    "date": "date, decision date, date of decision, date decided, decided, decided on, date "
+    "accepted, accepted on, accepted date, дата, дата решения, дата принятия, дата принятия "
+    "решения, datum, fecha, data, 日期, 日付, 날짜",
     "created": "created, created on, created at, date created, creation date, date proposed, "
     "proposed on, proposed date, дата создания, создан, создано",
     "title": "title, название, заголовок",
@@ -28,7 +46,7 @@ FIELDS = {
     "summary": "summary, overview, tl;dr, резюме, кратко, сводка",
     # Lists of anything, where a number alone is not a record.
     "links": "see also, more information, other docs, further reading, sources, см. также, "
-    "см также, смотри также, источники, supersession, refs, dependencies",
+    "см также, смотри также, источники, supersession, refs, dependencies, precedence, lineage",
     # Sections that end the header, and tell a record from another numbered page.
     "context": "context, context and problem statement, problem, problem statement, background, "
     "контекст, проблема, контекст и проблема, контекст и постановка задачи, kontext, contexto, "
@@ -41,43 +59,43 @@ RELATIONS: dict[Kind, str] = {
     "supersedes": "supersedes, supercedes, supersede, superseding, superceding, replaces, "
     "obsoletes, заменяет, заменяет собой, замещает, отменяет, поглощает, взамен, ersetzt, "
     "reemplaza a, remplace, retires, reverses, revokes, deprecates",
-    "superseded_by": "superseded by, superceded by, superseeded by, superseded with, "
-    "replaced by, replaced with, obsoleted by, deprecated by, deprecated in favor of, deprecated "
-    "in favour of, superseded, superceded, заменен, заменено, заменена, заменен на, заменено на, "
-    "заменена на, замещен, замещено, вытеснен, вытеснено, ersetzt durch, reemplazado por, "
-    "remplacé par, заменяется, заменяется на, отменен, отменено, отменена, отменены, заменены, "
-    "retired by, reversed by, revoked by",
+    "superseded_by": "superseded by, superceded by, superseeded by, superseded with, replaced by, "
+    "replaced with, obsoleted by, deprecated by, deprecated in favor of, deprecated in favour of, "
+    "superseded, superceded, заменен, заменено, заменена, заменен на, заменено на, заменена на, "
+    "замещен, замещено, вытеснен, вытеснено, ersetzt durch, reemplazado por, remplacé par, "
+    "заменяется, заменяется на, отменен, отменено, отменена, отменены, заменены, retired by, "
+    "reversed by, revoked by",
     "extends": "extends, amends, refines, clarifies, updates, modifies, builds on, supplements, "
     "complements, revises, amending, extending, amendment to, расширяет, дополняет, уточняет, "
-    "развивает, изменяет, пересматривает, builds upon, narrows, corrects, сужает, "
-    "widens, broadens, expands, generalizes, generalises, completes, relaxes, tightens, adjusts, "
-    "augments, корректирует, конкретизирует, amend, extend, addendum to, дополнение к",
+    "развивает, изменяет, пересматривает, builds upon, narrows, corrects, сужает, widens, "
+    "broadens, expands, generalizes, generalises, completes, relaxes, tightens, adjusts, augments, "
+    "корректирует, конкретизирует, amend, extend, addendum to, дополнение к",
     "extended_by": "extended by, amended by, refined by, clarified by, updated by, modified by, "
-    "supplemented by, complemented by, revised by, extended in, amended in, "
-    "расширен, расширено, расширена, дополнен, дополнено, дополнена, уточнен, уточнено, уточнена, "
-    "расширяется, дополняется, уточняется, изменен, изменено, изменена, narrowed by, corrected by, "
-    "расширены, дополнены, уточнены, изменены, widened by, broadened by, expanded by, relaxed by, "
-    "generalized by, generalised by, completed by, tightened by, adjusted by, augmented by",
+    "supplemented by, complemented by, revised by, extended in, amended in, расширен, расширено, "
+    "расширена, дополнен, дополнено, дополнена, уточнен, уточнено, уточнена, расширяется, "
+    "дополняется, уточняется, изменен, изменено, изменена, narrowed by, corrected by, расширены, "
+    "дополнены, уточнены, изменены, widened by, broadened by, expanded by, relaxed by, generalized "
+    "by, generalised by, completed by, tightened by, adjusted by, augmented by",
     "related": "related, related to, relates to, relates, related adr, related adrs, related "
     "decision, related decisions, related records, related decision records, relations, "
     "relationships, depends on, linked adrs, связано, связано с, связан с, связь, связи, "
-    "связанные, связанные adr, связанные решения, зависит от, опирается на, основан на, "
-    "основано на, based on, follows, follow-up to, requires, required by, enables, "
-    "implements, реализует, продолжает, смежное, смежные, основание",
+    "связанные, связанные adr, связанные решения, зависит от, опирается на, основан на, основано "
+    "на, based on, follows, follow-up to, requires, required by, enables, implements, реализует, "
+    "продолжает, смежное, смежные, основание",
 }
 
 STATUS_WORDS: dict[Status, str] = {
     "proposed": "proposed, proposal, pending, in review, under review, review, under discussion, "
     "in discussion, discussing, submitted, open, rfc, предложен, предложено, предложена, "
-    "предложение, предлагается, на рассмотрении, на обсуждении, на согласовании, обсуждается, "
-    "на ревью, in progress, ready for review, awaiting review, awaiting approval, needs review, "
-    "not yet accepted, under consideration, vorgeschlagen, propuesto, proposto, proposé",
+    "предложение, предлагается, на рассмотрении, на обсуждении, на согласовании, обсуждается, на "
+    "ревью, in progress, ready for review, awaiting review, awaiting approval, needs review, not "
+    "yet accepted, under consideration, vorgeschlagen, propuesto, proposto, proposé",
     "accepted": "accepted, approved, adopted, agreed, decided, active, implemented, done, final, "
     "ratified, amended, принят, принято, принята, принятый, утвержден, утверждено, утверждена, "
     "одобрен, одобрено, согласован, согласовано, действует, действующий, реализован, реализовано, "
     "completed, complete, confirmed, in effect, in force, действующее, актуально, актуален, "
     "внедрено, akzeptiert, angenommen, aceptado, aceptada, aceito, aceita, accepté, 已接受, "
-    "stable",
+    "stable, current",
     "rejected": "rejected, declined, withdrawn, abandoned, cancelled, canceled, not accepted, "
     "отклонен, отклонено, отклонена, отвергнут, отвергнуто, отозван, отозвано, отменен, отменено, "
     "не принят, не принято, abgelehnt, rechazado, rejeitado, rejeté",
@@ -92,104 +110,96 @@ STATUS_WORDS: dict[Status, str] = {
     "brouillon",
 }
 
+KIND_OF = {phrase: kind for kind, listed in RELATIONS.items() for phrase in phrases(listed)}
+STATUS_OF = {word: status for status, listed in STATUS_WORDS.items() for word in phrases(listed)}
+_FIELD_OF = {phrase: field for field, listed in FIELDS.items() for phrase in phrases(listed)}
+# These may stand apart from their "by": "Amended on Monday by ADR 3".
+PARTICIPLES = {verb[:-3]: KIND_OF[verb] for verb in KIND_OF if verb.endswith("ed by")}
+PARTICIPLES["amendment"] = "extended_by"
+RELATION, STATUS = one_of(",".join(KIND_OF)), one_of(",".join(STATUS_OF))
+CHANGE = one_of(
+    ",".join(phrase for phrase, kind in KIND_OF.items() if kind != "related"),
+    r"\b(?i:super[sc]e+d|replac|overr[iu]|overturn|amend|successor|замен|отмен|уточн)\w*",
+)
+
 # Only a part is meant. The adverbs may stand before a label or a status.
-PARTLY = "partially, partly, in part, mostly, largely, narrowly, частично, отчасти, узко, точечно"
-PARTS = (
+ADVERB = one_of(
+    "partially, partly, in part, mostly, largely, narrowly, частично, отчасти, узко, точечно"
+)
+PART = one_of(
     "partial, part, parts, portion, portions, section, sections, clause, clauses, item, items, "
-    "point, points, scoped, only, except, часть, части, раздел, раздела, разделы, пункт, "
-    "пункта, пункты, п., только, кроме"
+    "point, points, scoped, only, except, часть, части, раздел, раздела, разделы, пункт, пункта, "
+    "пункты, п., только, кроме",
+    rf"{ADVERB.pattern}|§|\b(?i:decisions?|решени[ея]) \d\d?\b",
 )
 # Words that run on after a target limit the relation, whatever they are, unless they open so...
-GOES_ON = "and, or, by, from, with, to, due, via, so, once, и, или, а, от, из за, с, со, вместе"
+GOES_ON = one_of(
+    "and, or, by, from, with, to, due, via, so, once, и, или, а, от, из за, с, со, вместе"
+)
 # ...or give a reason or a time, or say that the whole is meant.
-NO_LIMITS = (
+NO_LIMIT = one_of(
     "reason, reasons, sake, purpose, for speed, for cost, for simplicity, for clarity, for "
     "consistency, for performance, favor, favour, light, in order, response, now, today, for good, "
     "time being, acceptance, approval, merge, accepted, merged, effective, full, whole, wholesale, "
     "outright, entirety, in all, итогам, результатам, причине, причинам, связи, пользу, основании, "
-    "целом, полном, полностью, целиком"
+    "целом, полном, полностью, целиком",
+    r"\b(?:19|20)\d\d\b|#\d|\bv\d",
 )
 # These open a scope after a comma, a dash or a bracket too, where other words are a title.
-PLACES = (
+PLACE = one_of(
     "for, on, in, within, where, regarding, as to, as far as, as regards, to the extent, with "
     "respect to, with regard to, its, в, для, по, там, относительно"
 )
 # Something of the older record is said to survive.
-SURVIVES = (
+SURVIVAL = one_of(
     "stay, stays, remain, remains, stand, stands, still, unchanged, retains, retained, keeps, "
     "kept, the rest, otherwise, остается, остаются, сохраняется, сохраняются, в силе, остальное, "
     "survive, survives"
 )
 # These may stand before a status, and leave it as it is.
-HEDGES = "provisionally, conditionally, tentatively, formally, условно, предварительно"
+HEDGE = one_of("provisionally, conditionally, tentatively, formally, условно, предварительно")
 # The relation is denied, or lies in the future.
-DOUBTS = (
+DOUBT = one_of(
     "not, no, none, null, nothing, never, neither, nor, n/a, tbd, will, would, may, might, could, "
     "should, to be, if, unless, until, remains, remain, stays, still, unchanged, unaffected, "
-    "retains, keeps, preserves, e.g., for example, maybe, possibly, potentially, probably, "
-    "cannot, возможно, не, нет, ничего, будет, может, если, остается, например"
+    "retains, keeps, preserves, e.g., for example, maybe, possibly, potentially, probably, cannot, "
+    "considered, whether, rather than, instead of, возможно, не, нет, ничего, будет, может, если, "
+    "остается, например",
+    r"\?|n['’]t\b",
 )
 # What follows such a label is not what the record does.
-OPTIONS = (
+OPTION = one_of(
     "alternative, alternatives, option, options, future, planned, rejected, considered, "
     "альтернатива, альтернативы, вариант, варианты, планы"
 )
 # A record that is named after one of these is a source or a reason, and not the label's target.
-ASIDES = (
-    "see, cf, but, as, per, because, since, which, whose, itself, that, after, before, "
-    "following, according, см, но, как, согласно, после, поскольку, "
-    "который, которая, которое, которые"
+ASIDE = one_of(
+    "see, cf, but, as, per, because, since, which, whose, itself, that, after, before, following, "
+    "according, см, но, как, согласно, после, поскольку, который, которая, которое, которые"
 )
 # Words that may stand between a label and its target without changing the meaning.
-FILLERS = (
+FILLER = one_of(
     "the, adr, adrs, decision, record, fully, entirely, completely, now, also, and, this, it, is, "
     "was, has, been, by, see, решение, решением, полностью, целиком, также, и, этот, это, данный, "
     "later, then, through, old, earlier, previous, formally, officially, explicitly, directly, "
-    "effectively, позже, позднее, затем, теперь, прежний, формально, явно, "
-    "данное, в, см, note, update, warning, important, внимание, примечание"
+    "effectively, позже, позднее, затем, теперь, прежний, формально, явно, данное, в, см, note, "
+    "update, warning, important, внимание, примечание"
 )
 # Unknown verbs get a warning. These, and plurals that look like them, only relate.
-PLAIN_VERBS = (
+PLAIN_VERB = one_of(
     "uses, applies, serves, cites, informs, affects, supports, resolves, closes, mirrors, sources, "
     "inputs, requirements, notes, informed by, motivated by, driven by, prompted by, governed by, "
-    "constrained by, used by, decided by, implemented by, использует, применяет"
+    "keeps, retains, preserves, leaves, constrained by, used by, decided by, implemented by, "
+    "использует, применяет"
 )
-# A pattern that ignores case takes the Turkish letters for an i.
-_PLAIN_LETTERS = str.maketrans("_-İ\u0131", "  ii")
-
-
-def normal(text: str) -> str:
-    return " ".join(text.translate(_PLAIN_LETTERS).casefold().replace("ё", "е").split())
-
-
-def phrases(listed: str) -> list[str]:
-    return [normal(phrase) for phrase in listed.split(",")]
-
-
-def any_of(words: Iterable[str]) -> str:
-    """A pattern for whole phrases, longest first, as they stand in any text."""
-    ordered = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
-    loose = ordered.replace("\\ ", "[ _-]").replace("е", "[её]")
-    return rf"(?<![^\W_])(?i:{loose})(?![^\W_])"
-
-
-KIND_OF = {phrase: kind for kind, listed in RELATIONS.items() for phrase in phrases(listed)}
-STATUS_OF = {word: status for status, listed in STATUS_WORDS.items() for word in phrases(listed)}
-_FIELD_OF = {phrase: field for field, listed in FIELDS.items() for phrase in phrases(listed)}
-
-RELATION = regex(any_of(KIND_OF))
-STATUS = regex(any_of(STATUS_OF))
-ADVERB = regex(any_of(phrases(PARTLY)))
-PART = regex(any_of(phrases(f"{PARTLY}, {PARTS}")) + r"|§|\b(?i:decisions?|решени[ея]) \d\d?\b")
-ASIDE = regex(any_of(phrases(ASIDES)))
-DOUBT = regex(any_of(phrases(DOUBTS)) + r"|\?|n['’]t\b")
-OPTION = regex(any_of(phrases(OPTIONS)))
-_SCOPE_END = regex(any_of(phrases(f"{GOES_ON}, {ASIDES}")) + "|[,.:()—–]")
-_NO_LIMIT = regex(any_of(phrases(NO_LIMITS)) + r"|\b(?:19|20)\d\d\b|#\d|\bv\d")
-_PLACE = regex(rf"(?:[(,—–-] ?)?(?=[a-zа-я]){any_of(phrases(PLACES))} ")
-CHANGE = regex(
-    any_of(phrase for phrase, kind in KIND_OF.items() if kind != "related")
-    + r"|\b(?i:super[sc]e+d|replac|overr[iu]|overturn|amend|successor|замен|отмен|уточн)\w*"
+# Labels under which a record speaks of itself: "Scope: supersedes ADR 3".
+OWN_LABEL = one_of(
+    "source, scope, context, origin, lineage, history, relation, relationship, effect, impact, "
+    "type, summary, источник, контекст, область"
+)
+THIS = one_of(
+    "this, this adr, this decision, this record, this document, this one, здесь",
+    r"\b(?i:(?:этот|это|этим|данн\w+|настоящ\w+) (?:adr|решени\w+))\b",
 )
 # A denial, the record's own former number, a way to the next page, or a line of its history.
 UNRELATED = regex(
@@ -198,9 +208,6 @@ UNRELATED = regex(
 )
 # Under "Related tickets", a number alone is no record.
 OTHER_THINGS = regex(r"(?i)\W*(?:related|связанные) (?!to\b|.*(?:adr|decision|record|решени))\w")
-SURVIVAL = regex(any_of(phrases(SURVIVES)))
-FILLER = regex(any_of(phrases(FILLERS)))
-PLAIN_VERB = regex(any_of(phrases(f"{PLAIN_VERBS}, {RELATIONS['related']}")))
 _DECORATION = regex(r"^[\W\d_]+|\([^()]*\)|\{#[\w-]*\}|[*`:]|\.\W*$")
 _CAMEL_HUMP = regex(r"(?<=[a-z])(?=[A-Z])")
 _MORE = r"(?:,? (?:[^\W\d]+|[&/])){0,3}"
@@ -218,32 +225,9 @@ def says_more(text: str) -> bool:
     return bool(re.search(r"[^\W\d_]", FILLER.sub("", text)))
 
 
-def is_scope(text: str) -> bool:
-    """Whether a text opens with a scope, such as "on the client side" or "retry policy"."""
-    text = text.lstrip(" *`")
-    place = _PLACE.match(text)
-    if not (place or text[:1].islower()):
-        return False
-    opening, rest = (place[0], text[place.end() :]) if place else ("", text)
-    words = _SCOPE_END.split(rest)[0]
-    return says_more(re.sub(r"\w+ly\b", "", words)) and not (
-        _NO_LIMIT.search(opening + words) or RELATION.match(text)
-    )
-
-
-def may_be_scope(aside: str) -> bool:
-    """Whether words in brackets are no title by their look, and no remark, reason or time."""
-    is_remark = ASIDE.match(aside) or STATUS.match(aside) or _NO_LIMIT.search(aside)
-    return aside[:1].islower() and says_more(aside) and not is_remark
-
-
-def echoes(aside: str, title: str) -> bool:
-    """Whether a title has at least half of the words, whatever their endings."""
-    said, known = (
-        {word[:4] for word in re.findall(r"\w{3,}", FILLER.sub("", normal(text)))}
-        for text in (aside, title)
-    )
-    return 2 * len(said & known) >= len(said)
+def says_nothing(text: str) -> bool:
+    """Whether a text holds only fillers and adverbs such as "partly"."""
+    return not says_more(ADVERB.sub("", text))
 
 
 @lru_cache(maxsize=4096)
@@ -257,7 +241,8 @@ def field_of(label: str) -> str | None:
         _FIELD_OF.get(each.strip()) or KIND_OF.get(normal(ADVERB.sub("", each)))
         for each in name.split("/")
     }
-    if len(meanings) == 1 and None not in meanings:
-        return meanings.pop()
+    if None not in meanings and (len(meanings) == 1 or meanings <= RELATIONS.keys()):
+        # "Supersedes / superseded by" gives no direction.
+        return "related" if len(meanings) > 1 else meanings.pop()
     fits = (key for key, words in _BY_OPENING.items() if re.fullmatch(f"(?:{words}){_MORE}", name))
     return None if ":" in label.rstrip(":*_ ") else next(fits, None)

@@ -58,9 +58,8 @@ def heading(line: str) -> tuple[int, str] | None:
 def cells(line: str) -> list[str]:
     """Splits a table row. Empty for any other line."""
     line = line.strip(" \t>")
-    if not line.startswith("|"):
-        return []
-    return [cell.strip() for cell in re.split(r"(?<!\\)\|", line[1:].removesuffix("|"))]
+    row = re.split(r"(?<!\\)\|", line[1:].removesuffix("|")) if line.startswith("|") else []
+    return [cell.strip() for cell in row]
 
 
 def unstruck(markdown: str) -> str:

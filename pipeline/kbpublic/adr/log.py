@@ -4,20 +4,12 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from itertools import product
 
-from kbpublic.adr.labels import echoes
+from kbpublic.adr import model
 from kbpublic.adr.lookup import Lookup
-from kbpublic.adr.model import (
-    INVERSE,
-    KINDS,
-    NOT_IN_EFFECT,
-    TYPED,
-    Declared,
-    Kind,
-    Record,
-    Reference,
-    Relation,
-)
+from kbpublic.adr.model import INVERSE, TYPED, Declared, Kind, Record, Reference, Relation
+from kbpublic.adr.scope import echoes
 from kbpublic.adr.succession import chain_ends, components
 from kbpublic.base.findings import Finding, in_reading_order, warning
 
@@ -25,10 +17,7 @@ _NAMED_IN_A_MESSAGE = 5
 
 
 class DecisionLog:
-    """`pages` are the other pages, each with its `read_mentions`, to count in `mentioned_in`.
-
-    `roots` are those of every page, if there are roots.
-    """
+    """`pages` are the `read_mentions` of the other pages, and `roots` those of every page."""
 
     def __init__(
         self,
@@ -37,19 +26,14 @@ class DecisionLog:
         roots: Mapping[str, Collection[str]] | None = None,
     ) -> None:
         self.findings: list[Finding] = []
-        found = list(declared)
-        self._dates = self._settle_dates(found)
+        self._dates = self._settle_dates(found := list(declared))
         self._declared = {each.path: each for each in sorted(found, key=self._place)}
         self._rank = {path: rank for rank, path in enumerate(self._declared)}
         self._lookup = Lookup(self._declared.values(), pages or (), roots or {})
         self._own: dict[str, dict[tuple[Kind, str], Relation]] = defaultdict(dict)
         self._derived: dict[str, dict[tuple[Kind, str], Relation]] = defaultdict(dict)
-        for record in self._declared.values():
-            self._connect(record.path, (each for each in record.references if not each.implied))
-        for record in self._declared.values():
-            self._connect(record.path, (each for each in record.references if each.implied))
-            for line, message in record.unread:
-                self._warn("unread", record.path, message, line)
+        for implied, record in product((False, True), self._declared.values()):
+            self._connect(record.path, (r for r in record.references if r.implied == implied))
         for path, references in sorted((pages or {}).items()):
             self._connect(path, references)
 
@@ -77,50 +61,49 @@ class DecisionLog:
     def _settle_dates(self, records: list[Declared]) -> dict[str, str | None]:
         """`03/04/2024` is read as its folder's other dates are, such as `25/04/2024`."""
         day_first: dict[str, set[bool]] = defaultdict(set)
-        for record in records:
-            if record.date and not (record.date.day_first and record.date.month_first):
-                day_first[posixpath.dirname(record.path)].add(bool(record.date.day_first))
-        dates: dict[str, str | None] = {}
-        for record in records:
-            date, habit = record.date, day_first[posixpath.dirname(record.path)]
-            dates[record.path] = date.certain if date else None
-            if date and not date.certain and len(habit) == 1:
-                dates[record.path] = date.day_first if True in habit else date.month_first
-            elif date and not date.certain:
-                either = f"{date.day_first} or {date.month_first}"
-                self._warn(
-                    "ambiguous-date", record.path, f"Its date is {either}; write one of these."
-                )
+        dated = {record.path: record.date for record in records if record.date}
+        for path, date in dated.items():
+            if not (date.day_first and date.month_first):
+                day_first[posixpath.dirname(path)].add(bool(date.day_first))
+        dates = {path: date.certain for path, date in dated.items()}
+        for path, date in dated.items():
+            if not date.certain and len(habit := day_first[posixpath.dirname(path)]) == 1:
+                dates[path] = date.day_first if True in habit else date.month_first
+            elif not date.certain:
+                message = f"Its date is {date.day_first} or {date.month_first}; write one of these."
+                self._warn("ambiguous-date", path, message)
         return dates
 
     def _place(self, record: Declared) -> tuple[str, str, bool, int, str, str]:
         folder, number = posixpath.dirname(record.path), record.number
-        date = "" if number else self._dates[record.path] or "9999"
+        date = "" if number else self._dates.get(record.path) or "9999"
         return folder, record.series, number is None, number or 0, date, record.path
 
     def _connect(self, page: str, references: Iterable[Reference]) -> None:
         missing: dict[tuple[str, int | None], tuple[Reference, list[str]]] = {}
         for reference in references:
-            found = self._lookup.candidates(page, reference)
-            if len(found) == 1 and found[0] != page and found[0] in self._declared:
+            if not reference.href and reference.number is None:
+                self._warn("unread", page, reference.unread, reference.line)
+            elif len(found := self._lookup.candidates(page, reference)) == 1:
                 self._add(page, found[0], reference)
-            elif len(found) != 1 and page in self._declared and not reference.implied:
+            elif page in self._declared and not reference.implied:
                 missing.setdefault((reference.href, reference.number), (reference, found))
         for each in missing.values():
             self._report(page, *each)
 
     def _add(self, page: str, target: str, reference: Reference) -> None:
         kind, known = reference.kind, (self._own[page], self._derived[page])
-        if reference.implied and any((each, target) in side for each in TYPED for side in known):
+        is_typed = reference.implied and any((k, target) in side for k in TYPED for side in known)
+        if is_typed or target == page or target not in self._declared:
             return
         if reference.unread:
             self._warn("unread", page, reference.unread, reference.line)
         if kind is None:
             self._derived[target]["mentioned_in", page] = Relation("mentioned_in", page)
             return
-        first = self._own[page].get((kind, target))
-        partial = self._is_partial(page, target, reference) or bool(first and first.partial)
-        note = (first and first.note) or reference.note
+        first = self._own[page].get((kind, target), Relation(kind, target))
+        partial = first.partial or self._is_partial(page, target, reference)
+        note = first.note or reference.note
         self._own[page][kind, target] = Relation(kind, target, partial, note)
         self._derived[target][INVERSE[kind], page] = Relation(INVERSE[kind], page, partial)
 
@@ -149,11 +132,11 @@ class DecisionLog:
         for key, derived in self._derived[path].items():
             own = merged.get(key, derived)
             merged[key] = replace(own, partial=True) if derived.partial else own
-        return sorted(merged.values(), key=lambda relation: KINDS.index(relation.kind))
+        return sorted(merged.values(), key=lambda relation: model.KINDS.index(relation.kind))
 
     def _successors(self, path: str, relations: list[Relation]) -> list[str]:
         later = [each for each in relations if each.kind == "superseded_by"]
-        in_effect = [r for r in later if self._declared[r.path].status not in NOT_IN_EFFECT]
+        in_effect = [r for r in later if self._declared[r.path].status not in model.NOT_IN_EFFECT]
         whole = [each for each in in_effect if not each.partial]
         if self._declared[path].status == "superseded":
             # It says itself that it no longer holds, so the best pointer is better than none.
@@ -173,11 +156,8 @@ class DecisionLog:
                 own = (relation.kind, relation.path) in self._own[record.path]
                 if own or relation.kind not in ("related", "mentioned_in"):
                     also.append(relation)
-        in_force = [
-            end
-            for end in ends or ()
-            if self._declared[end].status not in ("superseded", "deprecated")
-        ]
+        retired = ("superseded", "deprecated")
+        in_force = [end for end in ends or () if self._declared[end].status not in retired]
         return Record(
             path=record.path,
             number=record.number,
@@ -185,7 +165,7 @@ class DecisionLog:
             title=record.title,
             status=record.status,
             qualifier=record.qualifier,
-            date=self._dates[record.path],
+            date=self._dates.get(record.path),
             relations=tuple(strongest.values()),
             in_force=tuple(sorted(in_force, key=self._rank.__getitem__)),
             also=tuple(also),
@@ -202,10 +182,8 @@ class DecisionLog:
 
     def _check_cycles(self, relations: Mapping[str, list[Relation]]) -> None:
         for kind, verb in (("supersedes", "supersede"), ("extends", "extend")):
-            edges = {
-                path: [each.path for each in own if each.kind == kind and not each.partial]
-                for path, own in relations.items()
-            }
+            whole = {path: [r for r in own if not r.partial] for path, own in relations.items()}
+            edges = {path: [r.path for r in own if r.kind == kind] for path, own in whole.items()}
             for cycle in components(edges):
                 if len(cycle) > 1:
                     cycle.sort(key=self._rank.__getitem__)
@@ -217,10 +195,8 @@ class DecisionLog:
             later = (*successors[path], *record.in_force) if record.status == "accepted" else ()
             accepted = [each for each in later if self.records[each].status == "accepted"]
             if accepted:
-                message = (
-                    f"It is still Accepted, though {accepted[0]} replaces it in full; "
-                    "mark it Superseded, or write `Partly supersedes` there."
-                )
+                message = f"It is still Accepted, though {accepted[0]} replaces it in full; "
+                message += "mark it Superseded, or write `Partly supersedes` there."
                 self._warn("stale-status", path, message, self._declared[path].status_line)
 
     def _warn(self, rule: str, path: str, message: str, line: int | None = None) -> None:
@@ -229,6 +205,5 @@ class DecisionLog:
 
 def _some(paths: list[str], joiner: str = "or") -> str:
     named, more = paths[:_NAMED_IN_A_MESSAGE], len(paths) - _NAMED_IN_A_MESSAGE
-    if more > 0:
-        named.append(f"{more:,} more")
+    named += [f"{more:,} more"] if more > 0 else []
     return f"{', '.join(named[:-1])} {joiner} {named[-1]}"

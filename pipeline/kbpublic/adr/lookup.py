@@ -38,8 +38,7 @@ class Lookup:
         exact = [path for path in found if self._records[path].series == wanted]
         # `ADR-Operator-9` is short for `ODH-ADR-Operator-9`.
         short = [path for path in found if self._records[path].series.endswith(f"-{series}")]
-        found = exact or short
-        if beside := _beside(page, found):
+        if beside := _beside(page, found := exact or short):
             return beside
         return [] if len(found) == 1 and self._has_fewer_zeros(found[0], number, width) else found
 

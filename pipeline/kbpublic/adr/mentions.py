@@ -39,22 +39,28 @@ _ELSEWHERE_AFTER = regex(
 _ELSEWHERE_BEFORE = regex(
     rf"(?:\b(?:in|from|в|из)\s{_OURS}(?:the\s)?(?!the\s)\S++\s{_REPOSITORY}"
     rf"|\b(?:{_REPOSITORY}|проект[ае]?)\s{_NAME})[\s,:(—–-]{{1,4}}(?:(?:see|см\.)\s)?$"
-    r"|\b(?:верхнеуровнев|внешн)\w+\s$",
+    r"|\b(?:верхнеуровнев|внешн)\w+\s(?:ADR\W?\d+(?: \([^()]*\))?(?:,| и) )*$"
+    # `org:003-rye.md`, as findings and `import` spell another root's file.
+    r"|\b(?-i:(?!by|see)[a-z][\w-]*(?<!es|ed):)$",
     re.I,
 )
 _WORD_BEFORE = regex(r"(?<![\w./'’-])([A-Za-z][\w./'’-]*+)\s$")
-_ITEM_NOUN = regex(r"(?:^|[,;·] )([^\W\d]{4,}) $")
-_KNOWN = {*labels.KIND_OF, *labels.STATUS_OF, *labels.phrases(labels.FILLERS)}
 _ORDINARY = regex(
-    r"(?i)per|in|of|to|from|with|for|on|or|as|at|via|why|how|what|read|note|todo|new|old|cf|kb"
-    r"|[\w-]+(?:ed|ing|-up|-to|-on)|adr\S*"
+    rf"(?!rfc)(?:{labels.RELATION.pattern}|{labels.STATUS.pattern}|{labels.FILLER.pattern})"
+    r"|per|in|of|to|from|with|for|on|or|as|at|via|why|how|what|read|note|todo|new|old|cf|kb"
+    r"|[\w-]+(?:ed|ing|-up|-to|-on)|adr\S*",
+    re.I,
 )
 _KINSHIP = regex(
-    r"(?i)\w+(?:s|ly|er)|parent|child|sibling|companion|prior|previous|original|next|future|both"
+    r"\w+(?:s|ly|er)|parent|child|sibling|companion|prior|previous|original|next|future|both"
     r"|all|only|un\w+|like|while|since|because|when|until|before|although|though|if|but|our|that"
-    r"|maybe|compare|within|without|against|alongside|beyond"
+    r"|maybe|compare|within|without|against|alongside|beyond",
+    re.I,
 )
-_THEIRS = {"upstream", "their", "external"}
+_THEIRS = regex(r"(?i)^(?:upstream|their|external)$|..[/_.-]|....['’]s$")
+_NO_NOUN = "|".join(each.pattern for each in (_ORDINARY, _KINSHIP, labels.ASIDE, labels.PART))
+# A bare number after another noun, as in "runbook 006", counts something else.
+OTHER_NOUN = regex(rf"\b(?!(?:{_NO_NOUN}) )[^\W\d]{{4,}} $", re.I)
 
 
 @dataclass(frozen=True)
@@ -68,14 +74,9 @@ class Mention:
 def find_mentions(plain_text: str) -> list[Mention]:
     """The first mention of a list spans "ADR 003", the others only their numbers."""
     withheld = withheld_numbers(plain_text)
-    return [
-        mention
-        for run in runs(plain_text)
-        if not is_foreign(plain_text, run[0].start, run[-1].end)
-        for mention in run
-        if mention.number not in withheld
-        and not plain_text.startswith(f" {NOT_PUBLISHED}", mention.end)
-    ]
+    ours = (r for r in runs(plain_text) if not is_foreign(plain_text, r[0].start, r[-1].end))
+    found = (mention for run in ours for mention in run if mention.number not in withheld)
+    return [each for each in found if not plain_text.startswith(f" {NOT_PUBLISHED}", each.end)]
 
 
 def withheld_numbers(text: str) -> frozenset[int]:
@@ -105,29 +106,15 @@ def _continues(first: re.Match[str], more: re.Match[str]) -> bool:
     return first[1].lower() == "adrs" or bool(closes.match(more.string, more.end()))
 
 
-def counts_something_else(before: str) -> bool:
-    """Whether a bare number's item opens with another noun, as "runbook 006" does."""
-    found = _ITEM_NOUN.search(before)
-    word = found[1] if found else ""
-    is_known = labels.normal(word) in _KNOWN or labels.ASIDE.match(word) or labels.PART.match(word)
-    return bool(word) and not (is_known or _ORDINARY.fullmatch(word) or _KINSHIP.fullmatch(word))
-
-
 def is_foreign(text: str, start: int, end: int, in_list: bool = False) -> bool:
-    """Whether the words around a reference give it to another repository.
-
-    `in_list`: the text lists references, so that its first word opens no sentence.
-    """
+    """Whether the words around give it to another repository. No sentence opens `in_list`."""
     before = text[max(0, start - 80) : start]
     if _ELSEWHERE_AFTER.match(text[end : end + 120]) or _ELSEWHERE_BEFORE.search(before):
         return True
     found = _WORD_BEFORE.search(before)
     if not found or found[1].endswith(".") or len(found[1]) == 1 or _ORDINARY.fullmatch(found[1]):
         return False
-    word = found[1]
-    if labels.normal(word) in _KNOWN:
-        return False
-    if word.lower() in _THEIRS or not word[1:].islower() or re.search(r"[/_.-]|..['’]s$", word[2:]):
+    if not (word := found[1])[1:].islower() or _THEIRS.search(word):
         return True
     # A capital at the start of a sentence tells nothing.
     opening = before[: found.start()].rstrip(" ")

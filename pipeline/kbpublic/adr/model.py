@@ -15,14 +15,11 @@ Effect = Literal["full", "partial", "proposed", "rejected"]
 
 Kind = Literal["supersedes", "superseded_by", "extends", "extended_by", "related", "mentioned_in"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-TYPED: tuple[Kind, ...] = ("supersedes", "superseded_by", "extends", "extended_by")
-INVERSE: dict[Kind, Kind] = {
-    "supersedes": "superseded_by",
-    "superseded_by": "supersedes",
-    "extends": "extended_by",
-    "extended_by": "extends",
-    "related": "related",
-}
+ACTIVE: tuple[Kind, ...] = ("supersedes", "extends")
+PASSIVE: tuple[Kind, ...] = ("superseded_by", "extended_by")
+TYPED, SUPERSESSION = ACTIVE + PASSIVE, ("supersedes", "superseded_by")
+INVERSE: dict[Kind, Kind] = dict(zip(TYPED, PASSIVE + ACTIVE, strict=True))
+INVERSE["related"] = "related"
 
 
 @dataclass(frozen=True)
@@ -105,7 +102,7 @@ class Reference:
     be only an example. `width`: the digits of a mentioned number, with its leading zeros.
     `aside`: words in brackets after a superseded target, which are its title or else a scope.
     `implied`: the header names it, which counts unless either record gives the pair a stronger
-    kind. `unread`: the warning to give if neither does.
+    kind. `unread`: the warning to give if neither does, or if it names nothing.
     """
 
     kind: Kind | None
@@ -124,10 +121,7 @@ class Reference:
 
 @dataclass(frozen=True)
 class Declared:
-    """`unread` has the line and a message for what looks like a field but was not understood.
-
-    `withheld` has the numbers that mean a withheld record in it.
-    """
+    """`withheld` has the numbers that mean a withheld record in it."""
 
     path: str
     number: int | None
@@ -139,5 +133,4 @@ class Declared:
     date: ParsedDate | None
     references: tuple[Reference, ...]
     series: str = ""
-    unread: tuple[tuple[int, str], ...] = ()
     withheld: frozenset[int] = frozenset()

@@ -10,7 +10,7 @@ from kbpublic.base.regex import regex
 _FOLDER = regex(
     r"(?:.*[ _.-])?(?:adrs?|madr|decisions?|decision[ _-]?(?:records?|log)|решения|решений)", re.I
 )
-_NO_RECORDS_INSIDE = regex(r"(?:^|/)[_.]?(?:templates?|snippets?|partials|шаблоны)/", re.I)
+NO_RECORDS_INSIDE = regex(r"(?:^|/)[_.]?(?:templates?|snippets?|partials|шаблоны)/", re.I)
 _PREFIX = r"(?:(?:[a-z]{0,3}dr|адр|decision)[ _-]?)?"
 _DATED = regex(_PREFIX + r"((?:19|20)\d\d([-_.]?)\d\d\2\d\d)(?:\d{4,6})?(?!\d)", re.I)
 _NUMBERED = regex(_PREFIX + r"([0-9]{1,5})(?=[a-z]?(?:[\s_.—–-]|$))", re.I)
@@ -42,16 +42,16 @@ class Name:
         return bool(self.label or self.date)
 
     @property
+    def title(self) -> str:
+        words = " ".join(re.sub("[-_]", " ", self.rest).split())
+        return words[:1].upper() + words[1:]
+
+    @property
     def is_housekeeping(self) -> bool:
         """`0000-adr-template` is, and `0012-use-a-template-engine` is not."""
         words = set(_WORD.findall(f"{self.series} {self.rest}".lower()))
-        if not words & _NOT_RECORDS:
-            return False
-        return not self.is_serial or words <= {
-            *_NOT_RECORDS,
-            *_NEUTRAL,
-            *self.series.lower().split("-"),
-        }
+        own = words - _NOT_RECORDS - _NEUTRAL - set(self.series.lower().split("-"))
+        return bool(words & _NOT_RECORDS) and not (self.is_serial and own)
 
 
 def stem(path: str) -> str:
@@ -61,10 +61,8 @@ def stem(path: str) -> str:
 def read_name(path: str) -> Name:
     name = stem(path)
     says_adr = bool(_SAYS_ADR.search(name))
-    if dated := _DATED.match(name):
-        date = find_date(dated[1].replace("_", "-"))
-        if date:
-            return Name("", date, name[dated.end() :], says_adr)
+    if (dated := _DATED.match(name)) and (date := find_date(dated[1].replace("_", "-"))):
+        return Name("", date, name[dated.end() :], says_adr)
     if numbered := _NUMBERED.match(name):
         return Name(numbered[1], None, name[numbered.end() :], says_adr)
     if found := _IN_SERIES.match(name):
@@ -81,7 +79,3 @@ def series_of(prefix: str) -> str:
 
 def is_log_folder(name: str) -> bool:
     return bool(_FOLDER.fullmatch(name))
-
-
-def holds_no_records(path: str) -> bool:
-    return bool(_NO_RECORDS_INSIDE.search(path))

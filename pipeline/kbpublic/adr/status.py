@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kbpublic.adr import labels
 from kbpublic.adr.dates import ParsedDate, find_date
@@ -11,11 +11,10 @@ from kbpublic.adr.lines import plain, unstruck
 from kbpublic.adr.model import Status
 from kbpublic.base.regex import regex
 
-_HEDGE = labels.any_of(labels.phrases(labels.HEDGES))
 _OPENING = regex(
     r"(?:[\W\d_]|(?<=:)[a-z_]+:|(?<=\[)x\]|\b(?:status|this (?:adr|decision) (?:is|was|has been)"
     r"|решение|fully|полностью|currently|closed)\b)*+"
-    rf"(?P<hedge>(?P<partly>{labels.ADVERB.pattern} )|{_HEDGE} )?",
+    rf"(?P<hedge>(?P<partly>{labels.ADVERB.pattern} )|{labels.HEDGE.pattern} )?",
     re.I,
 )
 _IN_PART = regex(r"^\(?\0|\(\0\)")
@@ -54,19 +53,13 @@ def read_status(fields: list[Field]) -> StatusEntry:
             # An amendment is an event in a record's life, and no new status.
             is_entry = _ENTRY.match(step, word.end()) and word[0].lower() != "amended"
             if is_entry or not history:
-                history.append(_stated(opening, word, line, find_date(text)))
-    if not history:
-        said = [StatusEntry("unknown", plain(each.value)[:200], each.line) for each in fields[:1]]
-        return said[0] if said else StatusEntry()
-    dates = [each.date.certain if each.date else None for each in history]
-    if all(dates):
-        history = [
-            each for _, each in sorted(zip(dates, history, strict=True), key=lambda p: p[0] or "")
-        ]
-    now = history[-1]
-    return StatusEntry(
-        now.status, now.qualifier, now.line, next((s.date for s in history if s.date), None)
-    )
+                history.append(StatusEntry(*_stated(opening, word), line, find_date(text)))
+    if not history and fields:
+        return StatusEntry("unknown", plain(fields[0].value)[:200], fields[0].line)
+    if all(each.date and each.date.certain for each in history):
+        history.sort(key=lambda each: str(each.date and each.date.certain))
+    first_date = next((each.date for each in history if each.date), None)
+    return replace(history[-1], date=first_date) if history else StatusEntry()
 
 
 def _entries(fields: list[Field]) -> Iterator[tuple[int, str]]:
@@ -94,19 +87,15 @@ def _steps(separator: re.Pattern[str], text: str) -> list[str]:
     return [*steps, text[start:]]
 
 
-def _stated(
-    found: re.Match[str], word: re.Match[str], line: int, date: ParsedDate | None
-) -> StatusEntry:
+def _stated(found: re.Match[str], word: re.Match[str]) -> tuple[Status, str]:
     status = labels.STATUS_OF[labels.normal(word[0])]
     rest = found.string[word.end() :].strip(" ·•|,;:.—–-")
     if rest.startswith("(") and rest.find(")") == len(rest) - 1:
         rest = rest[1:-1]
-    in_part = found["partly"] or (
-        status == "superseded" and _IN_PART.search(labels.ADVERB.sub("\0", rest))
-    )
-    if in_part:
+    is_limited = status == "superseded" and _IN_PART.search(labels.ADVERB.sub("\0", rest))
+    if in_part := found["partly"] or is_limited:
         # What is superseded only in part still holds.
         status = "accepted" if status in ("superseded", "deprecated") else status
     if in_part or found["hedge"] or word[0].lower() == "amended":
         rest = found.string[found.start("hedge") if found["hedge"] else word.start() :]
-    return StatusEntry(status, rest, line, date)
+    return status, rest
