@@ -66,6 +66,23 @@ def test_a_removed_link_keeps_its_number_and_resolves_to_nothing(canon):
     assert b"__backlinks" not in tree(canon.out)["site/knowledge/adr/003-b/index.html"]
 
 
+def test_a_removed_link_leaves_no_pronoun_that_means_another_record(canon):
+    lines = [
+        "Related: ADR 1 (superseded by [this](../work/plan.md))",
+        "Related: ADR 1 (superseded [here](../work/plan.md))",
+        "Related: ADR 1: this ADR replaces [its rule](../work/plan.md)",
+        "[The decision](../work/plan.md) supersedes ADR 1",
+        "\n## Context\n\n[This ADR](../work/plan.md) supersedes ADR 1.",
+    ]
+    files = {f"adr/{n}-b.md": record(line) for n, line in enumerate(lines, 100)}
+    files |= {"adr/001-a.md": record(), "work/plan.md": "# A plan\n"}
+    canon.write(files | {"page.md": "# Page\n\nRead [this](work/plan.md).\n"}).build()
+    alone = run("adr", canon.out / "public-kb", "--json")
+    for result in (canon.run("adr"), alone):
+        assert by_name(result.json["records"])["001-a"]["superseded_by"] == []
+    assert b"Read this.\n" in tree(canon.out)["public-kb/knowledge/page.md"]
+
+
 def test_a_vaults_link_to_a_withheld_record_keeps_its_number(canon):
     files = {"adr/001-a.md": record("Related: [[008-x|Falcon]]"), "work/adr/008-x.md": record()}
     canon.write(files | {"public-kb.toml": 'dialect = "obsidian"\n'}).build()

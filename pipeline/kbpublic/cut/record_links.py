@@ -9,15 +9,19 @@ from collections.abc import Iterable
 from functools import cache
 
 from kbpublic.adr.citations import find_citations
+from kbpublic.adr.labels import THIS, says_more
 from kbpublic.adr.mentions import runs
 from kbpublic.adr.names import is_log_folder, read_name
 from kbpublic.adr.read import read_record
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.paths import fold, is_markdown
 from kbpublic.base.pure import Lookup, in_memory
+from kbpublic.base.regex import regex
 from kbpublic.cut.candidate import Candidate
 from kbpublic.markdown.targets import NOT_PUBLISHED
 from kbpublic.markdown.weight import refuse_if_heavy
+
+_PRONOUN = regex(rf"{THIS.pattern}|\b(?i:its?|here|его)\b")
 
 
 class RecordLinks:
@@ -39,14 +43,17 @@ class RecordLinks:
 
     def ends_of_numbers(self, page: str, label: str) -> list[int]:
         """Where the label of any other lost link would be read as naming a record."""
-        if not re.search("[0-9]", label):
+        # Left bare, "[this](…)" would be the record that holds it, and "[it](…)" the one before.
+        is_pronoun = label.strip() and (_PRONOUN.search(label) or not says_more(label))
+        if not (is_pronoun or re.search("[0-9]", label)):
             return []
         in_record = self.is_record(page)
-        return [
+        ends = [
             cited.end
             for cited in find_citations(label, {}, in_record, in_record)
             if cited.number is not None or (cited.quoted and read_name(cited.href).is_serial)
         ]
+        return ends or ([len(label.rstrip())] if is_pronoun and in_record else [])
 
     def _is_record(self, path: str) -> bool:
         """The path is enough where it tells, since a clone may lack the file."""
