@@ -12,7 +12,7 @@ from typing import NamedTuple
 from kbpublic.adr import labels, scope
 from kbpublic.adr.fields import LISTS, REMARK, Field
 from kbpublic.adr.model import ACTIVE, INVERSE, PASSIVE, SUPERSESSION, TYPED, Kind
-from kbpublic.adr.phrases import ANY_VERB, RECORD, VERB, Phrase
+from kbpublic.adr.phrases import ANY_VERB, RECORD, VERB, Phrase, last_record
 from kbpublic.adr.subjects import ENDS_IN_THIS, RELATIVE, Subject, runs, subject_of
 from kbpublic.base.regex import regex
 
@@ -49,13 +49,15 @@ def read_claims(phrases: list[Phrase], field: Field) -> dict[str, list[Claim]]:
 def _claims(run: list[Phrase], label: Claim | None, field: Field) -> list[Claim]:
     found: list[Claim] = []
     claim = listing = label
-    stops = (".", ";") if field.name in LISTS else (".",)
+    stops, last = (".", ";") if field.name in LISTS else (".",), ""
     for index, phrase in enumerate(run):
         is_entry = label and label.kind not in SUPERSESSION and _ENTRY.match(phrase.before)
         if index and phrase.opener in stops and not is_entry:
             claim = listing = None
-        elif phrase.opener in (".", ";", ", and"):
-            claim = listing  # A list goes on after a remark.
+        elif phrase.opener in (".", ";", ", and"):  # A list goes on after a remark.
+            is_broken = phrase.opener == ", and" and listing and listing.record != last
+            claim = claim if is_broken else listing
+        count, last = len(found), last_record(phrase.last + phrase.after)
         subject = subject_of(phrase, field) if phrase.verb else None
         is_ours = subject in ("this", "part")
         is_remark = not is_ours or RECORD.search(phrase.before)
@@ -66,8 +68,10 @@ def _claims(run: list[Phrase], label: Claim | None, field: Field) -> list[Claim]
         elif RECORD.search(phrase.after) or not is_remark:
             claim = Claim(phrase.kind, subject == "part" or phrase.in_part, phrase.verb)
             claim = _reach(claim, phrase.after, "", field, found) if is_ours else None
-        if claim.record if claim else not (listing and listing.record):
-            listing = claim
+        if len(found) > count and not of_last:
+            listing = found[-1]
+        elif not (claim or (listing and listing.record)):
+            listing = None
     return found
 
 

@@ -131,7 +131,7 @@ class DecisionLog:
         merged = dict(self._own[path])
         for key, derived in self._derived[path].items():
             own = merged.get(key, derived)
-            merged[key] = replace(own, partial=True) if derived.partial else own
+            merged[key] = replace(own, partial=own.partial or derived.partial)
         return sorted(merged.values(), key=lambda relation: model.KINDS.index(relation.kind))
 
     def _successors(self, path: str, relations: list[Relation]) -> list[str]:
@@ -193,8 +193,7 @@ class DecisionLog:
     def _check_statuses(self, successors: Mapping[str, list[str]]) -> None:
         for path, record in self.records.items():
             later = (*successors[path], *record.in_force) if record.status == "accepted" else ()
-            accepted = [each for each in later if self.records[each].status == "accepted"]
-            if accepted:
+            if accepted := [each for each in later if self.records[each].status == "accepted"]:
                 message = f"It is still Accepted, though {accepted[0]} replaces it in full; "
                 message += "mark it Superseded, or write `Partly supersedes` there."
                 self._warn("stale-status", path, message, self._declared[path].status_line)

@@ -78,14 +78,13 @@ class Lookup:
                 return [found]
         folder = posixpath.dirname(page)
         named = self._in_root(page, self._named.get(fold(stem(target.path)), []))
-        beside = _beside(page, named)
         above = posixpath.dirname(written).removeprefix("./")
         if above in ("", "."):
-            return beside or named
+            return _beside(page, named) or named
         # The address of a built page, or a path from a repository's top that lies above ours.
         built = above == ".." and not written.endswith(".md")
         from_top = ".." not in above and (not folder or f"/{above}".endswith(f"/{folder}"))
-        return beside if built or from_top else []
+        return _beside(page, named) if built or from_top else []
 
 
 def _beside(page: str, paths: list[str]) -> list[str]:

@@ -48,8 +48,7 @@ def read_status(fields: list[Field]) -> StatusEntry:
     for line, text in _entries(fields):
         step = _steps(_ARROW, text)[-1]
         step = step if labels.PART.search(step) else _steps(_THEN, step)[-1]
-        opening = _OPENING.match(step)
-        if opening and (word := labels.STATUS.match(step, opening.end())):
+        if (opening := _OPENING.match(step)) and (word := labels.STATUS.match(step, opening.end())):
             # An amendment is an event in a record's life, and no new status.
             is_entry = _ENTRY.match(step, word.end()) and word[0].lower() != "amended"
             if is_entry or not history:
