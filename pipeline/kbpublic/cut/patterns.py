@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
-from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
 from kbpublic.base.paths import KNOWLEDGE, SITE_FOLDER, fold, nfc, parents
 from kbpublic.base.regex import regex
 from kbpublic.cut.typed_lines import meant_paths
@@ -216,6 +214,9 @@ def _anchored(pattern: str) -> str:
 
 
 def _compile(pattern: str) -> _Reading | None:
+    # Slow to load, and many canons have no pattern.
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
     body = _POSIX_CLASS.sub(lambda found: _CLASSES[found[1]], pattern).rstrip("/")
     if not body:
         return None
