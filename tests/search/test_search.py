@@ -273,7 +273,8 @@ def test_a_query_is_read_as_it_was_meant_and_a_change_is_said(canon):
             "phrase.md": "# One\n\nA code review helps optimization.\n",
             "apart.md": "# Two\n\nReview the code. Публикация.\n",
             "adr/012-rye.md": "# ADR 012: Rye\n\nStatus: Accepted\n",
-            "far.md": "# Far\n\nĐường, كَتَبَ, день, сломанная, international, Laravel.\n",
+            "far.md": "# Far\n\nĐường, كَتَبَ, день, сломанная, international, Laravel.\n"
+            "Входящие, using.\n",
         }
     )
     assert paths(canon, '"code review"') == ["phrase.md"]
@@ -281,7 +282,7 @@ def test_a_query_is_read_as_it_was_meant_and_a_change_is_said(canon):
         assert paths(canon, typed) == ["phrase.md"]
     for typed in ("ADR012", "012", "АДР 12", "фвк 12"):
         assert paths(canon, typed)[0] == "adr/012-rye.md"
-    for typed in ("duong", "كتب", "дня", "сломанна", "internationa"):
+    for typed in ("duong", "كتب", "дня", "сломанна", "internationa", "входящ", "usi"):
         answer = find(canon, typed)
         assert ([r["title"] for r in answer["results"]], answer["notes"]) == (["Far"], []), typed
     assert paths(canon, "Дфкфмуд") == ["far.md"]

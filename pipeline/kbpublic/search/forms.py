@@ -7,6 +7,7 @@ from kbpublic.search.term_files import SHORTEST_MEANT
 from kbpublic.search.terms import ENGLISH, RUSSIAN, WORD, stem
 
 _SHORTEST_BASE = 4
+_SHORTEST_BEGUN = 3
 _ENDING = regex("(?:[ая](?:ми|м|х)|[ое][вмй]|ью|[аеиоуыьюя])$")
 _CONSONANT = "[бвгджзклмнпрстфхцчшщ]"
 # A vowel that some forms drop: `ошибок` and `ошибка`, `корень` and `корня`, `линеек` and `линейка`.
@@ -41,7 +42,7 @@ _SUFFIXES = _listed(
     "nesses ically ications icated icity ities ity isms ings ionally ions ers ering ered ies "
     "ied ed ого его ому ему ыми ими ами ями иями ах ях иях ией остью остями остей ться ется "
     "ются ится ятся ился илась ались вшись вшего ющего ующего нного енного ейшего ет ют ует уют "
-    "ть ить ешь ишь ла al ely ая ую ие ые ем те "
+    "ть ить ешь ишь ла al ely ая ую ие ые ем те щий izational "
 )
 
 # The same keys on the two layouts.
@@ -70,7 +71,7 @@ def noun_terms(typed: str) -> list[str]:
 
 def finished_terms(typed: str) -> list[str]:
     """Lists the terms of a word that stops inside its suffix: `optimiza` is longer than `optim`."""
-    if len(typed) < SHORTEST_MEANT or not (RUSSIAN.fullmatch(typed) or ENGLISH.fullmatch(typed)):
+    if len(typed) < _SHORTEST_BEGUN or not (RUSSIAN.fullmatch(typed) or ENGLISH.fullmatch(typed)):
         return []
     rests = [s[cut:] for s in _SUFFIXES for cut in range(1, len(s)) if typed.endswith(s[:cut])]
     # `runn` has begun no suffix.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from kbpublic.base.regex import regex
 
 DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_"
-# No shorter term is offered for a mistyped or unfinished word.
+# No shorter term is offered for a mistyped word.
 SHORTEST_MEANT = 4
 
 _PAIR = regex(b"..")

@@ -18,13 +18,16 @@ from kbpublic.base.files import write_files
 from kbpublic.base.paths import disk_name
 from kbpublic.site.addresses import INDEX_FILE
 from kbpublic.site.assemble import Site, assemble_site
+from kbpublic.site.navigation import short
 from kbpublic.site.own_config import configured
-from kbpublic.site.theme import configure, prepare_templates
 from kbpublic.site.tree import Node
 from kbpublic.slice.manifest import MANIFEST
 from kbpublic.slice.store import read_slice
 
 log = get_plugin_logger(__name__)
+
+# MkDocs requires a name, so base.yml gives this one.
+UNSET_NAME = "kbpublic"
 
 
 class _PageFile(File):
@@ -90,6 +93,25 @@ class SitePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         # Not as MkDocs files: those are keyed by source, which a page shares with its Markdown.
         assert self.site
         write_files(Path(config.site_dir), self.site.plain_files.items())
+
+
+def configure(config: MkDocsConfig, site: Site) -> None:
+    if config.site_name == UNSET_NAME:
+        config.site_name = site.settings.name or site.strings["site_name"]
+    config.site_url = config.site_url or site.settings.url or None
+    config.site_description = site.design.description or config.site_description
+    config.theme["favicon"] = site.look.favicon or config.theme["favicon"]
+    config.theme["logo"] = site.look.logo or config.theme.get("logo")
+    config.extra_css = [*site.look.stylesheets, *config.extra_css]
+    light = site.design.light
+    colours = {"primary": light.primary or "custom", "accent": light.accent or "custom"}
+    config.theme["palette"] = {"scheme": "default", **colours}
+
+
+def prepare_templates(env: Environment) -> None:
+    # MkDocs leaves escaping off, and titles are the authors' text.
+    env.autoescape = env.trim_blocks = env.lstrip_blocks = True
+    env.filters["short"] = short
 
 
 def _read_site(config: MkDocsConfig) -> Site:

@@ -1,36 +1,33 @@
-"""Renders one page at a time with the theme, as `mkdocs build` would with our plugin.
-
-MkDocs's own config and pages take longer to load than a rebuild takes to render. The templates get
-plain objects in their place, and tests compare the result with a plain `mkdocs build`.
-"""
+"""Renders one page at a time with MkDocs and the theme, as `mkdocs build` would with our plugin."""
 
 import gzip
 import io
-import marshal
-from collections.abc import Iterator, MutableMapping
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
-from urllib.parse import urljoin, urlsplit
+from typing import Any
+from urllib.parse import urlsplit
 
-import yaml
-from jinja2 import Environment, FileSystemLoader, Template
-from mkdocs.utils.templates import script_tag_filter, url_filter
+from jinja2 import BytecodeCache, Environment
+from jinja2.bccache import Bucket
+from mkdocs.commands.build import get_context
+from mkdocs.config import load_config
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import MkDocsException
+from mkdocs.structure.nav import Navigation
+from mkdocs.utils import get_theme_dir
 
 import kbpublic_theme
-from kbpublic.base.pure import cached_under
-from kbpublic.base.workers import Job
+from kbpublic.base.cache import key_of, load, store
+from kbpublic.base.errors import KbError
+from kbpublic.base.pure import recalled
 from kbpublic.site.assemble import Site
-from kbpublic.site.look import material_folder
-from kbpublic.site.navigation import short
+from kbpublic.site.plugin import UNSET_NAME, SitePage, configure, prepare_templates
 from kbpublic.site.tree import Node
 
-if TYPE_CHECKING:
-    from mkdocs.config.defaults import MkDocsConfig
-
-# MkDocs requires a name, so base.yml gives this one.
-UNSET_NAME = "kbpublic"
 _NOT_FOUND, _SITEMAP = "404.html", "sitemap.xml"
 MADE_FILES = (_NOT_FOUND, _SITEMAP, f"{_SITEMAP}.gz")
 
@@ -40,27 +37,19 @@ _FIRST_OF_1980 = 315532800
 
 class Theme:
     def __init__(self, site: Site) -> None:
+        def configured() -> MkDocsConfig:
+            configure(config := _new_config(), site)
+            return config
+
         self._site = site
-        self._config = SimpleNamespace(
-            site_name=UNSET_NAME,
-            site_url=None,
-            site_description=None,
-            theme=dict(_theme_settings()),
-            extra={},
-            extra_css=[],
-            extra_javascript=[],
+        self._config = recalled(
+            "configs", ascii((site.settings, site.design, vars(site.look))), configured
         )
-        configure(self._config, site)
+        self._environment = recalled("environment", None, lambda: _environment(self._config))
 
     def page(self, node: Node) -> bytes:
-        top = self._config.site_url
-        page = SimpleNamespace(
-            node=node,
-            title=node.title,
-            url=node.url,
-            canonical_url=top and urljoin(top, node.url),
-            content=self._site.body(node),
-        )
+        page = SitePage(node, self._site, self._config)
+        page.content = self._site.body(node)
         html = self._render("main.html", self._site.edition(node), page=page)
         page.content = None  # The templates' cycles hold the page until a collection.
         return html
@@ -73,38 +62,17 @@ class Theme:
             stream.write(self.made_file(_SITEMAP))
         return packed.getvalue()
 
-    def _render(self, name: str, site: Site, page: SimpleNamespace | None = None) -> bytes:
-        path, template = urlsplit(self._config.site_url or "").path, _templates().get_template(name)
-        base_url = page.node.to_top.removesuffix("/") if page else path or "/"
-        html = template.render(
-            config=self._config, page=page, base_url=base_url, site=site, site_path=path
-        )
+    def _render(self, template: str, site: Site, page: SitePage | None = None) -> bytes:
+        path = urlsplit(self._config.site_url or "").path
+        context: Any = get_context(Navigation([], []), [], self._config, page, path or "/")
+        html = self._environment.get_template(template).render(context, site=site, site_path=path)
         return html.encode("utf-8", "xmlcharrefreplace")
-
-
-def configure(config: "MkDocsConfig | SimpleNamespace", site: Site) -> None:
-    if config.site_name == UNSET_NAME:
-        config.site_name = site.settings.name or site.strings["site_name"]
-    config.site_url = config.site_url or site.settings.url or None
-    config.site_description = site.design.description or config.site_description
-    config.theme["favicon"] = site.look.favicon or config.theme["favicon"]
-    config.theme["logo"] = site.look.logo or config.theme.get("logo")
-    config.extra_css = [*site.look.stylesheets, *config.extra_css]
-    light = site.design.light
-    colours = {"primary": light.primary or "custom", "accent": light.accent or "custom"}
-    config.theme["palette"] = {"scheme": "default", **colours}
-
-
-def prepare_templates(env: Environment) -> None:
-    # MkDocs leaves escaping off, and titles are the authors' text.
-    env.autoescape = env.trim_blocks = env.lstrip_blocks = True
-    env.filters["short"] = short
 
 
 @cache
 def assets() -> dict[str, bytes]:
     """Material's scripts stay out: they hold its search, and loaders that call other hosts."""
-    kinds = ((material_folder(), "*.css"), (_THEME, "[!.]*.*"))
+    kinds = ((Path(get_theme_dir("material")), "*.css"), (_THEME, "[!.]*.*"))
     return {
         file.relative_to(top).as_posix(): file.read_bytes()
         for top, pattern in kinds
@@ -112,34 +80,49 @@ def assets() -> dict[str, bytes]:
     }
 
 
-@cache
-def _theme_settings() -> dict[str, Any]:
-    material, own = (
-        yaml.safe_load((folder / "mkdocs_theme.yml").read_bytes())
-        for folder in (material_folder(), _THEME)
-    )
-    return {**material, **own}
-
-
-@cache
-def _templates() -> Environment:
-    environment = Environment(loader=_Loader([_THEME, material_folder()]), auto_reload=False)
-    environment.filters.update(url=url_filter, script_tag=script_tag_filter)
+def _environment(config: MkDocsConfig) -> Environment:
+    """It takes only the theme's folders from the config, so it serves every site."""
+    environment = config.theme.get_env()
+    environment.bytecode_cache = _CompiledTemplates()
     prepare_templates(environment)
     return environment
 
 
-class _Loader(FileSystemLoader):
-    """Keeps each compiled template in the cache, under its source."""
+class _CompiledTemplates(BytecodeCache):
+    """Jinja checks that a template's source is still the one that was compiled."""
 
-    def load(
-        self, environment: Environment, name: str, globals: MutableMapping[str, Any] | None = None
-    ) -> Template:
-        source, file, _ = self.get_source(environment, name)
+    def load_bytecode(self, bucket: Bucket) -> None:
+        for code in load("templates", [key_of([bucket.key])]).values():
+            bucket.bytecode_from_string(code)
 
-        def compiled(_: list[Job]) -> Iterator[bytes]:
-            yield marshal.dumps(environment.compile(source, name, file))
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        fresh = {key_of([bucket.key]): bucket.bytecode_to_string()}
+        store("templates", fresh, fresh)
 
-        [code] = cached_under("compiled-templates", [(name, file, source)], compiled)
-        # Every include copies the globals, and Jinja's own ChainMap is slow at that.
-        return Template.from_code(environment, marshal.loads(code), dict(globals or {}))
+
+def _new_config() -> MkDocsConfig:
+    try:
+        with _quiet_mkdocs():
+            return load_config(
+                io.StringIO(f"site_name: {UNSET_NAME}\ntheme: kbpublic\nplugins: []"),
+                # MkDocs wants two folders, neither inside the other. We read and write neither.
+                docs_dir=str(_THEME / "partials"),
+                site_dir=str(_THEME / "site"),
+            )
+    except MkDocsException as problem:
+        raise KbError(
+            f"MkDocs could not build the site: {problem.message} Reinstall kbpublic, so that its "
+            "theme is registered."
+        ) from problem
+
+
+@contextmanager
+def _quiet_mkdocs() -> Iterator[None]:
+    """MkDocs logs each error that it also raises, and Material prints a banner on import."""
+    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
+    logger, handler = logging.getLogger("mkdocs"), logging.NullHandler()
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)

@@ -3,6 +3,7 @@ import { english, russian } from "./stem.js";
 
 const LONGEST_TERM = 64;
 const SHORTEST_MEANT = 4;
+const SHORTEST_BEGUN = 3;
 const MARKS =
   "\\u0300-\\u036f\\u0591-\\u05bd\\u05bf\\u05c1\\u05c2\\u05c4\\u05c5\\u05c7\\u0640\\u064b-\\u065f\\u0670" +
   "\\u00ad\\u200b-\\u200d\\u2060\\ufeff";
@@ -98,10 +99,10 @@ const SUFFIXES = `ationally ations ating ated ators atively izations izing ized 
   ically ications icated icity ities ity isms ings ionally ions ers ering ered ies ied ed
   ого его ому ему ыми ими ами ями иями ах ях иях ией остью остями остей ться ется ются ится ятся
   ился илась ались вшись вшего ющего ующего нного енного ейшего ет ют ует уют ть ить ешь ишь ла
-  al ely ая ую ие ые ем те`.split(/\s+/);
+  al ely ая ую ие ые ем те щий izational`.split(/\s+/);
 
 export function finishedTerms(typed) {
-  if (typed.length < SHORTEST_MEANT || !(RUSSIAN.test(typed) || ENGLISH.test(typed))) return [];
+  if (typed.length < SHORTEST_BEGUN || !(RUSSIAN.test(typed) || ENGLISH.test(typed))) return [];
   const rests = ENGLISH.test(typed) ? ["ing"] : [];
   for (const suffix of SUFFIXES) {
     for (let cut = 1; cut < suffix.length; cut++) if (typed.endsWith(suffix.slice(0, cut))) rests.push(suffix.slice(cut));
