@@ -84,6 +84,8 @@ def _environment(config: MkDocsConfig) -> Environment:
     """It takes only the theme's folders from the config, so it serves every site."""
     environment = config.theme.get_env()
     environment.bytecode_cache = _CompiledTemplates()
+    # Every include copies the globals, and Jinja's own ChainMap is slow at that.
+    vars(environment)["make_globals"] = lambda own: environment.globals | (own or {})
     prepare_templates(environment)
     return environment
 
