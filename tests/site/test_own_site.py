@@ -218,6 +218,20 @@ def test_plain_mkdocs_gives_the_same_site_with_an_address_a_logo_and_styles(tmp_
     assert tree(canon.out / "plain") == site
 
 
+def test_no_page_or_attachment_is_lost_to_a_file_that_the_site_makes(tmp_path):
+    record = "---\ntags: [rye]\n---\n# ADR 1: Rye\n\nStatus: Accepted\n\n[own](../llms.txt)\n"
+    files = {f"/docs/{name}": "MINE\n" for name in ("decisions/README.md", "tags.md", "llms.txt")}
+    files |= {"/public-kb.toml": 'content = "docs"\n', "/docs/decisions/0001-rye.md": record}
+    canon = Canon(tmp_path / "canon", files)
+    assert [each["path"] for each in canon.build().findings("url-clash")] == ["llms.txt"]
+    site = tree(canon.out / "site")
+    for name in ("decisions/index.html", "tags/index.html", "llms-2.txt"):
+        assert b"MINE" in site[name]
+    assert b"0001-rye/" in site["decision-log/index.html"]
+    for name in (b"decision-log/", b"tag-index/rye/", b"llms-2.txt"):
+        assert b"../../" + name in site["decisions/0001-rye/index.html"]
+
+
 def test_plain_mkdocs_honours_its_file_or_warns(tmp_path):
     canon = Canon(tmp_path / "canon", {"a.md": "# A\n[b](b.md)\n", "b.md": "# SECRET\n"})
     canon.cut()

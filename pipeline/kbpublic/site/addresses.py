@@ -4,9 +4,9 @@ Places are compared without case, since the site must survive Windows and macOS.
 """
 
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import chain, count
 
 from kbpublic.base.findings import Finding, warning
 from kbpublic.base.paths import KNOWLEDGE, fold, folders_above, is_markdown, parents
@@ -14,6 +14,8 @@ from kbpublic.base.pure import in_memory
 from kbpublic.slice.model import PublicFile
 
 INDEX_FILE = "index.html"
+LLMS_FILE = "llms.txt"
+DOCUMENTS_FILE = "search/documents.json"
 
 
 @dataclass
@@ -74,6 +76,7 @@ def _assigned(
     # No file may take the name of a directory.
     directories = sorted(folders_above(preferred.values()))
     owners = {fold(directory): f"the folder {directory}/" for directory in directories}
+    owners |= {place: f"the site's own {place}" for place in (LLMS_FILE, DOCUMENTS_FILE)}
 
     clashing = []
     for path, wanted in preferred.items():
@@ -128,6 +131,14 @@ def grant_permalinks(
             plan.files[path] = place
             taken.add(fold(place).rstrip("/"))
     return left
+
+
+def free_name(places: Iterable[str], *names: str) -> str:
+    """The first name that no place at the site's top has. After those, the last with a number."""
+    taken = set(map(fold, {place.partition("/")[0] for place in places}))
+    stem, ending = posixpath.splitext(names[-1])
+    numbered = (f"{stem}-{number}{ending}" for number in count(2))
+    return next(name for name in chain(names, numbered) if name not in taken)
 
 
 def _stem(path: str) -> str:

@@ -1,17 +1,23 @@
 """Turns a slice into a site, short of its templates: parses every page, then connects them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
 from kbpublic.adr.log import DecisionLog
 from kbpublic.adr.model import Declared
-from kbpublic.base.paths import KNOWLEDGE, is_markdown
+from kbpublic.base.paths import KNOWLEDGE, fold, is_markdown
 from kbpublic.base.pure import begin, cached_map, in_memory
 from kbpublic.base.workers import Task
 from kbpublic.search.static_index import IndexedPage, begin_terms
-from kbpublic.site.addresses import INDEX_FILE, assign_addresses, grant_permalinks, page_place
+from kbpublic.site.addresses import (
+    INDEX_FILE,
+    assign_addresses,
+    free_name,
+    grant_permalinks,
+    page_place,
+)
 from kbpublic.site.attachments import Attachment, make_inert
 from kbpublic.site.backlinks import Backlinks
 from kbpublic.site.decisions.log_page import log_page
@@ -19,7 +25,7 @@ from kbpublic.site.decisions.panel import record_panel
 from kbpublic.site.decisions.view import INDEX_NAME, DecisionView
 from kbpublic.site.document import Document
 from kbpublic.site.embeds import with_embeds
-from kbpublic.site.feed import atom_feed, feed_place
+from kbpublic.site.feed import atom_feed
 from kbpublic.site.for_programs import (
     files_for_programs,
     indexed_pages,
@@ -96,7 +102,11 @@ class Site:
         )
         records = self.decisions.records
         log = Node(
-            _LOG_PLACE, "decisions", strings["decisions"], view="decisions", parent=tree.home
+            _log_place(self.places.values(), bool(records)),
+            "decisions",
+            strings["decisions"],
+            view="decisions",
+            parent=tree.home,
         )
         self.decision_view = DecisionView(
             records,
@@ -106,7 +116,7 @@ class Site:
             strings=strings,
             roots={path: tree.pages[path].roots for path in records},
         )
-        self.tags = TagPages(tree, strings["tags"])
+        self.tags = TagPages(tree, strings["tags"], self.places.values())
         self.views = [log, *self.tags.nodes()]
         self.linker = Linker(
             tree, self.places, self.decisions, self.tags, strings, self._strings_of
@@ -121,7 +131,7 @@ class Site:
             self.decision_view.index_url,
             *(node.place for node in self.nodes()),
         ]
-        self.feed_place = feed_place(taken)
+        self.feed_place = free_name(taken, "feed.xml")
         self.markdown_places = markdown_places(tree.pages, taken)
         old = assign_addresses(with_stubs, {}).files if moved else {}
         self._redirects = [
@@ -216,6 +226,14 @@ def _decision_log(
     declared: tuple[Declared, ...], paths: tuple[str, ...], roots: tuple[tuple[str, ...], ...]
 ) -> DecisionLog:
     return DecisionLog(declared, roots=dict(zip(paths, roots, strict=True)))
+
+
+def _log_place(places: Collection[str], has_records: bool) -> str:
+    """It may stand in for a folder's bare listing, and never for a page or an attachment."""
+    needed = {_LOG_PLACE, _LOG_PLACE.rstrip("/"), _LOG_PLACE + INDEX_NAME}
+    if has_records and needed.isdisjoint(map(fold, places)):
+        return _LOG_PLACE
+    return free_name(places, _LOG_PLACE.rstrip("/"), "decision-log") + "/"
 
 
 def assemble_site(public: Slice, progress: Callable[[str], None]) -> Site:

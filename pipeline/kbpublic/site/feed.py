@@ -1,11 +1,8 @@
 """Makes the Atom feed (RFC 4287) of the pages that changed last."""
 
 import uuid
-from collections.abc import Iterable
-from itertools import chain, count
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from kbpublic.base.paths import fold
 from kbpublic.base.regex import regex
 from kbpublic.site.tree import Tree
 from kbpublic.slice.model import SiteSettings
@@ -14,13 +11,6 @@ _MOST_ENTRIES = 50
 # Atom requires a date even of a feed with no entry, and the clock would make builds differ.
 _NEVER = "1970-01-01"
 _NOT_IN_XML = regex("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-def feed_place(places: Iterable[str]) -> str:
-    """Returns `feed.xml`, unless a page or a folder has that name."""
-    taken = set(map(fold, {place.partition("/")[0] for place in places}))
-    names = chain(["feed.xml"], (f"feed-{number}.xml" for number in count(2)))
-    return next(name for name in names if name not in taken)
 
 
 def atom_feed(tree: Tree, settings: SiteSettings, name: str, place: str) -> bytes:

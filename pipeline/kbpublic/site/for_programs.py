@@ -11,13 +11,13 @@ from kbpublic.base.pure import in_memory
 from kbpublic.base.regex import regex
 from kbpublic.base.workers import Task
 from kbpublic.search.page_index import PageIndex
-from kbpublic.search.static_index import FOLDER, IndexedPage, index_files
+from kbpublic.search.static_index import IndexedPage, index_files
+from kbpublic.site.addresses import DOCUMENTS_FILE, LLMS_FILE
 from kbpublic.site.languages import Languages
 from kbpublic.site.strings import strings_for
 from kbpublic.site.tree import Node, Tree
 from kbpublic.slice.model import SiteSettings, Slice
 
-LLMS_FILE = "llms.txt"
 DOCUMENTS_FORMAT = 1
 
 _SEARCH_STRINGS = regex("root$|search_|status_")
@@ -53,7 +53,7 @@ def files_for_programs(
             }
         )
     documents = json.dumps({"format": DOCUMENTS_FORMAT, "documents": listed}, ensure_ascii=False)
-    files[f"{FOLDER}documents.json"] = documents.encode()
+    files[DOCUMENTS_FILE] = documents.encode()
     files[LLMS_FILE] = _llms_text(settings, strings, pages, markdown).encode()
     return files
 
@@ -120,7 +120,7 @@ def _llms_text(
         link = f"- [{_as_text(node.title)}]({top}{quote(markdown[path])})"
         folders.setdefault(path.rpartition("/")[0], []).append(f"{link}: {', '.join(node.roots)}")
     lines = [f"# {_as_text(settings.name or strings['site_name'])}", ""]
-    lines.append("> " + strings["llms_summary"].format(documents=f"{top}{FOLDER}documents.json"))
+    lines.append("> " + strings["llms_summary"].format(documents=f"{top}{DOCUMENTS_FILE}"))
     for folder, links in sorted(folders.items()):
         lines += ["", f"## {_as_text(folder or strings['home'])}", "", *links]
     return "\n".join(lines) + "\n"

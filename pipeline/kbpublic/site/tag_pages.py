@@ -2,12 +2,12 @@
 
 import hashlib
 from collections import defaultdict
+from collections.abc import Iterable
 
 from kbpublic.base.paths import fold
 from kbpublic.base.regex import regex
+from kbpublic.site.addresses import free_name
 from kbpublic.site.tree import Node, Tree
-
-TAGS_PLACE = "tags/"
 
 _NOT_PLAIN = regex(r"[^\w-]+")
 _WINDOWS_DEVICE = regex(r"con|prn|aux|nul|(?:com|lpt)[\d¹²³]")
@@ -17,14 +17,15 @@ _LONGEST_SLUG = 48
 class TagPages:
     """Tags that differ only in case are one, under the first spelling in the site's order."""
 
-    def __init__(self, tree: Tree, title: str) -> None:
-        self.index = Node(TAGS_PLACE, "tags", title, view="tags", parent=tree.home)
+    def __init__(self, tree: Tree, title: str, taken: Iterable[str]) -> None:
+        top = free_name(taken, "tags", "tag-index") + "/"
+        self.index = Node(top, "tags", title, view="tags", parent=tree.home)
         self.tagged: dict[Node, list[Node]] = defaultdict(list)
         self._by_name: dict[str, Node] = {}
         for page in tree.nodes():
             for name in page.document.tags if page.document else ():
                 if (tag := self._by_name.get(folded := fold(name))) is None:
-                    place = f"{TAGS_PLACE}{_slug(folded)}/"
+                    place = f"{top}{_slug(folded)}/"
                     tag = Node(place, name, f"#{name}", view="tag", parent=self.index)
                     self._by_name[folded] = tag
                 self.tagged[tag].append(page)
