@@ -437,6 +437,8 @@ def test_a_verb_of_an_unclear_subject_only_relates_and_warns(tmp_path):
         "\n## Status\n\nBilling: replaces ADR 1",
         "\n## Related\n\n- ADR 2: the queue. Supersedes ADR 1.",
         "\n## Related\n\n- ADR 1 (supersedes)",
+        "\n## Status\n\nAccepted. The old wiki, superseded by ADR 1, is gone.",
+        "\n## Status\n\nSuperseded\n\nSee ADR 1",
     ]
     files = {f"{n}-b.md": record(line) for n, line in enumerate(lines, 100)}
     found, result = read(tmp_path, files | {"001-a.md": record(), "002-a.md": record()})

@@ -30,6 +30,7 @@ _NUMBERED_TITLE = regex(
 )
 _OPENS_AS_ADR = regex(r"^#{1,2} (?:ADR|АДР)[ _#№-]{0,2}\d", re.M)
 _NO_STATUS = "Its status was not understood; open it with a word such as Accepted."
+_NO_SUCCESSOR = "Its successor was not understood; name it as in `Superseded by ADR 12`."
 _STATUS_LINE = regex(STATUS.pattern + r"[ ·,(—–-]+\d{4}-\d\d")  # "Accepted · 2024-03-05".
 _OWN_NUMBER = regex(r"^\D*\d\S*")
 _MAY_REFER = regex(r"\]|\.md|<a|(?i:adr)|АДР")
@@ -73,6 +74,10 @@ def read_record(
     if stated.status == "unknown" and stated.line:
         references.append(Reference(None, stated.line, unread=_NO_STATUS))
     replaced = any(each.kind == "superseded_by" and not each.partial for each in references)
+    in_status = {field.line for field in outline.named("status")}
+    if stated.status == "superseded" and not replaced:  # "Superseded", and below: "See ADR 5".
+        named = [each for each in references if each.kind == "related" and each.line in in_status]
+        references += (replace(each, kind=None, unread=_NO_SUCCESSOR) for each in named)
     is_unclear = not stated.line or stated.status == "rejected"  # «Отменено ADR 12».
     references += _mentions(lines, definitions)
     withheld = withheld_numbers(text)

@@ -30,6 +30,8 @@ _THEN = regex(
     r"(?=\w+\W*(?:$|\d|(?:by|on|in favou?r)\b)|[а-яё]+ (?:ADR|решением|на)\b)",
     re.I,
 )
+# In "Accepted. The old wiki, superseded by ADR 3, is gone" the second word is the wiki's.
+_OF_A_THING = regex(r"[.;] (?:the|its|an?) (?!decision|record|adr)[^.;]*$", re.I)
 # What may follow a later line's status word, so that "Rejected options are below" is none.
 _ENTRY = regex(r"\W*(?:$|\d|(?:on|by|at|as of|in favou?r|adr|на|от)\b)", re.I)
 
@@ -76,11 +78,11 @@ def _entries(fields: list[Field]) -> Iterator[tuple[int, str]]:
 def _steps(separator: re.Pattern[str], text: str) -> list[str]:
     steps, start = [], 0
     for found in separator.finditer(text):
-        word = labels.STATUS.match(text, found.end())
+        before, word = text[: found.start()], labels.STATUS.match(text, found.end())
         status = word and labels.STATUS_OF[labels.normal(word[0])]
         # "Accepted, deprecated" needs no "now" or "later", but "Proposed, accepted by us" does.
         is_sure = separator is not _THEN or found["later"] or status in ("superseded", "deprecated")
-        if status and is_sure:
+        if status and is_sure and not (found[0][0] in ",(" and _OF_A_THING.search(before)):
             steps.append(text[start : found.start()])
             start = found.end()
     return [*steps, text[start:]]

@@ -72,6 +72,7 @@ def subject_of(phrase: Phrase, field: Field) -> Subject:
         return None
     # "Naming is superseded by ADR 9" is about a part, but "The wiki was replaced by" may not be.
     is_sure = field.name in ("status", kind) or (phrase.before and "replac" not in phrase.verb)
+    is_sure = is_sure and (field.is_superseded or not (is_unsaid and opener == ","))
     if labels.PART.search(own) or (kind in PASSIVE and is_sure):
         return "part"
     # "Design: amends ADR 3" is taken on trust, as it retires nothing.
