@@ -446,6 +446,18 @@ def test_a_verb_of_an_unclear_subject_only_relates_and_warns(tmp_path):
     assert [each["path"] for each in result.findings("adr-unread")] == list(files)
 
 
+def test_a_label_reaches_past_a_measure_and_a_wrapped_remark(tmp_path):
+    lines = [
+        "Amends: the layout of ADR 1 and the 256-bit key of ADR 2",
+        "- Amends: ADR 1 (its rule, a\n  newline on save: one more edit), ADR 2",
+    ]
+    files = {f"{n}-b.md": record(line) for n, line in enumerate(lines, 100)}
+    files["200-c.md"] = record("\n## Decision\n\nSupersede decision 001.")
+    found, _ = read(tmp_path, files | {"001-a.md": record(), "002-a.md": record()})
+    assert found["100-b"]["extends"] == found["101-b"]["extends"] == ["001-a.md", "002-a.md"]
+    assert found["200-c"]["supersedes"] == ["001-a.md"]
+
+
 def test_front_matter_may_list_types_and_targets(tmp_path):
     front = """---
 relations:

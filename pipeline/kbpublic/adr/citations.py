@@ -16,7 +16,10 @@ from kbpublic.markdown.targets import NOT_PUBLISHED
 _WIKI_LINK = regex(r"\[\[([^\[\]|#]++)[^\[\]]*+\]\]")
 _URL = regex(r"https?://[^\s<>)\]]++")
 _FILE = regex(r"(?<![\w./\\-])[\w./\\-]++(?:(?<=\.md)|(?<=\.md\.))")
-_SLUG = regex(r"(?<![\w./-])(?i:adr[-_])?\d[\d-]{1,11}[-_][^\W\d][\w-]*+")
+# "256-bit" is a word, and names no file.
+_SLUG = regex(
+    r"(?<![\w./-])(?![1-9]\d{1,3}-[^\W\d_]++(?![\w-]))(?i:adr[-_])?\d[\d-]{1,11}[-_][^\W\d][\w-]*+"
+)
 _BARE = regex(r"(?<![\w./#§:-])[0-9]{1,5}(?![\w%]|[.:/-]\d)")
 _OPENS_ITEM = regex(r"(?:^|[,;|·\[]|\band|\bи)\s*$")
 _EARLIER_NUMBERS = regex(r"(?:\b\w*\d(?:,? (?:and|и) |, ?))+$")

@@ -30,6 +30,7 @@ _SELF = regex(
     + labels.THIS.pattern
 )
 _VERB_BULLET = regex(r"[-*] \W*(?:\w+ly )?(?:[A-Z]\w+s|[А-Я]\w+ет)\b")
+_BARE_VERB = regex(r"Super[sc]edes? (?:decision |ADR\W?)\d+\.")
 _WRAPPED = regex(r"(?![\s>]*(?:[-*+] |[#|]|$))")
 _TARGET_KEY = regex("(?i)target|id|adr|ref|to|path|file|number|title")
 _OPENS_LIST = regex(r"\W*(?:Related|See also|References|Связан|См\. также)")
@@ -149,7 +150,9 @@ def statements(lines: list[str]) -> Iterator[Field]:
         if options or (line[:1] == ">" and index >= 12):
             continue
         starts = [each.end() for each in _SELF.finditer(line)]
-        for start in starts + [2] * bool(bullets and _VERB_BULLET.match(line)):
+        starts += [2] * bool(bullets and _VERB_BULLET.match(line))
+        starts += [0] * bool(_BARE_VERB.match(line) and index and not lines[index - 1])
+        for start in starts:
             below = takewhile(_WRAPPED.match, lines[index + 1 : index + 4])
             rest = " ".join(each[:300] for each in (line[start : start + 300], *below))
             verb = labels.RELATION.search(rest, 0, 80)
@@ -178,7 +181,9 @@ def _wraps(previous: str, line: str) -> bool:
     if len(cells(previous)) == 1 and bare.rstrip().endswith("|"):
         return True  # A table copied from a web page has a line for each cell.
     opens_with_verb = labels.RELATION.match(bare.lstrip("*_")) and bare[0] != bare[0].lower()
-    if cells(previous) or _split(bare) or opens_with_verb:
+    label = (_split(bare) or ("",))[0]
+    is_prose = line[0] == " " and bare[0].islower() and " " in label and not field_of(label)
+    if cells(previous) or (label and not is_prose) or opens_with_verb:
         return False
     goes_on = previous[-1] == "," or previous.count("(") > previous.count(")")
     return goes_on or not bare[0].isupper() or line[0] == " " or bare.startswith("ADR")

@@ -45,7 +45,7 @@ FIELDS = {
     # Sections that may hold the status and the date, if the header does not.
     "summary": "summary, overview, tl;dr, резюме, кратко, сводка",
     # Lists of anything, where a number alone is not a record.
-    "links": "see also, more information, other docs, further reading, sources, см. также, "
+    "links": "see, see also, more information, other docs, further reading, sources, см. также, "
     "см также, смотри также, источники, supersession, refs, dependencies, precedence, lineage",
     # Sections that end the header, and tell a record from another numbered page.
     "context": "context, context and problem statement, problem, problem statement, background, "
@@ -95,7 +95,7 @@ STATUS_WORDS: dict[Status, str] = {
     "одобрен, одобрено, согласован, согласовано, действует, действующий, реализован, реализовано, "
     "completed, complete, confirmed, in effect, in force, действующее, актуально, актуален, "
     "внедрено, akzeptiert, angenommen, aceptado, aceptada, aceito, aceita, accepté, 已接受, "
-    "stable, current",
+    "stable, current, settled",
     "rejected": "rejected, declined, withdrawn, abandoned, cancelled, canceled, not accepted, "
     "отклонен, отклонено, отклонена, отвергнут, отвергнуто, отозван, отозвано, отменен, отменено, "
     "не принят, не принято, abgelehnt, rechazado, rejeitado, rejeté",
