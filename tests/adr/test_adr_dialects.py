@@ -260,6 +260,7 @@ def test_partial_supersessions(read, text):
         "## Decision\n\nThis ADR does not supersede ADR 1.",
         "## Decision\n\nThis decision replaces the cron job, as ADR 1 asked.",
         "## Decision\n\nADR 1 was superseded by ADR 2.",
+        "## Context\n\nSupersede ADR 1 or keep it?",
         "## Decision\n\n### Option A\n\n### Status\n\nSuperseded by ADR 2",
         "<!--\nSupersedes: ADR 1\n-->",
         "```\nSupersedes: ADR 1\n```",
