@@ -272,18 +272,48 @@ def test_a_review_of_files_that_changed_meanwhile_is_never_shown(canon):
 
     reviews = iter([review_then_withhold, review_a_passing_file, session.review])
     request = Request(os.fspath(canon.path))
-    with closing(follow(request, stage, lambda: next(reviews)(), set, bool)) as outcomes:
+    with closing(follow(request, stage, lambda _: next(reviews)(), set, bool)) as outcomes:
         files = next(outcomes).site.files
     assert "knowledge/index-page/index.html" in files
     assert not [name for name in files if "plan" in name or "passing" in name]
+
+
+def test_only_an_edit_of_known_pages_spares_a_new_listing(canon, tmp_path):
+    canon.write(PAGES)
+    (tmp_path / "outside.md").write_text("# Outside\n")
+    request, given = Request(os.fspath(canon.path)), []
+
+    def review(known):
+        given.append(known)
+        return Session.of(known or request).review()
+
+    def link_out():
+        canon.file("new.md").unlink()
+        canon.file("new.md").symlink_to(tmp_path / "outside.md")
+
+    steps = [
+        (lambda: canon.write({"plan.md": "DO NOT PUBLISH\n"}), True, set()),
+        (lambda: canon.write({"new.md": "# New\n"}), False, {"new"}),
+        (lambda: canon.write({"plan.md": "# Plan\n"}), True, {"new", "plan"}),
+        (lambda: canon.write({"plan.md": "# Plans\n", ".gitignore": "plan.md"}), False, {"new"}),
+        (lambda: canon.write({"plan.md": "# Still ignored\n"}), True, {"new"}),
+        (link_out, False, set()),
+    ]
+    with closing(follow(request, Stage(), review, set, bool)) as outcomes:
+        next(outcomes)
+        for change, is_spared, public in steps:
+            change()
+            files = next(outcomes).site.public.files
+            assert (given[-1] is not None) == is_spared
+            assert {name for name in ("new", "plan") if f"knowledge/{name}.md" in files} == public
 
 
 def test_garbage_is_collected_also_while_saves_never_pause(canon, monkeypatch):
     collections = []
     monkeypatch.setattr(watch, "_MOST_UNCOLLECTED", 2)
     monkeypatch.setattr(watch, "_collect_garbage", lambda: collections.append(None))
-    request, stage = Request(os.fspath(canon.path)), Stage()
-    with closing(follow(request, stage, Session(canon.path).review, set, bool)) as outcomes:
+    request, stage, session = Request(os.fspath(canon.path)), Stage(), Session(canon.path)
+    with closing(follow(request, stage, lambda _: session.review(), set, bool)) as outcomes:
         for number in range(3):
             canon.write({"plan.md": prose(number, 5)})
             next(outcomes)

@@ -3,7 +3,8 @@
 import os
 import stat
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -19,6 +20,9 @@ from kbpublic.canon.snapshot import prefix_of
 from kbpublic.canon.source import Entry, Source
 
 _CLOCK_TICK_NS = 2_000_000_000
+_RACY = ":"
+# What follows from the files' names and the control files, and holds no git process.
+_OF_THE_LISTING = ("layout", "ignored")
 
 
 class WorkTree(Source):
@@ -63,6 +67,20 @@ class WorkTree(Source):
         if self.repo:
             found.update(self.repo.ignored(names, tracked_too=True))
         return frozenset(map(self.layout.path, found))
+
+    def after_edits(self, names: Collection[str]) -> "WorkTree":
+        """Spares a new listing, for a caller who knows that only these pages' text has changed."""
+        later = WorkTree(self.folder)
+        vars(later).update({key: vars(self)[key] for key in _OF_THE_LISTING if key in vars(self)})
+        later.entries = [
+            self._afresh(entry) if entry.name in names or _RACY in entry.stamp else entry
+            for entry in self.entries
+        ]
+        return later
+
+    def _afresh(self, entry: Entry) -> Entry:
+        status = on_disk(self.folder, entry.name).lstat()
+        return replace(entry, size=status.st_size, stamp=stamp_of(status))
 
     def history(self) -> History | None:
         head = self.past and self.past.commit_id("HEAD")
@@ -156,7 +174,7 @@ class WorkTree(Source):
 def stamp_of(status: os.stat_result) -> str:
     """A file written just now can change again within one tick of a coarse clock."""
     now = time.time_ns()
-    racy = f":{now}" if abs(now - status.st_mtime_ns) < _CLOCK_TICK_NS else ""
+    racy = f"{_RACY}{now}" if abs(now - status.st_mtime_ns) < _CLOCK_TICK_NS else ""
     return f"{file_version(status)}{racy}"
 
 

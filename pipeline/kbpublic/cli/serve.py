@@ -3,19 +3,18 @@
 import os
 import sys
 from contextlib import redirect_stdout
-from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
 from kbpublic.base.findings import Finding
 from kbpublic.base.paths import is_markdown
-from kbpublic.canon.resolver import Request
+from kbpublic.canon.resolver import Canons, Request
 from kbpublic.cli import options
 from kbpublic.cli.summary import blocked_by, compared_with, not_published, print_findings
 from kbpublic.cli.terminal import counted, log, print_json, say
 from kbpublic.preview.stopping import Stop
-from kbpublic.session import Session
+from kbpublic.session import Review, Session
 
 if TYPE_CHECKING:
     from kbpublic.preview.watch import Outcome
@@ -46,7 +45,10 @@ def serve(request: Request, port: int, strict: bool, verbose: bool, as_json: boo
             log(f"{root.id}: {not_published(root)}")
     log(compared_with(canons))
     stop, stage, report = Stop(), Stage(), _Report(verbose)
-    review = partial(session.review, strict=strict)
+
+    def review(known: Canons | None) -> Review:
+        return (Session.of(known) if known else session).review(strict=strict)
+
     with stop.listening(), serving(stage, port) as url, stop.interruptible():
         is_first = True
         for outcome in follow(request, stage, review, report.starting, stop.asked):

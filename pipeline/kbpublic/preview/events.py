@@ -66,9 +66,13 @@ class Events(events.FileSystemEventHandler):
             self._wake.set()
 
     def take(self) -> set[str]:
-        """The paths of the events so far, once those have paused."""
-        limit = time.monotonic() + _LONGEST_BURST
-        while (left := min(self._latest + _QUIET, limit) - time.monotonic()) > 0:
+        """The paths of the events so far, once those have paused.
+
+        It always waits a moment, since a request can outrun the event of the save before it.
+        """
+        start = time.monotonic()
+        limit = start + _LONGEST_BURST
+        while (left := min(max(self._latest, start) + _QUIET, limit) - time.monotonic()) > 0:
             time.sleep(left)
         with self._lock:
             paths, self._paths = self._paths, set()

@@ -9,10 +9,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 from kbpublic.base.errors import KbError
-from kbpublic.canon.resolver import Request
+from kbpublic.canon.resolver import Canons, Request
 from kbpublic.preview.answers import BuiltSite
+from kbpublic.preview.edits import after_edits
 from kbpublic.preview.events import Events
 from kbpublic.preview.inputs import Inputs
 from kbpublic.preview.stage import Stage
@@ -24,6 +26,9 @@ _LONGEST_PAUSE = 5.0
 _PAUSE_PER_LOOK = 30
 # A review's garbage holds git processes and their pipes, and a busy canon may never be idle.
 _MOST_UNCOLLECTED = 20
+
+# Reviews the canons that it is given, or else finds them afresh.
+Reviewer = Callable[[Canons | None], Review]
 
 
 @dataclass(frozen=True)
@@ -38,13 +43,14 @@ class Outcome:
 def follow(
     request: Request,
     stage: Stage,
-    review: Callable[[], Review],
+    review: Reviewer,
     starting: Callable[[set[str]], None],
     stopped: Callable[[], bool],
 ) -> Iterator[Outcome]:
     """Yields the first outcome and that of each change, whose paths `starting` is told first."""
     inputs = Inputs(request)
     due, uncollected = 0.0, 0
+    known: Canons | None = None
     with closing(Events(inputs.concerns, stage.wake)) as events:
         while not stopped():
             is_idle = not stage.wake.wait(max(0, due - time.monotonic()))
@@ -57,7 +63,10 @@ def follow(
                 due = time.monotonic() + min(max(pause, _SHORTEST_PAUSE), _LONGEST_PAUSE)
             if changed:
                 starting(changed)
-                yield _settle(stage, review, inputs, events, stopped)
+                known = known and after_edits(known, changed)
+                outcome, known = _settle(stage, review, known, inputs, events, stopped)
+                yield outcome
+                del outcome  # Else a whole review would be kept until the next one has ended.
                 events.watch(inputs.to_watch())
                 due, uncollected = time.monotonic() + _SHORTEST_PAUSE, uncollected + 1
             is_idle = not changed and not stage.answer_admitted() and is_idle
@@ -68,28 +77,38 @@ def follow(
 
 def _settle(
     stage: Stage,
-    review: Callable[[], Review],
+    review: Reviewer,
+    known: Canons | None,
     inputs: Inputs,
     events: Events,
     stopped: Callable[[], bool],
-) -> Outcome:
-    """Reviews until the files have held still for a whole review, and shows the result."""
+) -> tuple[Outcome, Canons | None]:
+    """Reviews until the files have held still for a whole review, and shows the result.
+
+    Also returns the canons, if their listing is that of the last look.
+    """
     is_repeat = False
     while not stopped():
-        outcome = _build(stage, review)
+        outcome = _build(stage, partial(review, known))
+        verdict = outcome.verdict
         events.take()
         stage.admit()
         if inputs.look():
             is_repeat = False
-        elif is_repeat or (
-            isinstance(outcome.verdict, Review) and inputs.knows_all_of(outcome.verdict.canons)
-        ):
-            is_news = stage.show(outcome.site)
-            stage.answer_admitted()
-            return Outcome(outcome.verdict, outcome.site, is_news)
+        elif isinstance(verdict, Review) and (known or inputs.knows_all_of(verdict.canons)):
+            return _shown(stage, outcome), after_edits(verdict.canons, ())
+        elif is_repeat:
+            return _shown(stage, outcome), None
         else:  # A file that came and went between the looks may be the cause.
             is_repeat = True
+        known = None
     raise KeyboardInterrupt
+
+
+def _shown(stage: Stage, outcome: Outcome) -> Outcome:
+    is_news = stage.show(outcome.site)
+    stage.answer_admitted()
+    return Outcome(outcome.verdict, outcome.site, is_news)
 
 
 def _build(stage: Stage, review: Callable[[], Review]) -> Outcome:
