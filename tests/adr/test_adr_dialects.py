@@ -73,6 +73,7 @@ def read(tmp_path):
         "Date: 2024-03-05\n\n## Summary\n\n### Decision\n\nQueues.\n\n### Status\n\nDecided.",
         "Status: Accepted\nDate: 2024-03-05\n\n## Summary\n\nStatus: Draft\n\n### Status\n\nDraft",
         "Accepted · 2024-03-05 · @us",
+        "**Approved for the pilot, 2024-03-05.** Queues hold the orders.",
         "Status: Proposed 2024-03-05; accepted 2024-04-01",
     ],
 )
@@ -97,6 +98,9 @@ def test_header_dialects(read, text):
         ("Superceded", "superseded"),
         ("Заменён", "superseded"),
         ("on-hold", "deferred"),
+        ("Conditional hold", "deferred"),
+        ("Reviewed and accepted", "accepted"),
+        ("Rejected and closed", "rejected"),
         ("Not accepted", "rejected"),
         ("Отклонено", "rejected"),
         ("Устарело", "deprecated"),
@@ -212,6 +216,7 @@ def test_relation_dialects(read, text, expected):
         "## Статус\n\nПринято. Частично заменяет ADR-001.",
         "## Decision\n\nThis ADR in part supersedes [0001](0001-old.md).",
         "## Decision\n\nThis supersedes ADR-0001's wording.",
+        "## Decision\n\n**Supersedes ADR-0001 §4.** Queues hold the orders.",
     ],
 )
 def test_partial_supersessions(read, text):
@@ -282,6 +287,7 @@ def test_no_supersession_is_invented(read, text):
         ("---\nrelatedAdrs: [1]\n---\n# Queues", [OLD]),
         ("## Status\n\nAccepted\n\nIs a precondition of [2. Other](0002-other.md)", [OTHER]),
         ("Related: Parent ADR 1", [OLD]),
+        ("Complements: ADR 1", [OLD]),
         ("Related: Platform ADR 1", []),
         ("Related: `billing` ADR 1", []),
         ("Related issues: 1, 2", []),

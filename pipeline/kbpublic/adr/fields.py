@@ -30,7 +30,7 @@ _SELF = regex(
     + labels.THIS.pattern
 )
 _VERB_BULLET = regex(r"[-*] \W*(?:\w+ly )?(?:[A-Z]\w+s|[А-Я]\w+ет)\b")
-_BARE_VERB = regex(r"Super[sc]edes? (?:decision |ADR\W?)\d+\.")
+_BARE_VERB = regex(r"\**Super[sc]ede(?:s \[?ADR\W?\d|s? (?:decision |ADR\W?)\d+\.)")
 _WRAPPED = regex(r"(?![\s>]*(?:[-*+] |[#|]|$))")
 _TARGET_KEY = regex("(?i)target|id|adr|ref|to|path|file|number|title")
 _OPENS_LIST = regex(r"\W*(?:Related|See also|References|Связан|См\. также)")

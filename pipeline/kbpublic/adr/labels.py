@@ -66,12 +66,12 @@ RELATIONS: dict[Kind, str] = {
     "заменяется, заменяется на, отменен, отменено, отменена, отменены, заменены, retired by, "
     "reversed by, revoked by",
     "extends": "extends, amends, refines, clarifies, updates, modifies, builds on, supplements, "
-    "complements, revises, amending, extending, amendment to, расширяет, дополняет, уточняет, "
+    "revises, amending, extending, amendment to, расширяет, дополняет, уточняет, "
     "развивает, изменяет, пересматривает, builds upon, narrows, corrects, сужает, widens, "
     "broadens, expands, generalizes, generalises, completes, relaxes, tightens, adjusts, augments, "
     "корректирует, конкретизирует, amend, extend, addendum to, дополнение к",
     "extended_by": "extended by, amended by, refined by, clarified by, updated by, modified by, "
-    "supplemented by, complemented by, revised by, extended in, amended in, расширен, расширено, "
+    "supplemented by, revised by, extended in, amended in, расширен, расширено, "
     "расширена, дополнен, дополнено, дополнена, уточнен, уточнено, уточнена, расширяется, "
     "дополняется, уточняется, изменен, изменено, изменена, narrowed by, corrected by, расширены, "
     "дополнены, уточнены, изменены, widened by, broadened by, expanded by, relaxed by, generalized "
@@ -81,7 +81,7 @@ RELATIONS: dict[Kind, str] = {
     "relationships, depends on, linked adrs, связано, связано с, связан с, связь, связи, "
     "связанные, связанные adr, связанные решения, зависит от, опирается на, основан на, основано "
     "на, based on, follows, follow-up to, requires, required by, enables, implements, реализует, "
-    "продолжает, смежное, смежные, основание",
+    "продолжает, смежное, смежные, основание, complements, complemented by",
 }
 
 STATUS_WORDS: dict[Status, str] = {
@@ -104,7 +104,7 @@ STATUS_WORDS: dict[Status, str] = {
     "obsoleto, obsolète",
     "superseded": "superseded, superceded, superseeded, replaced, заменен, заменено, заменена, "
     "замещен, замещено, вытеснен, вытеснено, ersetzt durch, reemplazado, substituído, remplacé",
-    "deferred": "deferred, on hold, postponed, parked, paused, shelved, отложен, отложено, "
+    "deferred": "deferred, on hold, hold, postponed, parked, paused, shelved, отложен, отложено, "
     "отложена, приостановлен, приостановлено, на паузе",
     "draft": "draft, wip, work in progress, черновик, в работе, entwurf, borrador, rascunho, "
     "brouillon",
@@ -157,7 +157,10 @@ SURVIVAL = one_of(
     "survive, survives"
 )
 # These may stand before a status, and leave it as it is.
-HEDGE = one_of("provisionally, conditionally, tentatively, formally, условно, предварительно")
+HEDGE = one_of(
+    "provisional, provisionally, conditional, conditionally, tentative, tentatively, formally, "
+    "условно, предварительно"
+)
 # The relation is denied, or lies in the future.
 DOUBT = one_of(
     "not, no, none, null, nothing, never, neither, nor, n/a, tbd, will, would, may, might, could, "

@@ -31,7 +31,10 @@ _NUMBERED_TITLE = regex(
 _OPENS_AS_ADR = regex(r"^#{1,2} (?:ADR|АДР)[ _#№-]{0,2}\d", re.M)
 _NO_STATUS = "Its status was not understood; open it with a word such as Accepted."
 _NO_SUCCESSOR = "Its successor was not understood; name it as in `Superseded by ADR 12`."
-_STATUS_LINE = regex(STATUS.pattern + r"[ ·,(—–-]+\d{4}-\d\d")  # "Accepted · 2024-03-05".
+# "Accepted · 2024-03-05", "**Approved for the pilot on 2024-03-05.**"
+_STATUS_LINE = regex(
+    rf"\**{STATUS.pattern}(?: (?:on|by|for|in)(?: \w+){{0,4}})?[ *·,(—–-]+\d{{4}}-\d\d"
+)
 _OWN_NUMBER = regex(r"^\D*\d\S*")
 _MAY_REFER = regex(r"\]|\.md|<a|(?i:adr)|АДР")
 
@@ -120,7 +123,7 @@ def _is_record(
     says_adr = bool(_ADR_TITLE.match(title))
     if not name.is_serial:
         has_body = decides or (name.says_adr and "context" in outline.sections)
-        has_shape = (has_status and has_body) or (beside_records and len(outline.sections) == 2)
+        has_shape = (has_status and has_body) or (beside_records and decides)
         return (has_status or decides) if says_adr else has_shape
     if says_adr or (name.says_adr and title and name.label):
         return True

@@ -13,7 +13,9 @@ from kbpublic.base.regex import regex
 
 _OPENING = regex(
     r"(?:[\W\d_]|(?<=:)[a-z_]+:|(?<=\[)x\]|\b(?:status|this (?:adr|decision) (?:is|was|has been)"
-    r"|решение|fully|полностью|currently|closed)\b)*+"
+    r"|решение|fully|полностью|currently|closed"
+    # An earlier step that is no status: "Reviewed and accepted".
+    rf"|(?!{labels.STATUS.pattern})[a-z]+ed (?:and|[+&](?= )))(?!\w))*+"
     rf"(?P<hedge>(?P<partly>{labels.ADVERB.pattern} )|{labels.HEDGE.pattern} )?",
     re.I,
 )
