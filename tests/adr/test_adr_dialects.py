@@ -288,6 +288,8 @@ def test_no_supersession_is_invented(read, text):
         ("## Status\n\nAccepted\n\nIs a precondition of [2. Other](0002-other.md)", [OTHER]),
         ("Related: Parent ADR 1", [OLD]),
         ("Complements: ADR 1", [OLD]),
+        ("---\nlinks: [{type: relates-to, target: 1}, {type: issue, id: 2}]\n---\n# Q", [OLD]),
+        ("**Context.** ADR 1 chose polling.", []),
         ("Related: Platform ADR 1", []),
         ("Related: `billing` ADR 1", []),
         ("Related issues: 1, 2", []),
@@ -321,3 +323,25 @@ def test_mentions(text, numbers):
     found = find_mentions(text)
     assert [mention.number for mention in found] == numbers
     assert all(text[m.start : m.end].endswith(str(m.number)) for m in found)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "in_a_log"),
+    [
+        ("queues.md", "# Queues\n\n**Status:** current\n", True),
+        ("queues.md", "# Queues\n\n## What we decided\n\nUse them.\n", True),
+        (
+            "queues.md",
+            "# Queues\n\n**Context.** Orders.\n\n**Decision.** Use them.\n",
+            True,
+        ),
+        ("2024-03-05-queues.md", "# Queues\n\nUse them.\n", True),
+        ("how-to-write.md", "# How to write one\n\nCopy the template.\n", False),
+    ],
+)
+def test_a_logs_own_folder_asks_less_of_a_record(tmp_path, name, text, in_a_log):
+    for folder in ("decisions", "notes"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / name).write_text(text)
+    records = run("adr", tmp_path, "--json").json["records"]
+    assert [record["path"] for record in records] == [f"decisions/{name}"] * in_a_log

@@ -18,6 +18,7 @@ _HEADER_LINES = 60
 _BULLET = regex(r"[\s>]*+(?:[-*+•]\s+|\d{1,2}[.)]\s+)")
 _LABELLED = regex(r"([^:\[\]|]{1,80}+):(?!//)(?:\*\*|__|[*_](?=\s))?(.*)")
 _BOLD_LABEL = regex(r"(?:\*\*|__)([^*_]{1,80}+)(?:\*\*|__)[\s—–-]*+(.*)")
+_RUN_IN = regex(r"\*\*([^*.]{1,40})\.\*\* ")
 _DASHED_LABEL = regex(r"(\w{1,20}) [—–-] (.*)")
 _NEXT_FIELD = regex(
     r"<br ?/?>|\s[·|•]\s(?=[*_]{0,2}\w[\w ]{1,24}(?:\(in part\))?[*_]{0,2}:)"
@@ -130,7 +131,8 @@ def _scalars(value: Any, key: str = "header") -> Iterator[tuple[str, str]]:
         targets = [each for inner, each in entry.items() if _TARGET_KEY.fullmatch(inner)]
         if targets and name in ("links", *RELATIONS):  # `{type: amends, target: ADR 3}`.
             types = (str(each) for inner, each in entry.items() if re.match("type|kind|rel", inner))
-            label = next(filter(labels.CHANGE.search, types), key)
+            known = (each for each in types if field_of(each) or labels.CHANGE.search(each))
+            label = next(known, key)
             in_part = " (in part)" if entry.get("scope") or entry.get("partial") else ""
             yield label + in_part, str(targets[0])
         for inner, each in entry.items():
@@ -200,11 +202,11 @@ def _split(line: str) -> tuple[str, str] | None:
 def _header(lines: list[str], start: int, end: int, outline: Outline) -> Iterator[Field]:
     start = next((index for index in range(start, end) if lines[index]), end)
     items = _items(lines[start : min(end, start + _HEADER_LINES)], start)
-    for index, (_, text) in enumerate(items):
-        if (name := field_of(text)) in ("context", "decision"):  # A heading without its `#`.
-            outline.sections.add(name)
-            return _fields(items[:index])
-    return _fields(items)
+    # A heading may lack its `#`, or run into its paragraph.
+    names = [field_of(found[1] if (found := _RUN_IN.match(text)) else text) for _, text in items]
+    sections = {at: name for at, name in enumerate(names) if name in ("context", "decision")}
+    outline.sections.update(sections.values())
+    return _fields(items[: min(sections, default=None)])
 
 
 def _fields(items: list[tuple[int, str]], name: str = "note", label: str = "") -> Iterator[Field]:

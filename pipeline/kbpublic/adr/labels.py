@@ -52,7 +52,8 @@ FIELDS = {
     "контекст, проблема, контекст и проблема, контекст и постановка задачи, kontext, contexto, "
     "contexte",
     "decision": "decision, decisions, the decision, decision outcome, proposal, considered "
-    "options, решение, решения, принятое решение, entscheidung, decisión, decisão, décision",
+    "options, what was decided, what we decided, решение, решения, принятое решение, "
+    "entscheidung, decisión, decisão, décision",
 }
 
 RELATIONS: dict[Kind, str] = {
@@ -95,7 +96,7 @@ STATUS_WORDS: dict[Status, str] = {
     "одобрен, одобрено, согласован, согласовано, действует, действующий, реализован, реализовано, "
     "completed, complete, confirmed, in effect, in force, действующее, актуально, актуален, "
     "внедрено, akzeptiert, angenommen, aceptado, aceptada, aceito, aceita, accepté, 已接受, "
-    "stable, current, settled",
+    "stable, current, settled, canonical",
     "rejected": "rejected, declined, withdrawn, abandoned, cancelled, canceled, not accepted, "
     "отклонен, отклонено, отклонена, отвергнут, отвергнуто, отозван, отозвано, отменен, отменено, "
     "не принят, не принято, abgelehnt, rechazado, rejeitado, rejeté",

@@ -123,14 +123,13 @@ def _is_record(
     says_adr = bool(_ADR_TITLE.match(title))
     if not name.is_serial:
         has_body = decides or (name.says_adr and "context" in outline.sections)
-        has_shape = (has_status and has_body) or (beside_records and decides)
-        return (has_status or decides) if says_adr else has_shape
+        return (has_status or decides) if says_adr or beside_records else has_status and has_body
     if says_adr or (name.says_adr and title and name.label):
         return True
     if in_log:
         titled = bool(title) and (beside_records or bool(_NUMBERED_TITLE.match(title)))
         is_labelled = any(field.name in ("status", *RELATIONS) for field in outline.fields)
-        return is_labelled or decides or (titled and len(name.label) > 2)
+        return is_labelled or decides or (titled and (len(name.label) > 2 or bool(name.date)))
     # Elsewhere a number or a date may be a chapter's, a ticket's or a meeting's.
     is_long = len(name.label) > 2
     if is_long and not name.series and status in ("proposed", "accepted", "superseded"):
