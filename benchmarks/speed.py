@@ -24,6 +24,7 @@ from benchmarks.timing import Run, median
 # A builder, and the name of its method.
 Job = tuple[str, str]
 US, LARGE, ZENSICAL, MATERIAL = "kbpublic", "kbpublic at ten times", "Zensical", "Material"
+FLOOR = "kbpublic on one page"
 
 # A file that is younger than this is never trusted to the cache.
 _SETTLE_SECONDS = 2.1
@@ -52,6 +53,8 @@ ROWS = (
     Row("new-page", "New page, to Zensical's", 0.45, (US, "new_page"), (ZENSICAL, "new_page")),
     Row("cold", "Cold build, to Zensical's", 0.6, (US, "cold"), (ZENSICAL, "cold")),
     Row("hook", "Hook, to Zensical's cold build", 0.09, (US, "hook"), (ZENSICAL, "cold")),
+    Row("floor", "Floor: rebuild of one page", 0.55, (FLOOR, "rebuild"), (ZENSICAL, "rebuild")),
+    Row("floor", "Floor: hook on one page", 0.09, (FLOOR, "hook"), (ZENSICAL, "cold")),
     Row("material", "Cold build, to stock Material's", 0.4, (US, "cold"), (MATERIAL, "cold")),
     Row("large-preview", "Ten times the pages: preview, s", 1.5, (LARGE, "preview")),
     Row("large-cold", "Ten times the pages: cold build, times", 10, (LARGE, "cold"), (US, "cold")),
@@ -70,6 +73,7 @@ def _measure(folder: Path, jobs: Sequence[Job], rounds: int) -> dict[Job, Run]:
     makers: dict[str, Callable[[], Builder]] = {
         US: lambda: Kbpublic(folder / "ours", files, page, records, cache),
         LARGE: lambda: Kbpublic(folder / "large", multiplied(files, 10), page, records, cache),
+        FLOOR: lambda: Kbpublic(folder / "floor", {page: files[page]}, page, {}, cache),
         ZENSICAL: lambda: Peer(folder / "zensical", files, page, "zensical"),
         MATERIAL: lambda: Peer(folder / "material", files, page, "mkdocs"),
     }
