@@ -60,6 +60,15 @@ def changes(chance, canon, org):
         yield "the organisation ignores its own"
         canon.file("seeded.md").unlink()
 
+    def back_up():
+        paragraph = f"\n{prose(chance.random(), 60)}\n"
+        canon.write({"lifted.md": "# Lifted\n"})
+        yield "a page is begun"
+        org.write({"minutes.md~": f"# Minutes\n{paragraph}"})
+        canon.write({"lifted.md": f"# Lifted\n{paragraph}"})
+        yield "it gets a paragraph from an editor's backup in the organisation's root"
+        org.file("minutes.md~").unlink()
+
     def keep_private():
         paragraph = prose(chance.random(), 60)
         canon.write({"told.md": f"# Told\n\nSee plans-for-may.md.\n\n{paragraph}\n"})
@@ -93,7 +102,7 @@ def changes(chance, canon, org):
         "an attachment changes": lambda: canon.write({"data.csv": f"a,{chance.random()}\n"}),
         "a commit dates the pages": canon.commit,
     }
-    every = [*kinds, paste, deny, seed, keep_private, move_targets]
+    every = [*kinds, paste, deny, seed, back_up, keep_private, move_targets]
     for kind in chance.sample(every, len(every)):
         if callable(kind):
             yield from kind()

@@ -218,10 +218,13 @@ def test_a_look_sees_all_that_a_review_reads_and_nothing_else(canon, org, tmp_pa
         "a branch": lambda: canon.git("switch", "-c", "other"),
         "git's settings": lambda: canon.git("config", "core.excludesFile", excludes),
         "the excludes that they name": lambda: excludes.write_text("plan.md"),
+        "an include": lambda: canon.git("config", "include.path", "../../included"),
+        "the file that it names": lambda: (canon.path.parent / "included").write_text("[core]"),
         "a stray control file": lambda: canon.write({"/notes/public-kb.ignore": ""}),
         "its end": lambda: canon.file("/notes/public-kb.ignore").unlink(),
         "remembered roots": lambda: canon.run("roots", "--remember", f"--root=org={org.path}"),
         "a remembered root": lambda: org.write({"new.md": "# New\n"}),
+        "an editor's backup there": lambda: org.write({"new.md~": "# Old\n"}),
         "text beside its pages": lambda: org.write({"/docs/deep/guide.txt": "Another.\n"}),
         "settings": lambda: canon.write({"public-kb.toml": 'mkdocs = "mkdocs.yml"'}),
         "a new mkdocs.yml": lambda: canon.write({"/mkdocs.yml": "site_name: A"}),
@@ -276,6 +279,22 @@ def test_a_review_of_files_that_changed_meanwhile_is_never_shown(canon):
         files = next(outcomes).site.files
     assert "knowledge/index-page/index.html" in files
     assert not [name for name in files if "plan" in name or "passing" in name]
+
+
+def test_a_review_that_missed_a_folder_is_repeated(canon, tmp_path):
+    canon.write(PAGES | {"guides/a.md": "# A\n"})
+    session = Session(canon.path)
+
+    def review_while_it_is_away():
+        away = canon.file("guides").rename(tmp_path / "away")
+        review = session.review()
+        away.rename(canon.file("guides"))
+        return review
+
+    reviews = iter([review_while_it_is_away, session.review])
+    request = Request(os.fspath(canon.path))
+    with closing(follow(request, Stage(), lambda _: next(reviews)(), set, bool)) as outcomes:
+        assert "knowledge/guides/a.md" in next(outcomes).site.public.files
 
 
 def test_only_an_edit_of_known_pages_spares_a_new_listing(canon, tmp_path):

@@ -20,9 +20,7 @@ from kbpublic.canon.snapshot import prefix_of
 from kbpublic.canon.source import Entry, Source
 
 _CLOCK_TICK_NS = 2_000_000_000
-_RACY = ":"
-# What follows from the files' names and the control files, and holds no git process.
-_OF_THE_LISTING = ("layout", "ignored")
+_RACY = " at "
 
 
 class WorkTree(Source):
@@ -71,7 +69,7 @@ class WorkTree(Source):
     def after_edits(self, names: Collection[str]) -> "WorkTree":
         """Spares a new listing, for a caller who knows that only these pages' text has changed."""
         later = WorkTree(self.folder)
-        vars(later).update({key: vars(self)[key] for key in _OF_THE_LISTING if key in vars(self)})
+        later.layout = self.layout
         later.entries = [
             self._afresh(entry) if entry.name in names or _RACY in entry.stamp else entry
             for entry in self.entries

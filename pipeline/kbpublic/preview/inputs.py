@@ -62,15 +62,15 @@ class Inputs:
         return is_listed or path in self._stamps
 
     def knows_all_of(self, canons: Canons) -> bool:
-        """False if the review met a file that came and went between two looks."""
-        places = {each.folder: each for each in self._places}
-        paths = (
-            places[root.path].path_of(entry.name)
-            for root in canons.roots
-            if root.path in places
-            for entry in root.source.entries
-        )
-        return all(path in self._stamps or SCRATCH.search(path) for path in paths)
+        """False if a file came and went, or went and came back, between two looks."""
+        sources = {root.path: root.source for root in canons.roots}
+        for places in (each for each in self._places if each.folder in sources):
+            names = {entry.name for entry in sources[places.folder].entries}
+            others = map(places.path_of, names - places.candidates)
+            is_known = all(path in self._stamps or places.is_scratch(path) for path in others)
+            if not is_known or not places.candidates <= names:
+                return False
+        return True
 
     def to_watch(self) -> dict[Path, bool]:
         return {place: deep for each in self._places for place, deep in each.to_watch().items()}

@@ -10,7 +10,7 @@ from pathlib import Path
 from kbpublic.base.errors import KbError
 from kbpublic.base.files import walk
 from kbpublic.base.git import Repo
-from kbpublic.base.paths import OUTPUT_SIGN, disk_name, expand_home, fold, on_disk
+from kbpublic.base.paths import OUTPUT_SIGN, disk_name, expand_home, fold, on_disk, parents
 from kbpublic.canon.gitignore import GITIGNORE, is_gitignore
 from kbpublic.canon.layout import LAYOUT_FILE, Layout, layout_on_disk
 from kbpublic.canon.worktree import is_listed
@@ -37,7 +37,9 @@ class Places:
         self._layout = Layout()
         self._git_folders: list[Path] = []
         self._refs: list[Path] = []
-        self._all_text = not is_primary
+        self._is_primary, self._all_text = is_primary, not is_primary
+        # The names in the last listing that the root's own listing must have too.
+        self.candidates: set[str] = set()
         # Else names would cost more than the system's calls do.
         self._file, self._folder = cache(self._about_file), cache(self._about_folder)
         above = (folder, *folder.parents)
@@ -60,10 +62,14 @@ class Places:
             return is_entered
 
         folders.add(str(self.folder))
+        self.candidates = set()
         with suppress(OSError):  # A root that is missing, or is a fingerprint file.
             for name, _, status in walk(self.folder, enters):
-                if known := self._file(name):
-                    yield known[0], status if known[1] else None
+                if about := self._file(name):
+                    path, is_read, is_candidate = about
+                    if is_candidate:
+                        self.candidates.add(name)
+                    yield path, status if is_read else None
         for refs in self._refs:
             for above, _, names in os.walk(refs):
                 folders.add(above)
@@ -80,6 +86,10 @@ class Places:
     def path_of(self, name: str) -> str:
         return f"{self.folder}{os.sep}{disk_name(name).replace('/', os.sep)}"
 
+    def is_scratch(self, path: str) -> bool:
+        """In another root no file is: the guard compares with an editor's backup too."""
+        return self._is_primary and bool(SCRATCH.search(path))
+
     def _about_folder(self, name: str) -> tuple[str, bool, str | None]:
         """Its path, whether it is read, and the file that would show it to be our output."""
         has_pages = self._layout.may_hold_candidates(name)
@@ -87,13 +97,15 @@ class Places:
         sign = None if has_pages and self._layout.folder else self.path_of(f"{name}/{OUTPUT_SIGN}")
         return self.path_of(name), is_read, sign
 
-    def _about_file(self, name: str) -> tuple[str, bool] | None:
-        """Its path, and whether it is read. Any name counts: it may be a stray control file's."""
-        if SCRATCH.search(path := self.path_of(name)):
+    def _about_file(self, name: str) -> tuple[str, bool, bool] | None:
+        """Its path, and whether it is read, and a candidate. Any name may be a control file's."""
+        if self.is_scratch(path := self.path_of(name)):
             return None
         steers = is_gitignore(name) or fold(name) == LAYOUT_FILE
         is_compared = self._all_text and is_beside(name)
-        return path, steers or is_compared or is_listed(self._layout.path(name))
+        listed = is_listed(self._layout.path(name))
+        is_candidate = listed and all(map(self._layout.may_hold_candidates, parents(name)))
+        return path, steers or is_compared or listed, is_candidate
 
     def _of_git(self) -> Iterator[Path]:
         yield from _of_the_user()

@@ -85,7 +85,8 @@ def _settle(
 ) -> tuple[Outcome, Canons | None]:
     """Reviews until the files have held still for a whole review, and shows the result.
 
-    Also returns the canons, if their listing is that of the last look.
+    Also returns the canons, if their listing is that of the last look. That of `known` was so,
+    and stays so until a look finds more than an edit.
     """
     is_repeat = False
     while not stopped():

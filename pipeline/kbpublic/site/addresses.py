@@ -43,7 +43,7 @@ def assign_addresses(
         warning("url-clash", next(iter(files[path].roots), None), path, message)
         for path, message in clashes.items()
     ]
-    # A copy, since `grant_permalinks` changes it.
+    # `grant_permalinks` changes `files`, so that part is a copy.
     return replace(plan, files=dict(plan.files), findings=findings)
 
 

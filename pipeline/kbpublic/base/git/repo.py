@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kbpublic.base import limits
 from kbpublic.base.files import temporary_folder
 from kbpublic.base.git.runner import Runner
+from kbpublic.base.paths import expand_home
 
 FILE, SYMLINK, SUBMODULE = "100", "120000", "160000"
 
@@ -103,9 +104,15 @@ class Repo(Runner):
         return [(key, value if has_value else "true") for key, has_value, value in pairs]
 
     def setting_files(self) -> set[str]:
-        """Those that hold a setting. A relative name starts at the repository's top."""
-        origins = self._fields("config", "--list", "-z", "--show-origin", "--name-only")[::2]
-        return {origin.removeprefix("file:") for origin in origins if origin.startswith("file:")}
+        """Those that hold a setting or are included. A relative name starts at the top."""
+        fields, files = self._fields("config", "--list", "-z", "--show-origin"), set()
+        for origin, setting in zip(fields[::2], fields[1::2], strict=False):
+            key, _, value = setting.partition("\n")
+            if (file := origin.removeprefix("file:")) != origin:
+                files.add(file)
+                if key.startswith("include") and key.endswith(".path"):
+                    files.add(str(Path(file).parent / expand_home(value)))
+        return files
 
     def rewritten(self, url: str) -> str:
         """The address after the `insteadOf` settings."""
