@@ -13,6 +13,8 @@ from typing import Literal
 from kbpublic.base.paths import disk_name, from_disk
 
 Kind = Literal["file", "symlink", "special"]
+# The coarsest clock of a file system, within which a second write may change no time.
+CLOCK_TICK_NS = 2_000_000_000
 _JUNCTION = 0xA0000003
 _READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _REMOVERS = 8

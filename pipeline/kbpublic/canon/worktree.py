@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from kbpublic.base.errors import KbError, UnreadableError
-from kbpublic.base.files import file_version, walk
+from kbpublic.base.files import CLOCK_TICK_NS, file_version, walk
 from kbpublic.base.git.repo import FILE, SYMLINK, Repo, top_of
 from kbpublic.base.git.unmoved import Unmoved
 from kbpublic.base.paths import HOT_FILE, KNOWLEDGE, OUTPUT_SIGN, for_each_path, on_disk, parents
@@ -19,7 +19,7 @@ from kbpublic.canon.layout import FRONT_FILES, Layout, layout_on_disk
 from kbpublic.canon.snapshot import prefix_of
 from kbpublic.canon.source import Entry, Source
 
-_CLOCK_TICK_NS = 2_000_000_000
+# In a stamp that is not trusted yet.
 _RACY = " at "
 
 
@@ -172,7 +172,7 @@ class WorkTree(Source):
 def stamp_of(status: os.stat_result) -> str:
     """A file written just now can change again within one tick of a coarse clock."""
     now = time.time_ns()
-    racy = f"{_RACY}{now}" if abs(now - status.st_mtime_ns) < _CLOCK_TICK_NS else ""
+    racy = f"{_RACY}{now}" if abs(now - status.st_mtime_ns) < CLOCK_TICK_NS else ""
     return f"{file_version(status)}{racy}"
 
 

@@ -34,8 +34,7 @@ _NOTHING_SERVED = "Nothing is served until that is fixed."
 @options.findings_options
 def serve(request: Request, port: int, strict: bool, verbose: bool, as_json: bool) -> int:
     """Preview exactly what would be public, and follow changes to the canons."""
-    session = Session.of(request)
-    canons = session.canons()
+    canons = Session.of(request).canons()
     from kbpublic.preview.server import serving
     from kbpublic.preview.stage import Stage
     from kbpublic.preview.watch import follow
@@ -47,7 +46,7 @@ def serve(request: Request, port: int, strict: bool, verbose: bool, as_json: boo
     stop, stage, report = Stop(), Stage(), _Report(verbose)
 
     def review(known: Canons | None) -> Review:
-        return (Session.of(known) if known else session).review(strict=strict)
+        return Session.of(known or request).review(strict=strict)
 
     with stop.listening(), serving(stage, port) as url, stop.interruptible():
         is_first = True

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kbpublic.base.errors import KbError
-from kbpublic.base.files import file_version
+from kbpublic.base.files import CLOCK_TICK_NS, file_version
 from kbpublic.base.git import Repo
 from kbpublic.base.limits import MEGABYTE
 from kbpublic.base.paths import is_markdown
@@ -19,7 +19,6 @@ from kbpublic.preview.places import SCRATCH, Places
 
 # Stands among the changed paths for what the flags, the config and the clone name.
 ROOTS = "the list of roots"
-_CLOCK_TICK_NS = 2_000_000_000
 _NAME_ALONE = ()
 
 
@@ -57,7 +56,10 @@ class Inputs:
         return self._followed(changed) if changed else changed
 
     def concerns(self, path: str) -> bool:
-        """Whether an event there is worth a look. Any thread may ask."""
+        """Whether an event there is worth a look. Any thread may ask.
+
+        A new scratch file never is, in any root: the look before an answer finds one that counts.
+        """
         is_listed = path.rpartition(os.sep)[0] in self._folders and not SCRATCH.search(path)
         return is_listed or path in self._stamps
 
@@ -117,7 +119,7 @@ class Inputs:
         stamps: dict[str, object] = {ROOTS: (self._roots(), [p.problem for p in self._places])}
         folders: set[str] = set()
         changed = set()
-        young = time.time_ns() - _CLOCK_TICK_NS
+        young = time.time_ns() - CLOCK_TICK_NS
         for places in self._places:
             for path, status in places.listing(folders):
                 if status is None:
@@ -135,7 +137,7 @@ class Inputs:
 
     def _has_other_bytes(self, path: str, status: os.stat_result) -> bool:
         """A file written just now can change again within one tick of a coarse clock."""
-        is_young = abs(time.time_ns() - status.st_mtime_ns) < _CLOCK_TICK_NS
+        is_young = abs(time.time_ns() - status.st_mtime_ns) < CLOCK_TICK_NS
         if not stat.S_ISREG(status.st_mode) or not (is_young or path in self._checksums):
             return False
         checksum = None

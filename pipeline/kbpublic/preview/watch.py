@@ -97,6 +97,7 @@ def _settle(
         if inputs.look():
             is_repeat = False
         elif isinstance(verdict, Review) and (known or inputs.knows_all_of(verdict.canons)):
+            # With no edit, it is a copy that lets the review's git processes go.
             return _shown(stage, outcome), after_edits(verdict.canons, ())
         elif is_repeat:
             return _shown(stage, outcome), None
