@@ -38,6 +38,8 @@ def test_a_removed_link_keeps_its_number_and_resolves_to_nothing(canon):
         "[our notes on ADR 003](../work/notes.md)",
         "[003](../work/notes.md)",
         "[Falcon](003-absent.html)",
+        "[docs/adr/003](../work/notes.md)",
+        "[`003-b`](../work/notes.md)",
         # The number beside the link is the withheld record's too.
         "ADR 003 ([Falcon](../work/x/adr/003-a.md))",
         "003 — [Falcon](../work/x/adr/003-a.md)",
@@ -132,6 +134,24 @@ def test_numbers_resolve_in_their_own_series(tmp_path):
     )
     assert (less["supersedes"], less["extends"]) == ([], ["DEC-001-salt.md"])
     assert [each["rule"] for each in result.json["findings"]] == ["adr-stale-status"]
+
+
+def test_a_record_may_call_its_neighbours_as_their_files_do(canon):
+    own = "---\nrepo: shop\nrelated: [shop#ADR-001, mill#ADR-002]\n---\n"
+    lost = "[D-001](../work/a.md), [shop#ADR-002](../work/a.md), [`v01`](../work/a.md)"
+    files = dict.fromkeys(["adr/D-001-a.md", "adr/D-002-a.md", "adr/v01.md"], record()) | {
+        "adr/D-003-a.md": record("Supersedes the `v2` rule of D-001. Beside: D-2, E-002"),
+        "adr/D-004-a.md": own + record(),
+        "adr/D-005-a.md": "---\nrepo: shop\n---\n" + record(f"Related: {lost}"),
+        "adr/v02.md": "# Less salt\n\nStatus: weighed. Earlier try: `v01`\n",
+        "work/a.md": "# Notes\n",
+    }
+    found = by_name(canon.write(files).run("adr").json["records"])
+    first = found["D-001-a"]
+    assert first["superseded_by"] == first["partial"] == ["knowledge/adr/D-003-a.md"]
+    assert (first["related"], first["mentioned_in"]) == (["knowledge/adr/D-004-a.md"], [])
+    assert found["D-002-a"]["related"] == found["D-002-a"]["mentioned_in"] == []
+    assert found["v01"]["related"] == ["knowledge/adr/v02.md"]
 
 
 def test_a_label_types_every_record_that_it_names(tmp_path):
@@ -272,6 +292,27 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
         "\n## Consequences\n\n- Amends ADR 1: less salt": ("extends", "1", ""),
         "\n## Context\n\n- Supersedes ADR 1": ("supersedes", "", ""),
         "\n## Options\n\n### A queue\n\n- Supersedes ADR 1": ("supersedes", "", ""),
+        "Supersedes in full: ADR 1": ("supersedes", "1", ""),
+        "Supersedes ADR 1 and only ADR 2's names": ("supersedes", "12", "2"),
+        "Supersedes ADR 1 and section 2 of ADR 2": ("supersedes", "12", "2"),
+        "Supersedes the per-tenant key of ADR 1": ("supersedes", "1", "1"),
+        "For mobile clients, this ADR supersedes ADR 1": ("supersedes", "1", "1"),
+        "For these reasons, this ADR supersedes ADR 1": ("supersedes", "1", ""),
+        "Where it conflicts with ADR 1, this ADR supersedes it": ("supersedes", "1", "1"),
+        "ADR 1 supersedes §2 of this ADR": ("superseded_by", "1", "1"),
+        "Update: ADR 1 replaces the salt rule below": ("superseded_by", "1", "1"),
+        "An amendment to ADR 1": ("extends", "1", ""),
+        "Amended ADRs: ADR 1": ("extended_by", "", ""),
+        "Supersedes: docs/adr/001, ADR-002-a": ("supersedes", "12", ""),
+        "Supersedes: shop/docs/adr/001; shop repo: ADR 2": ("supersedes", "", ""),
+        "Supersedes: [it](../adr/001-a.md), [one](../../shop/adr/002-a.md)": (
+            "supersedes",
+            "1",
+            "",
+        ),
+        "\n## Consequences\n\nLess salt.\n\n**Supersedes:** ADR 1": ("supersedes", "1", ""),
+        "\n## Options\n\n### A queue\n\n**Supersedes:** ADR 1": ("supersedes", "", ""),
+        "\n## History\n\n### ADR 2\n\nSuperseded by: ADR 1": ("superseded_by", "", ""),
         "Supersedes: ADR 001–003": ("supersedes", "123", ""),
         "Supersedes: ADR-001 through ADR-003": ("supersedes", "123", ""),
         f"Extends: {one}–[ADR 3](003-a.md)": ("extends", "123", ""),
@@ -296,6 +337,13 @@ def test_every_record_that_the_header_or_a_list_of_links_names_is_related(tmp_pa
         body + "## References and notes\n\n### Ours\n\n- ADR 1": "1",
         body + "Related ADRs:\n\n- ADR 1\n\nADR 3 is more prose.\n\n**See also:** ADR 2": "12",
         body + "## Links between services\n\nADR 1": "",
+        body + "## Evidence and references\n\n- ADR 1\n\n## Affected ADRs\n\n- ADR 2": "12",
+        body + "- [Rye](001-a.md)\n- [Salt](002-a.md) was dear": "1",
+        body + "[← Rye](001-a.md) | [Next](002-a.md)": "",
+        body + "Refs: ADR 1\n\nSee also ADR 2.": "12",
+        "\n**Context**\n\nADR 3 is prose.\n\n**See also:** ADR 1": "1",
+        "- A line\n" * 70 + "- Beside: ADR 1": "1",
+        "Phase: build (dark rye, 001)": "1",
         "Number: 0200. 001 is taken, and this follows ADR 2": "12",
         "Migration: 001\nRelated tickets: 002": "",
         "Renumbered from ADR 1. Not related to ADR 2.\nID: ADR 3": "",
@@ -439,6 +487,9 @@ def test_a_verb_of_an_unclear_subject_only_relates_and_warns(tmp_path):
         "\n## Related\n\n- ADR 1 (supersedes)",
         "\n## Status\n\nAccepted. The old wiki, superseded by ADR 1, is gone.",
         "\n## Status\n\nSuperseded\n\nSee ADR 1",
+        "\n## Related\n\n- ADR 1 (amended)",
+        "\n## Context\n\nSupersedes: ADR 1",
+        "Identity: ADR 1 replaces the allowlist",
     ]
     files = {f"{n}-b.md": record(line) for n, line in enumerate(lines, 100)}
     found, result = read(tmp_path, files | {"001-a.md": record(), "002-a.md": record()})

@@ -13,6 +13,8 @@ from kbpublic.base.regex import regex
 from kbpublic.markdown.scan import scan_line
 from kbpublic.markdown.targets import NOT_PUBLISHED
 
+# Code that may be a file's name without its `.md`: `v02`, `a1b2 drop-the-cache`.
+CODE_NAME = regex(r"(?<!\w)`((?=[\w -]*\d)[^\W_][\w -]*+)(?=`)")
 _WIKI_LINK = regex(r"\[\[([^\[\]|#]++)[^\[\]]*+\]\]")
 _URL = regex(r"https?://[^\s<>)\]]++")
 _FILE = regex(r"(?<![\w./\\-])[\w./\\-]++(?:(?<=\.md)|(?<=\.md\.))")
@@ -20,6 +22,7 @@ _FILE = regex(r"(?<![\w./\\-])[\w./\\-]++(?:(?<=\.md)|(?<=\.md\.))")
 _SLUG = regex(
     r"(?<![\w./-])(?![1-9]\d{1,3}-[^\W\d_]++(?![\w-]))(?i:adr[-_])?\d[\d-]{1,11}[-_][^\W\d][\w-]*+"
 )
+_IN_FOLDER = regex(r"(?<![\w./\\-])(?:docs?/)?(?:adrs?|decisions)/(0[0-9]{2,4})(?![\w/-]|\.\w)")
 _BARE = regex(r"(?<![\w./#§:-])[0-9]{1,5}(?![\w%]|[.:/-]\d)")
 _OPENS_ITEM = regex(r"(?:^|[,;|·\[]|\band|\bи)\s*$")
 _EARLIER_NUMBERS = regex(r"(?:\b\w*\d(?:,? (?:and|и) |, ?))+$")
@@ -102,6 +105,10 @@ def find_citations(
         for run in runs(re.sub(r"\b_|_\b", " ", text))
         for ours in [is_ours(run[0].start, run[-1].end)]
         for each in run
+    )
+    take(
+        Citation(*path.span(), number=int(path[1]) if is_ours(*path.span()) else None)
+        for path in (_IN_FOLDER.finditer(text) if declared else ())
     )
     take(
         Citation(*bare.span(), number=int(bare[0]) if is_ours(*bare.span()) else None, bare=True)

@@ -17,11 +17,15 @@ from kbpublic.adr.subjects import ENDS_IN_THIS, RELATIVE, Subject, runs, subject
 from kbpublic.base.regex import regex
 
 _ON_THIS = regex(rf"(?:by )?{labels.THIS.pattern}(?! (?!in |for |в |для |по )\S)|here\b")
+_ON_ITS_PART = regex(rf".* (?:(?:of|in) {labels.THIS.pattern}|below)$")
 _ON_IT = regex(r"(?:(?:it|его)\b ?)?(?=$|[—–§]|(?:its|in|for|в|для) )")
 _ACTS = regex(rf" (?:is|was|has|(?=[a-zа-я]){VERB}) \w")
 _OPENS_THING, _ENTRY = regex("the |Words|[а-я]"), regex(rf"{RECORD.pattern}(?:$| ?[—–:§])")
 _UNCLEAR_LABEL = regex(r"(?i)\W*superseded(?: adrs)?\W*")
-_ENDS_REACH = regex(f"{labels.DOUBT.pattern}|(?!that .* (?:of|in) $){labels.ASIDE.pattern}")
+# In "the per-tenant rule" and "the no-op" these words are parts of others.
+_ENDS_REACH = regex(
+    rf"(?<!\w-)(?:{labels.DOUBT.pattern}|(?!that .* (?:of|in) $){labels.ASIDE.pattern})(?!-\w)"
+)
 
 
 class Claim(NamedTuple):
@@ -49,8 +53,10 @@ def read_claims(phrases: list[Phrase], field: Field) -> dict[str, list[Claim]]:
 def _claims(run: list[Phrase], label: Claim | None, field: Field) -> list[Claim]:
     found: list[Claim] = []
     claim = listing = label
+    is_limited = False
     stops, last = (".", ";") if field.name in LISTS else (".",), ""
     for index, phrase in enumerate(run):
+        is_limited = scope.opens(phrase.before) if phrase.opener in (".", ";") else is_limited
         is_entry = label and label.kind not in SUPERSESSION and _ENTRY.match(phrase.before)
         if index and phrase.opener in stops and not is_entry:
             claim = listing = None
@@ -64,9 +70,10 @@ def _claims(run: list[Phrase], label: Claim | None, field: Field) -> list[Claim]
         if is_remark:
             claim = _reach(claim, phrase.before, phrase.opener, field, found)
         if of_last := _of_last(phrase, subject):
-            found.append(of_last)
+            found.append(of_last._replace(partial=of_last.partial or is_limited))
         elif RECORD.search(phrase.after) or not is_remark:
-            claim = Claim(phrase.kind, subject == "part" or phrase.in_part, phrase.verb)
+            in_part = subject == "part" or phrase.in_part or is_limited
+            claim = Claim(phrase.kind, in_part, phrase.verb)
             claim = _reach(claim, phrase.after, "", field, found) if is_ours else None
         if len(found) > count and not of_last:
             listing = found[-1]
@@ -86,6 +93,8 @@ def _of_last(phrase: Phrase, subject: Subject) -> Claim | None:
     if subject in ("other", "its part") and (this := _ON_THIS.match(after)):
         in_part = in_part or subject == "its part" or scope.is_scope(after[this.end() :])
         return Claim(INVERSE[phrase.kind], in_part, record=phrase.last)
+    if subject == "other" and phrase.kind in ACTIVE and _ON_ITS_PART.match(after):
+        return Claim(INVERSE[phrase.kind], True, record=phrase.last)
     is_said = subject == "this" and (after or ENDS_IN_THIS.search(own))
     if is_said and phrase.kind in ACTIVE and (it := _ON_IT.match(after)):
         in_part = in_part or labels.says_more(RELATIVE.sub("", own))
@@ -120,7 +129,8 @@ def _leads_to(claim: Claim, lead: str, opener: str | None, field: Field) -> bool
     if claim.verb.lower() in labels.PARTICIPLES and not claim.record:
         # "Superseded ADR 3" may run either way. "By", the status or "Amended:" tells which.
         is_sure = field.is_superseded or claim.partial or is_part
-        is_sure = is_sure if claim.kind in SUPERSESSION else bool(lead) and "mend" in claim.verb
+        if claim.kind not in SUPERSESSION:
+            is_sure = bool(lead) and "mend" in claim.verb and not lead.startswith("ADR")
         is_plain = is_empty or (opener == "" and lead.endswith(": "))
         return bool(scope.BY.search(lead)) or (is_sure and is_plain)
     if _ENDS_REACH.search(lead):  # But "Superseded by: see ADR 5" has its target.
@@ -150,9 +160,9 @@ def _doubts(phrase: Phrase, field: Field) -> Iterator[Claim]:
         is_verb = ANY_VERB.match(lead + record) or scope.BY.search(lead)
         is_unknown = is_verb and not (in_list or phrase.kind or labels.PLAIN_VERB.search(lead))
         is_labelled = field.name in TYPED and phrase.opener != "." and not (index or is_verb)
-        # "ADR 5 supersedes the rule" in a status, and "ADR 5 (supersedes)" anywhere.
-        is_open = phrase.kind in ACTIVE and not phrase.after
-        acts = is_open or (field.name == "status" and labels.CHANGE.match(rest))
+        # "ADR 5 supersedes the rule" in the header, and "ADR 5 (supersedes)" anywhere.
+        is_open = phrase.kind in (*ACTIVE, "extended_by") and not phrase.after
+        acts = is_open or (field.name in ("status", "note") and labels.CHANGE.match(rest))
         is_denied = _ENDS_REACH.search(lead) or labels.DOUBT.search(rest[:12])
         if (is_unknown or is_labelled or acts or labels.CHANGE.search(lead)) and not is_denied:
             yield Claim(None, record=record)

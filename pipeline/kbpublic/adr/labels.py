@@ -39,14 +39,16 @@ FIELDS = {
     "created": "created, created on, created at, date created, creation date, date proposed, "
     "proposed on, proposed date, дата создания, создан, создано",
     "title": "title, название, заголовок",
+    "repository": "repo, repository",
     "number": "number, id, adr id, adr number, номер",
     # Sections that hold more header lines.
     "header": "metadata, meta, header, adr, метаданные, шапка",
     # Sections that may hold the status and the date, if the header does not.
     "summary": "summary, overview, tl;dr, резюме, кратко, сводка",
     # Lists of anything, where a number alone is not a record.
-    "links": "see, see also, more information, other docs, further reading, sources, см. также, "
-    "см также, смотри также, источники, supersession, refs, dependencies, precedence, lineage",
+    "links": "see, see also, more information, more info, additional information, other docs, "
+    "further reading, sources, reference, см. также, см также, смотри также, источники, материалы, "
+    "supersession, refs, dependencies, precedence, lineage",
     # Sections that end the header, and tell a record from another numbered page.
     "context": "context, context and problem statement, problem, problem statement, background, "
     "контекст, проблема, контекст и проблема, контекст и постановка задачи, kontext, contexto, "
@@ -59,24 +61,26 @@ FIELDS = {
 RELATIONS: dict[Kind, str] = {
     "supersedes": "supersedes, supercedes, supersede, superseding, superceding, replaces, "
     "obsoletes, заменяет, заменяет собой, замещает, отменяет, поглощает, взамен, ersetzt, "
-    "reemplaza a, remplace, retires, reverses, revokes, deprecates",
+    "reemplaza a, remplace, retires, reverses, revokes, deprecates, subsumes",
     "superseded_by": "superseded by, superceded by, superseeded by, superseded with, replaced by, "
     "replaced with, obsoleted by, deprecated by, deprecated in favor of, deprecated in favour of, "
     "superseded, superceded, заменен, заменено, заменена, заменен на, заменено на, заменена на, "
     "замещен, замещено, вытеснен, вытеснено, ersetzt durch, reemplazado por, remplacé par, "
     "заменяется, заменяется на, отменен, отменено, отменена, отменены, заменены, retired by, "
-    "reversed by, revoked by",
+    "reversed by, revoked by, subsumed by",
     "extends": "extends, amends, refines, clarifies, updates, modifies, builds on, supplements, "
     "revises, amending, extending, amendment to, расширяет, дополняет, уточняет, "
     "развивает, изменяет, пересматривает, builds upon, narrows, corrects, сужает, widens, "
     "broadens, expands, generalizes, generalises, completes, relaxes, tightens, adjusts, augments, "
-    "корректирует, конкретизирует, amend, extend, addendum to, дополнение к",
+    "корректирует, конкретизирует, amend, extend, addendum to, дополнение к, building on, built "
+    "on, amendment of, extension of, refinement of, elaborates, qualifies, specializes, "
+    "specialises, strengthens, restricts",
     "extended_by": "extended by, amended by, refined by, clarified by, updated by, modified by, "
     "supplemented by, revised by, extended in, amended in, расширен, расширено, "
     "расширена, дополнен, дополнено, дополнена, уточнен, уточнено, уточнена, расширяется, "
     "дополняется, уточняется, изменен, изменено, изменена, narrowed by, corrected by, расширены, "
     "дополнены, уточнены, изменены, widened by, broadened by, expanded by, relaxed by, generalized "
-    "by, generalised by, completed by, tightened by, adjusted by, augmented by",
+    "by, generalised by, completed by, tightened by, adjusted by, augmented by, built on by",
     "related": "related, related to, relates to, relates, related adr, related adrs, related "
     "decision, related decisions, related records, related decision records, relations, "
     "relationships, depends on, linked adrs, связано, связано с, связан с, связь, связи, "
@@ -100,9 +104,9 @@ STATUS_WORDS: dict[Status, str] = {
     "rejected": "rejected, declined, withdrawn, abandoned, cancelled, canceled, not accepted, "
     "отклонен, отклонено, отклонена, отвергнут, отвергнуто, отозван, отозвано, отменен, отменено, "
     "не принят, не принято, abgelehnt, rechazado, rejeitado, rejeté",
-    "deprecated": "deprecated, obsolete, obsoleted, retired, outdated, archived, архив, в архиве, "
-    "устарел, устарело, устарела, устаревший, устаревшее, неактуально, не актуально, veraltet, "
-    "obsoleto, obsolète",
+    "deprecated": "deprecated, historical, obsolete, obsoleted, retired, outdated, archived, "
+    "архив, в архиве, устарел, устарело, устарела, устаревший, устаревшее, неактуально, не "
+    "актуально, veraltet, obsoleto, obsolète",
     "superseded": "superseded, superceded, superseeded, replaced, заменен, заменено, заменена, "
     "замещен, замещено, вытеснен, вытеснено, ersetzt durch, reemplazado, substituído, remplacé",
     "deferred": "deferred, on hold, hold, postponed, parked, paused, shelved, отложен, отложено, "
@@ -143,7 +147,7 @@ NO_LIMIT = one_of(
     "consistency, for performance, favor, favour, light, in order, response, now, today, for good, "
     "time being, acceptance, approval, merge, accepted, merged, effective, full, whole, wholesale, "
     "outright, entirety, in all, итогам, результатам, причине, причинам, связи, пользу, основании, "
-    "целом, полном, полностью, целиком",
+    "целом, полном, полностью, целиком, avoidance",
     r"\b(?:19|20)\d\d\b|#\d|\bv\d",
 )
 # These open a scope after a comma, a dash or a bracket too, where other words are a title.
@@ -187,7 +191,7 @@ FILLER = one_of(
     "was, has, been, by, see, решение, решением, полностью, целиком, также, и, этот, это, данный, "
     "later, then, through, old, earlier, previous, formally, officially, explicitly, directly, "
     "effectively, позже, позднее, затем, теперь, прежний, формально, явно, данное, в, см, note, "
-    "update, warning, important, внимание, примечание"
+    "update, warning, important, внимание, примечание, in full, an"
 )
 # Unknown verbs get a warning. These, and plurals that look like them, only relate.
 PLAIN_VERB = one_of(
@@ -208,7 +212,13 @@ THIS = one_of(
 # A denial, the record's own former number, a way to the next page, or a line of its history.
 UNRELATED = regex(
     r"(?i)\b(?:unrelated|not related|не связан|renumber|перенумер|formerly|alias\b)|\[←|→\]"
-    r"|^\W*(?:prev|next|(?:last )?updated?|обновлено|дополнение)(?: \([\d.-]+\))?\W*:"
+    r"|^\W*(?:prev|next|(?:last )?updated|обновлено|дополнение)(?: \([\d.-]+\))?\W*:"
+)
+# A short heading is over a list of links if it, or a part before "and", ends in such a word.
+LIST_HEADING = regex(
+    r"(?i)(?!(?:\S+ ){6})(?:.*[\W_])?(?:references?|refs|links|resources|traceability|adrs|ссылки"
+    r"|(?:related|relevant|linked) .*|related|relation\w* (?:to|with) \W?adr.*)"
+    r"\W*(?:$|(?:and|и) |[&/,])"
 )
 # Under "Related tickets", a number alone is no record.
 OTHER_THINGS = regex(r"(?i)\W*(?:related|связанные) (?!to\b|.*(?:adr|decision|record|решени))\w")

@@ -1,6 +1,7 @@
 """Which record a number or a link means. Where two could be meant, none is."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
@@ -22,7 +23,7 @@ class Lookup:
         self._numbered: dict[int | None, list[str]] = defaultdict(list)
         self._named: dict[str, list[str]] = defaultdict(list)
         for path, record in self._records.items():
-            self._named[fold(stem(path))].append(path)
+            self._named[_name(path)].append(path)
             self._numbered[record.number].append(path)
         self._folders = {posixpath.dirname(path) for path in self._records}
         self._series = {"", *(record.series for record in self._records.values())}
@@ -77,14 +78,22 @@ class Lookup:
             if found := self._pages.file(path):
                 return [found]
         folder = posixpath.dirname(page)
-        named = self._in_root(page, self._named.get(fold(stem(target.path)), []))
+        named = self._in_root(page, self._named.get(_name(target.path), []))
         above = posixpath.dirname(written).removeprefix("./")
         if above in ("", "."):
             return _beside(page, named) or named
         # The address of a built page, or a path from a repository's top that lies above ours.
         built = above == ".." and not written.endswith(".md")
         from_top = ".." not in above and (not folder or f"/{above}".endswith(f"/{folder}"))
-        return _beside(page, named) if built or from_top else []
+        # A folder that is read alone does not know its own name in `../adr/003-rye.md`.
+        up, name = posixpath.split(above)
+        back_in = not folder and up == ".." and is_log_folder(name)
+        return _beside(page, named) if built or from_top or back_in else []
+
+
+def _name(path: str) -> str:
+    """`ADR-003-rye` and `003-rye.md` are one name."""
+    return re.sub(r"^adr[-_](?=\d+[-_]\D)", "", fold(stem(path)))
 
 
 def _beside(page: str, paths: list[str]) -> list[str]:

@@ -39,6 +39,7 @@ _ELSEWHERE_AFTER = regex(
 _ELSEWHERE_BEFORE = regex(
     rf"(?:\b(?:in|from|в|из)\s{_OURS}(?:the\s)?(?!the\s)\S++\s{_REPOSITORY}"
     rf"|\b(?:{_REPOSITORY}|проект[ае]?)\s{_NAME})[\s,:(—–-]{{1,4}}(?:(?:see|см\.)\s)?$"
+    rf"|(?<![\w-]){_OURS}(?!the\s)[\w-]+[ -]{_REPOSITORY}:\s$"
     r"|\b(?:верхнеуровнев|внешн)\w+\s(?:ADR\W?\d+(?: \([^()]*\))?(?:,| и) )*$"
     # `org:003-rye.md`, as findings and `import` spell another root's file.
     r"|\b(?-i:(?!by|see)[a-z][\w-]*(?<!es|ed):)$",

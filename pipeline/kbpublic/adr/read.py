@@ -7,13 +7,15 @@ from dataclasses import replace
 from kbpublic.adr import names
 from kbpublic.adr.citations import find_citations
 from kbpublic.adr.dates import find_date
-from kbpublic.adr.fields import Field, Outline, read_outline, statements
+from kbpublic.adr.fields import Field
 from kbpublic.adr.labels import RELATIONS, STATUS
 from kbpublic.adr.lines import plain, read_body
 from kbpublic.adr.mentions import withheld_numbers
 from kbpublic.adr.model import TYPED, Declared, Reference, Status
 from kbpublic.adr.names import Name, series_of
+from kbpublic.adr.outline import Outline, read_outline
 from kbpublic.adr.relations import field_references
+from kbpublic.adr.statements import statements
 from kbpublic.adr.status import read_status
 from kbpublic.base.regex import regex
 from kbpublic.markdown.dialects import DEFAULT_DIALECT
@@ -65,24 +67,18 @@ def read_record(
     if prefix and outline.title:
         # After renumbering, the title's old number is no mention of another record.
         lines[outline.title_index] = title[prefix.end() :]
-    # A title may declare a relation too: "Use rye (supersedes ADR 3)".
     heading = outline.title.removeprefix(prefix[0] if prefix else "")
-    fields = [each for each in outline.fields if each.name not in ("number", "title")]
-    fields.append(Field("title", "", heading, outline.title_index + 1))
-    fields += (replace(f, value=_OWN_NUMBER.sub("", f.value)) for f in outline.named("number"))
-    fields = [replace(each, is_superseded=stated.status == "superseded") for each in fields]
-    references = [each for field in fields for each in field_references(field, definitions)]
-    in_body = (each for field in statements(lines) for each in field_references(field, definitions))
-    references += (each for each in in_body if each.kind in TYPED)
+    fields = _own_fields(outline, heading, stated.status == "superseded")
+    repository = "".join(re.escape(each.value) for each in outline.named("repository")[:1])
+    references = _references(fields, lines, definitions, names.own_numbers(path, repository))
+    replaced = any(each.kind == "superseded_by" and not each.partial for each in references)
     if stated.status == "unknown" and stated.line:
         references.append(Reference(None, stated.line, unread=_NO_STATUS))
-    replaced = any(each.kind == "superseded_by" and not each.partial for each in references)
-    in_status = {field.line for field in outline.named("status")}
     if stated.status == "superseded" and not replaced:  # "Superseded", and below: "See ADR 5".
+        in_status = {field.line for field in outline.named("status")}
         named = [each for each in references if each.kind == "related" and each.line in in_status]
         references += (replace(each, kind=None, unread=_NO_SUCCESSOR) for each in named)
     is_unclear = not stated.line or stated.status == "rejected"  # «Отменено ADR 12».
-    references += _mentions(lines, definitions)
     withheld = withheld_numbers(text)
     dates = (find_date(plain(f.value)) for f in outline.named("date") + outline.named("created"))
     return Declared(
@@ -98,6 +94,25 @@ def read_record(
         series=name.series or (series_of(prefix["series"]) if prefix and not name.date else ""),
         withheld=withheld,
     )
+
+
+def _own_fields(outline: Outline, heading: str, is_superseded: bool) -> list[Field]:
+    """The fields without the record's own number. The title is one: "Rye (supersedes ADR 3)"."""
+    fields = [each for each in outline.fields if each.name not in ("number", "title")]
+    fields.append(Field("title", "", heading, outline.title_index + 1))
+    fields += (replace(f, value=_OWN_NUMBER.sub("", f.value)) for f in outline.named("number"))
+    return [replace(each, is_superseded=is_superseded) for each in fields]
+
+
+def _references(
+    fields: list[Field], lines: list[str], links: dict[str, str], own: re.Pattern[str]
+) -> list[Reference]:
+    """What the fields name, then what the body declares, then what it mentions."""
+    fields = [replace(each, value=own.sub(r"ADR-\1", each.value)) for each in fields]
+    lines = [own.sub(r"ADR-\1", line) for line in lines]
+    named = (each for field in fields for each in field_references(field, links))
+    in_body = (each for field in statements(lines) for each in field_references(field, links))
+    return [*named, *(each for each in in_body if each.kind in TYPED), *_mentions(lines, links)]
 
 
 def looks_like_record(path: str, top: str | None) -> bool:
@@ -123,7 +138,8 @@ def _is_record(
     says_adr = bool(_ADR_TITLE.match(title))
     if not name.is_serial:
         has_body = decides or (name.says_adr and "context" in outline.sections)
-        return (has_status or decides) if says_adr or beside_records else has_status and has_body
+        is_stated = decides or bool(outline.named("status")) or has_status
+        return is_stated if says_adr or beside_records else has_status and has_body
     if says_adr or (name.says_adr and title and name.label):
         return True
     if in_log:

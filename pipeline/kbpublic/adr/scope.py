@@ -11,12 +11,14 @@ from kbpublic.base.regex import regex
 
 ASIDE, BY = regex(r"\([^()]*\)"), regex(r"\bby\W*$")
 _PLACE = regex(rf"(?:[(,—–-] ?)?(?=[a-zа-я]){labels.PLACE.pattern} ")
+_OPENING = regex(rf"(?!(?i:in|on|its|в|по) ){labels.PLACE.pattern} ")
 _SCOPE_END = regex(f"{labels.GOES_ON.pattern}|{labels.ASIDE.pattern}|[,.:()—–]")
 # "The salt rule of", a Russian noun, which needs no "of", a target's bracket, or "for mobile:".
 LEADS_UP = regex(rf"\b(?:of|in|from|из|в|[а-я]{{4,}})\W*$| : $|^{_PLACE.pattern}.*: $")
 # Where the words stop being about the record.
 _END = regex(
-    r"[;|·]|(?:\w\w|[\d\s)\]*\"”»]|^)\.\s|, (?:which|that|котор)|,[^,]* (?:of|in|from|из)\W*$"
+    r"[;|·]|(?:\w\w|[\d\s)\]*\"”»]|^)\.\s|, (?:which|that|котор)"
+    rf"|(?:,| and| и)(?= )[^,]* (?:of|in|from|из)\W*$| (?:and|и) {labels.PART.pattern}\W*$"
     rf"|(?:,| and| и) \**{RELATION.pattern}(?![^()]*\))"
 )
 _HISTORY = regex("(?i)histor|record|reference|context|истор")
@@ -64,6 +66,11 @@ def is_scope(text: str) -> bool:
     words = _SCOPE_END.split(text[len(place) :])[0]
     is_said = (place or text[:1].islower()) and labels.says_more(re.sub(r"\w+ly\b", "", words))
     return bool(is_said) and not (labels.NO_LIMIT.search(place + words) or RELATION.match(text))
+
+
+def opens(sentence: str) -> bool:
+    """As in "Where they conflict, this ADR supersedes ADR 3", but not "In short, …"."""
+    return bool(_OPENING.match(sentence)) and is_scope(sentence.lower())
 
 
 def survives(tail: str) -> bool:

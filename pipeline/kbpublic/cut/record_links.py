@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from kbpublic.adr.citations import find_citations
+from kbpublic.adr.citations import CODE_NAME, find_citations
 from kbpublic.adr.labels import THIS, says_more
 from kbpublic.adr.mentions import runs
-from kbpublic.adr.names import is_log_folder, read_name
+from kbpublic.adr.names import is_log_folder, own_numbers, read_name
 from kbpublic.adr.read import read_record
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.paths import fold, is_markdown
@@ -48,12 +48,15 @@ class RecordLinks:
         if not (is_pronoun or re.search("[0-9]", label)):
             return []
         in_record = self.is_record(page)
-        ends = [
+        ends = {
             cited.end
             for cited in find_citations(label, {}, in_record, in_record)
             if cited.number is not None or (cited.quoted and read_name(cited.href).is_serial)
-        ]
-        return ends or ([len(label.rstrip())] if is_pronoun and in_record else [])
+        }
+        if in_record:
+            other_names = (CODE_NAME, own_numbers(page, r"[\w./-]+"))
+            ends |= {name.end() for each in other_names for name in each.finditer(label)}
+        return sorted(ends) or ([len(label.rstrip())] if is_pronoun and in_record else [])
 
     def _is_record(self, path: str) -> bool:
         """The path is enough where it tells, since a clone may lack the file."""

@@ -1,0 +1,44 @@
+"""The sentences of a record's body that declare a relation."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from kbpublic.adr import labels
+from kbpublic.adr.citations import find_citations
+from kbpublic.adr.fields import Field
+from kbpublic.adr.labels import field_of
+from kbpublic.adr.lines import heading
+from kbpublic.base.regex import regex
+
+_SELF = regex(
+    r"(?:(?<=[.!] )|^)[\s>*_-]{0,8}(?=[A-ZА-Я])(?!This (?!ADR|[dr]|super|amends))"
+    + labels.THIS.pattern
+)
+_VERB_BULLET = regex(r"[-*] \W*(?:\w+ly )?(?:[A-Z]\w+s|[А-Я]\w+ет)\b")
+_BARE_VERB = regex(r"\**Super[sc]ede(?:s \[?ADR\W?\d|s? (?:decision |ADR\W?)\d+\.)")
+_LABEL = regex(r"(?:[-*] )?[*_]*[A-ZА-Я][\w ]{1,24}[*_]*:")
+_WRAPPED = regex(r"(?![\s>]*(?:[-*+] |[#|]|$))")
+
+
+def statements(lines: list[str]) -> Iterator[Field]:
+    """What counts in the body: "This ADR supersedes ADR 3", and a bullet "Amends ADR 3"."""
+    options, bullets = 0, False  # The level of the heading of options above, where "this" is one.
+    for index, line in enumerate(lines):
+        level, words = heading(line) or (0, "")
+        if level:
+            bullets = level > 1 and not (field_of(words) or find_citations(words, {}))
+            if not options or level <= options:
+                options = level if level > 1 and labels.OPTION.search(words) else 0
+        if options or (line[:1] == ">" and index >= 12):
+            continue
+        starts = [each.end() for each in _SELF.finditer(line)]
+        starts += [2] * bool(bullets and _VERB_BULLET.match(line))
+        starts += [0] * bool(bullets and _LABEL.match(line))
+        starts += [0] * bool(_BARE_VERB.match(line) and index and not lines[index - 1])
+        for start in starts:
+            below = takewhile(_WRAPPED.match, lines[index + 1 : index + 4])
+            rest = " ".join(each[:300] for each in (line[start : start + 300], *below))
+            verb = labels.RELATION.search(rest, 0, 80)
+            if verb and labels.says_nothing(rest[: verb.start()]):
+                yield Field("note", "", re.split(r"(?<=[^\d\s])\.\s", rest)[0], index + 1)
