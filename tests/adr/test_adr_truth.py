@@ -1,7 +1,6 @@
 """No relation is invented, and what was not understood is said."""
 
 import json
-import time
 
 from support import Canon, run, tree
 
@@ -138,19 +137,27 @@ def test_numbers_resolve_in_their_own_series(tmp_path):
 
 def test_a_record_may_call_its_neighbours_as_their_files_do(canon):
     own = "---\nrepo: shop\nrelated: [shop#ADR-001, mill#ADR-002]\n---\n"
-    lost = "[D-001](../work/a.md), [shop#ADR-002](../work/a.md), [`v01`](../work/a.md)"
+    lost = "Related: [`v01`](b.md)\nSupersedes: [D-002: Falcon](../work/a.md), [on D-001](b.md)"
     files = dict.fromkeys(["adr/D-001-a.md", "adr/D-002-a.md", "adr/v01.md"], record()) | {
         "adr/D-003-a.md": record("Supersedes the `v2` rule of D-001. Beside: D-2, E-002"),
         "adr/D-004-a.md": own + record(),
-        "adr/D-005-a.md": "---\nrepo: shop\n---\n" + record(f"Related: {lost}"),
-        "adr/v02.md": "# Less salt\n\nStatus: weighed. Earlier try: `v01`\n",
+        "adr/D-005-a.md": record(lost),
+        "adr/D-006-a.md": record("Supersedes: [D-002]\n\n[D-002]: https://a.example/D-002"),
+        "adr/D-007-a.md": record("Supersedes: D-2"),
+        "adr/v02.md": "# Less salt\n\nStatus: weighed\n\n## Links\n\n- `v01` (too dear)\n",
+        "adr/glossary.md": "# Words\n\n## Status\n\nHow far a record has come.\n",
         "work/a.md": "# Notes\n",
     }
-    found = by_name(canon.write(files).run("adr").json["records"])
+    result = canon.write(files).run("adr")
+    found = by_name(result.json["records"])
+    assert [each["path"][14:] for each in result.findings("adr-dangling-reference")] == [
+        "D-007-a.md"
+    ]
     first = found["D-001-a"]
     assert first["superseded_by"] == first["partial"] == ["knowledge/adr/D-003-a.md"]
     assert (first["related"], first["mentioned_in"]) == (["knowledge/adr/D-004-a.md"], [])
-    assert found["D-002-a"]["related"] == found["D-002-a"]["mentioned_in"] == []
+    assert found["D-002-a"]["related"] == found["D-002-a"]["superseded_by"] == []
+    assert "glossary" not in found
     assert found["v01"]["related"] == ["knowledge/adr/v02.md"]
 
 
@@ -300,7 +307,12 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
         "For these reasons, this ADR supersedes ADR 1": ("supersedes", "1", ""),
         "Where it conflicts with ADR 1, this ADR supersedes it": ("supersedes", "1", "1"),
         "ADR 1 supersedes §2 of this ADR": ("superseded_by", "1", "1"),
-        "Update: ADR 1 replaces the salt rule below": ("superseded_by", "1", "1"),
+        "Update: ADR 1 replaces the salt section below": ("superseded_by", "1", "1"),
+        "ADR 1 replaces the old queue described below": ("superseded_by", "", ""),
+        "This ADR supersedes the following:\n\n- ADR 1\n- ADR 2": ("supersedes", "12", ""),
+        "Supersedes: ADR 1 ([not published]), ADR 2": ("supersedes", "2", ""),
+        "\n## Decision\n\nThis narrowly supersedes ADR 1.": ("supersedes", "1", "1"),
+        "\n## Affected ADRs\n\n- ADR 1 — superseded by this ADR": ("supersedes", "1", ""),
         "An amendment to ADR 1": ("extends", "1", ""),
         "Amended ADRs: ADR 1": ("extended_by", "", ""),
         "Supersedes: docs/adr/001, ADR-002-a": ("supersedes", "12", ""),
@@ -310,7 +322,8 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
             "1",
             "",
         ),
-        "\n## Consequences\n\nLess salt.\n\n**Supersedes:** ADR 1": ("supersedes", "1", ""),
+        "\n## Follow-up ADRs\n\n- Supersede ADR 1 once the pilot ends": ("supersedes", "", ""),
+        "\n## Options\n\n### Signed links\n\n- Replaces ADR 1": ("supersedes", "", ""),
         "\n## Options\n\n### A queue\n\n**Supersedes:** ADR 1": ("supersedes", "", ""),
         "\n## History\n\n### ADR 2\n\nSuperseded by: ADR 1": ("superseded_by", "", ""),
         "Supersedes: ADR 001–003": ("supersedes", "123", ""),
@@ -339,11 +352,12 @@ def test_every_record_that_the_header_or_a_list_of_links_names_is_related(tmp_pa
         body + "## Links between services\n\nADR 1": "",
         body + "## Evidence and references\n\n- ADR 1\n\n## Affected ADRs\n\n- ADR 2": "12",
         body + "- [Rye](001-a.md)\n- [Salt](002-a.md) was dear": "1",
-        body + "[← Rye](001-a.md) | [Next](002-a.md)": "",
+        body + "[Previous: Rye](001-a.md) | [Salt](002-a.md)": "",
+        body + "## Magic links\n\nStatus: Rejected\n\nThe mail of ADR 1 is slow.": "",
         body + "Refs: ADR 1\n\nSee also ADR 2.": "12",
         "\n**Context**\n\nADR 3 is prose.\n\n**See also:** ADR 1": "1",
         "- A line\n" * 70 + "- Beside: ADR 1": "1",
-        "Phase: build (dark rye, 001)": "1",
+        "Phase: build (dark rye, 0001)\nScale: 2,002 shops\nMigration: 0003": "1",
         "Number: 0200. 001 is taken, and this follows ADR 2": "12",
         "Migration: 001\nRelated tickets: 002": "",
         "Renumbered from ADR 1. Not related to ADR 2.\nID: ADR 3": "",
@@ -435,6 +449,7 @@ def test_what_was_not_understood_is_a_warning_that_stops_no_build(canon):
         # Plain verbs, pages that are no records, and pairs that the other record types are clear.
         "adr/012-a.md": record("Uses: ADR 1\nOverrules: [a plan](../plan.md)\nReworks: ADR 13"),
         "adr/013-a.md": record("Amended by: ADR 12"),
+        "adr/014-a.md": record("\n## Context\n\nSupersedes the salt note in ADR 1."),
         "plan.md": "# A plan\n",
     }
     canon.write(files).build("--strict")
@@ -442,7 +457,7 @@ def test_what_was_not_understood_is_a_warning_that_stops_no_build(canon):
         (each["path"][14:17], each["line"]) for each in canon.run("adr").findings("adr-unread")
     ]
     lines = {"002": 3, "003": 4, "004": 4, "005": None, "006": 3, "007": 3, "009": 4, "010": 3}
-    assert found == [*lines.items(), ("011", 3)]
+    assert found == [*lines.items(), ("011", 3), ("014", 7)]
 
 
 def test_what_is_denied_or_said_of_something_else_supersedes_nothing(tmp_path):
@@ -488,7 +503,8 @@ def test_a_verb_of_an_unclear_subject_only_relates_and_warns(tmp_path):
         "\n## Status\n\nAccepted. The old wiki, superseded by ADR 1, is gone.",
         "\n## Status\n\nSuperseded\n\nSee ADR 1",
         "\n## Related\n\n- ADR 1 (amended)",
-        "\n## Context\n\nSupersedes: ADR 1",
+        "\n## Decision\n\n### Polling\n\n**Superseded by:** ADR 1",
+        "\n## Superseded decisions\n\n- ADR 1",
         "Identity: ADR 1 replaces the allowlist",
     ]
     files = {f"{n}-b.md": record(line) for n, line in enumerate(lines, 100)}
@@ -536,11 +552,3 @@ def test_a_list_of_links_still_declares_the_records_own_relations(tmp_path):
     assert found["004-b"]["status"] == "accepted"
     assert found["002-a"]["superseded_by"] == ["003-b.md"]
     assert found["002-a"]["related"] == found["002-a"]["mentioned_in"] == []
-
-
-def test_a_long_label_is_not_read_again_for_each_record(tmp_path):
-    row = f"\n| Extends {'x ' * 60_000}| {'ADR 1, ' * 1000}|"
-    started = time.process_time()
-    found, _ = read(tmp_path, {"001-a.md": record(), "002-b.md": record(row)})
-    assert found["002-b"]["extends"] == ["001-a.md"]
-    assert time.process_time() - started < 8

@@ -71,6 +71,12 @@ def test_extreme_pages_go_through_build_search_and_hook_whole(canon, org):
     assert capped(canon, org, "check", "--staged").json["published"] > len(pages)
 
 
+def test_a_records_long_header_is_read_whole(canon, org):
+    header = f"Related: {'a_' * 60}!\n\n| Extends {'x ' * 60_000}| {'ADR 1, ' * 1000}|\n"
+    canon.write({"adr/001-a.md": "# A\n", "adr/002-b.md": f"# B\n\n{header}"})
+    assert capped(canon, org, "adr").json["records"][1]["extends"] == ["knowledge/adr/001-a.md"]
+
+
 def test_a_deep_list_does_not_blind_the_cut(canon):
     deep = "".join("  " * depth + "- a\n" for depth in range(40))
     kept = f"{deep}\n```\n<!-- an example -->\n```\n\n"

@@ -8,13 +8,13 @@ from itertools import pairwise
 from kbpublic.adr.labels import RELATION
 from kbpublic.adr.mentions import OTHER_NOUN, is_foreign, runs
 from kbpublic.adr.model import Kind, Reference
-from kbpublic.adr.names import read_name
+from kbpublic.adr.names import Prefix, read_name
 from kbpublic.base.regex import regex
 from kbpublic.markdown.scan import scan_line
 from kbpublic.markdown.targets import NOT_PUBLISHED
 
-# Code that may be a file's name without its `.md`: `v02`, `a1b2 drop-the-cache`.
-CODE_NAME = regex(r"(?<!\w)`((?=[\w -]*\d)[^\W_][\w -]*+)(?=`)")
+# A value that is one name: `use-the-cache`, or in code anything with a digit.
+ONE_NAME = regex(r"([^\W_]++(?:[-_]++[^\W_]++)++)|(?:ADR )?`(?=[^`]*\d)([\w -]++)`(?: \([^()]*\))?")
 _WIKI_LINK = regex(r"\[\[([^\[\]|#]++)[^\[\]]*+\]\]")
 _URL = regex(r"https?://[^\s<>)\]]++")
 _FILE = regex(r"(?<![\w./\\-])[\w./\\-]++(?:(?<=\.md)|(?<=\.md\.))")
@@ -22,7 +22,10 @@ _FILE = regex(r"(?<![\w./\\-])[\w./\\-]++(?:(?<=\.md)|(?<=\.md\.))")
 _SLUG = regex(
     r"(?<![\w./-])(?![1-9]\d{1,3}-[^\W\d_]++(?![\w-]))(?i:adr[-_])?\d[\d-]{1,11}[-_][^\W\d][\w-]*+"
 )
-_IN_FOLDER = regex(r"(?<![\w./\\-])(?:docs?/)?(?:adrs?|decisions)/(0[0-9]{2,4})(?![\w/-]|\.\w)")
+_IN_FOLDER = regex(
+    r"(?<![\w./\\-])(?:\./)?(?:docs?/)?(?:architecture/)?(?:adrs?|decisions)/(0[0-9]{2,4})"
+    r"(?![\w/-]|\.\w)"
+)
 _BARE = regex(r"(?<![\w./#§:-])[0-9]{1,5}(?![\w%]|[.:/-]\d)")
 _OPENS_ITEM = regex(r"(?:^|[,;|·\[]|\band|\bи)\s*$")
 _EARLIER_NUMBERS = regex(r"(?:\b\w*\d(?:,? (?:and|и) |, ?))+$")
@@ -67,9 +70,15 @@ class Citation:
 
 
 def find_citations(
-    text: str, definitions: dict[str, str], declared: bool = False, any_number: bool = False
+    text: str,
+    definitions: dict[str, str],
+    declared: bool = False,
+    any_number: bool = False,
+    prefix: Prefix = None,
 ) -> list[Citation]:
-    """In a `declared` relation `0012` and `0012-name` count too, and `12` with `any_number`."""
+    """In a `declared` relation other forms count too: `0012`, `0012-name`, `adr/0012`, a number
+    with the record's own `prefix`, and `12` with `any_number`.
+    """
     found: list[Citation] = []
     written = text
 
@@ -106,10 +115,9 @@ def find_citations(
         for ours in [is_ours(run[0].start, run[-1].end)]
         for each in run
     )
-    take(
-        Citation(*path.span(), number=int(path[1]) if is_ours(*path.span()) else None)
-        for path in (_IN_FOLDER.finditer(text) if declared else ())
-    )
+    for numbered in filter(None, (_IN_FOLDER, prefix) if declared else ()):
+        ids = [(*each.span(), int(each[1])) for each in numbered.finditer(text)]
+        take(Citation(a, b, number=number if is_ours(a, b) else None) for a, b, number in ids)
     take(
         Citation(*bare.span(), number=int(bare[0]) if is_ours(*bare.span()) else None, bare=True)
         for bare in (_BARE.finditer(text) if declared else ())
@@ -130,10 +138,11 @@ def find_citations(
 
 
 def _is_spelled_out(text: str, first: Citation, last: Citation) -> bool:
-    """In "ADR 3 ([Rye](../old/003-rye.md))" the link says which record 3 is meant."""
+    """In "ADR 3 ([Rye](../old/003-rye.md))" the link says which is meant, even a removed one."""
     target = f"/{last.href or text[last.start : last.end]}"
     is_beside = last.number is None and _BESIDE.fullmatch(text, first.end, last.start)
-    return bool(is_beside and re.search(rf"/(?i:adr\W?)?0*{first.number}[-_.][^/]*$", target))
+    has_number = re.search(rf"/(?i:[a-z]+\W?)?0*{first.number}[-_.][^/]*$", target)
+    return bool(is_beside and (has_number or target == f"/{NOT_PUBLISHED}"))
 
 
 def _links(text: str, definitions: dict[str, str]) -> Iterator[Citation]:

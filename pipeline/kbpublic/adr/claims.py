@@ -17,7 +17,7 @@ from kbpublic.adr.subjects import ENDS_IN_THIS, RELATIVE, Subject, runs, subject
 from kbpublic.base.regex import regex
 
 _ON_THIS = regex(rf"(?:by )?{labels.THIS.pattern}(?! (?!in |for |в |для |по )\S)|here\b")
-_ON_ITS_PART = regex(rf".* (?:(?:of|in) {labels.THIS.pattern}|below)$")
+_ON_ITS_PART = regex(rf".* of {labels.THIS.pattern}$|.*{labels.PART.pattern} below$")
 _ON_IT = regex(r"(?:(?:it|его)\b ?)?(?=$|[—–§]|(?:its|in|for|в|для) )")
 _ACTS = regex(rf" (?:is|was|has|(?=[a-zа-я]){VERB}) \w")
 _OPENS_THING, _ENTRY = regex("the |Words|[а-я]"), regex(rf"{RECORD.pattern}(?:$| ?[—–:§])")
@@ -129,7 +129,7 @@ def _leads_to(claim: Claim, lead: str, opener: str | None, field: Field) -> bool
     if claim.verb.lower() in labels.PARTICIPLES and not claim.record:
         # "Superseded ADR 3" may run either way. "By", the status or "Amended:" tells which.
         is_sure = field.is_superseded or claim.partial or is_part
-        if claim.kind not in SUPERSESSION:
+        if claim.kind not in SUPERSESSION:  # But "Amended ADRs:" lists the older ones.
             is_sure = bool(lead) and "mend" in claim.verb and not lead.startswith("ADR")
         is_plain = is_empty or (opener == "" and lead.endswith(": "))
         return bool(scope.BY.search(lead)) or (is_sure and is_plain)

@@ -9,6 +9,7 @@ from kbpublic.adr import labels
 from kbpublic.adr.citations import find_citations
 from kbpublic.adr.labels import RELATIONS, field_of
 from kbpublic.adr.lines import cells
+from kbpublic.adr.names import Prefix
 from kbpublic.base.regex import regex
 
 _BULLET = regex(r"[\s>]*+(?:[-*+•]\s+|\d{1,2}[.)]\s+)")
@@ -24,7 +25,7 @@ _ENDS_EMPTY = regex(r":[*_ ]{0,4}[—–-]\s*$")
 # A line that is a list by itself: "See also ADR 3", or nothing but links, unless they turn pages.
 LIST_LINE = regex(
     r"[\W_]*(?:See also|Relate[ds] to|См\. также) (?=\S)(?!.*:(?!//))"
-    r"|(?!.*(?:[←→]|\b(?i:prev|previous|next)\]))[^\w\[]*+"
+    r"|(?!.*(?:[←→]|\[«\s|\s»\]|\[(?i:prev|next|back\b|назад|далее)))[^\w\[]*+"
     r"(?:(?:\[[^\[\]]*+\]\([^()]*+\)|\[\[[^\[\]]*+\]\])[^\w\[]*+)++$"
 )
 LISTS = ("links", "related")
@@ -37,7 +38,8 @@ SECTIONS = ("status", "date", "created", "title", "links", *RELATIONS)
 class Field:
     """`name` is a key of FIELDS or RELATIONS, REMARK, or `note` for a line with no known label.
 
-    An item has its section's label. `is_superseded` is whether its record's status says so.
+    An item has its section's label. `is_superseded` is whether its record's status says so, and
+    `prefix` is what its record's file has before the number, if that is not "ADR".
     """
 
     name: str
@@ -46,6 +48,7 @@ class Field:
     line: int
     is_item: bool = False
     is_superseded: bool = False
+    prefix: Prefix = None
 
 
 def items_of(lines: list[str], start: int) -> list[tuple[int, str]]:
@@ -111,12 +114,12 @@ def fields_of(items: list[tuple[int, str]], name: str = "note", label: str = "")
             yield Field("note", "", text, number)
             yield from fields_of(items[first:index], own, text)
         else:
-            for part in _NEXT_FIELD.split(_unbulleted(text)):
+            for part in _NEXT_FIELD.split(unbulleted(text)):
                 pair = _split(part.strip())
                 is_known = pair and pair[1].strip() and _is_label(pair[0], name)
                 item = Field(name, label, part, number, is_item=True)
                 yield labelled(*pair, number) if pair and is_known else item
-            if name in LISTS and opens_with_record(_unbulleted(text)):
+            if name in LISTS and opens_with_record(unbulleted(text)):
                 while index < len(items) and _indent(items[index][1]) > _indent(text):
                     yield Field(REMARK, "", items[index][1], items[index][0])
                     index += 1
@@ -148,7 +151,7 @@ def _belongs(label: str, item: str, first: bool) -> bool:
     return bool(cells(item) or _BULLET.match(item)) or (first and not _split(item))
 
 
-def _unbulleted(text: str) -> str:
+def unbulleted(text: str) -> str:
     return text[bullet.end() if (bullet := _BULLET.match(text)) else 0 :].strip(" \t>")
 
 

@@ -39,7 +39,6 @@ FIELDS = {
     "created": "created, created on, created at, date created, creation date, date proposed, "
     "proposed on, proposed date, дата создания, создан, создано",
     "title": "title, название, заголовок",
-    "repository": "repo, repository",
     "number": "number, id, adr id, adr number, номер",
     # Sections that hold more header lines.
     "header": "metadata, meta, header, adr, метаданные, шапка",
@@ -73,8 +72,7 @@ RELATIONS: dict[Kind, str] = {
     "развивает, изменяет, пересматривает, builds upon, narrows, corrects, сужает, widens, "
     "broadens, expands, generalizes, generalises, completes, relaxes, tightens, adjusts, augments, "
     "корректирует, конкретизирует, amend, extend, addendum to, дополнение к, building on, built "
-    "on, amendment of, extension of, refinement of, elaborates, qualifies, specializes, "
-    "specialises, strengthens, restricts",
+    "on, amendment of, extension of, refinement of, elaborates, specializes, specialises",
     "extended_by": "extended by, amended by, refined by, clarified by, updated by, modified by, "
     "supplemented by, revised by, extended in, amended in, расширен, расширено, "
     "расширена, дополнен, дополнено, дополнена, уточнен, уточнено, уточнена, расширяется, "
@@ -104,7 +102,7 @@ STATUS_WORDS: dict[Status, str] = {
     "rejected": "rejected, declined, withdrawn, abandoned, cancelled, canceled, not accepted, "
     "отклонен, отклонено, отклонена, отвергнут, отвергнуто, отозван, отозвано, отменен, отменено, "
     "не принят, не принято, abgelehnt, rechazado, rejeitado, rejeté",
-    "deprecated": "deprecated, historical, obsolete, obsoleted, retired, outdated, archived, "
+    "deprecated": "deprecated, obsolete, obsoleted, retired, outdated, archived, "
     "архив, в архиве, устарел, устарело, устарела, устаревший, устаревшее, неактуально, не "
     "актуально, veraltet, obsoleto, obsolète",
     "superseded": "superseded, superceded, superseeded, replaced, заменен, заменено, заменена, "
@@ -147,7 +145,7 @@ NO_LIMIT = one_of(
     "consistency, for performance, favor, favour, light, in order, response, now, today, for good, "
     "time being, acceptance, approval, merge, accepted, merged, effective, full, whole, wholesale, "
     "outright, entirety, in all, итогам, результатам, причине, причинам, связи, пользу, основании, "
-    "целом, полном, полностью, целиком, avoidance",
+    "целом, полном, полностью, целиком, avoidance, простоты, ясности, скорости",
     r"\b(?:19|20)\d\d\b|#\d|\bv\d",
 )
 # These open a scope after a comma, a dash or a bracket too, where other words are a title.
@@ -214,15 +212,17 @@ UNRELATED = regex(
     r"(?i)\b(?:unrelated|not related|не связан|renumber|перенумер|formerly|alias\b)|\[←|→\]"
     r"|^\W*(?:prev|next|(?:last )?updated|обновлено|дополнение)(?: \([\d.-]+\))?\W*:"
 )
-# A short heading is over a list of links if it, or a part before "and", ends in such a word.
-LIST_HEADING = regex(
-    r"(?i)(?!(?:\S+ ){6})(?:.*[\W_])?(?:references?|refs|links|resources|traceability|adrs|ссылки"
-    r"|(?:related|relevant|linked) .*|related|relation\w* (?:to|with) \W?adr.*)"
-    r"\W*(?:$|(?:and|и) |[&/,])"
+# A heading that may be over a list of records, though "Magic links" is not.
+OVER_RECORDS = one_of(
+    "reference, references, refs, links, resources, traceability, adrs, decisions, related, "
+    "relevant, ссылки, решения"
 )
 # Under "Related tickets", a number alone is no record.
 OTHER_THINGS = regex(r"(?i)\W*(?:related|связанные) (?!to\b|.*(?:adr|decision|record|решени))\w")
-_DECORATION = regex(r"^[\W\d_]+|\([^()]*\)|\{#[\w-]*\}|[*`:]|\.\W*$")
+_DECORATION = regex(
+    r"^[\W\d_]+|\bThis (?:ADR|decision|record) (?:is )?(?=\w+(?:s|ed by)\b)| the following[\w ]*"
+    r"|\([^()]*\)|\{#[\w-]*\}|[*`:]|\.\W*$"
+)
 _CAMEL_HUMP = regex(r"(?<=[a-z])(?=[A-Z])")
 _MORE = r"(?:,? (?:[^\W\d]+|[&/])){0,3}"
 # A few words that open so: «Связь с другими решениями», "References and notes".

@@ -5,7 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
-from kbpublic.adr.model import Declared, Reference
+from kbpublic.adr.citations import ONE_NAME
+from kbpublic.adr.model import TYPED, Declared, Reference
 from kbpublic.adr.names import is_log_folder, read_name, stem
 from kbpublic.base.paths import KNOWLEDGE, fold, parents
 from kbpublic.markdown.targets import PathSet, local_target
@@ -63,6 +64,8 @@ class Lookup:
             return False
         if reference.number is not None:
             return not self._has_fewer_zeros(page, reference.number, reference.width)
+        if reference.kind in TYPED and ONE_NAME.fullmatch(reference.href):
+            return True
         target = local_target(page, reference.href)
         if target is None or not read_name(target.path).is_serial:
             return False

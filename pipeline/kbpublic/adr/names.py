@@ -18,14 +18,16 @@ _NUMBERED = regex(_PREFIX + r"([0-9]{1,5})(?=[a-z]?(?:[\s_.—–-]|$))", re.I)
 _WORDS = r"(?:[^\W\d_][^\W_]{0,19}[-_]){0,2}"
 SERIES = rf"(?:(?!(?i:pre|post|per)-){_WORDS}(?i:adr|адр)[-_]{_WORDS})"
 _IN_SERIES = regex(
-    rf"({SERIES}|(?:[A-Z]{{1,8}}[-_]){{1,2}}(?=\d{{3}}))(?!(?:19|20)\d\d)([0-9]{{1,5}})(?![^\W_])"
+    rf"({SERIES}|(?:(?:[A-Z]{{2,8}}|D)[-_]){{1,2}}(?=\d{{3}}))(?!(?:19|20)\d\d)([0-9]{{1,5}})(?![^\W_])"
 )
-_OWN_PREFIX = regex(r"([A-Z]{1,8}(?:-[A-Z]{2,8})?[-_])(\d+)")
+_OWN_PREFIX = regex(r"((?:(?:[A-Z]{2,8}|D)[-_]){1,2})([0-9]{3,5})(?!\d)")
 _SAYS_ADR = regex(r"(?<![^\W_])(?:adr|адр)(?![^\W\d_])", re.I)
 _WORD = regex(r"[^\W\d_]+")
 _NOT_RECORDS = {"readme", "index", "template", "шаблон", "snippet", "toc", "changelog"}
 _NEUTRAL = {"adr", "madr", "decision", "record", "short", "long", "full", "minimal", "bare", "v"}
 _NEUTRAL |= {"en", "ru", "x", "xxx", "xxxx", "nnn", "nnnn", "architecture", "code", "example"}
+
+Prefix = re.Pattern[str] | None
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,10 @@ class Name:
     @property
     def is_serial(self) -> bool:
         return bool(self.label or self.date)
+
+    @property
+    def has_digit(self) -> bool:
+        return any(map(str.isdigit, self.rest))
 
     @property
     def title(self) -> str:
@@ -72,17 +78,13 @@ def read_name(path: str) -> Name:
     return Name("", None, name, says_adr)
 
 
-def own_numbers(path: str, repository: str) -> re.Pattern[str]:
-    """A record's other words for "ADR 3": `DEC-3` in `DEC-012.md`, and `shop#ADR-3` in the shop.
-
-    `repository` is a pattern for the name of its own, if it gives one.
-    """
+def own_prefix(path: str) -> Prefix:
+    """Finds `DEC-003` for `DEC-012.md`. With other digits, `DEC-3` may be one of its own points."""
     found = _OWN_PREFIX.match(stem(path))
-    # With other digits, `D-3` in `D-012.md` is more likely one of its own points.
-    is_own = found and not _SAYS_ADR.search(found[1])
-    own = [rf"{found[1]}(?=\d{{{len(found[2])}}}\b)"] if found and is_own else []
-    own += [rf"{repository}#ADR[ _-]?"] if repository else []
-    return re.compile(rf"(?<![\w/\\#=-])(?:{'|'.join(own) or '(?!)'})(\d{{1,5}})(?![\w-]|\.\w)")
+    if not found or _SAYS_ADR.search(found[1]):
+        return None
+    letters, width = found[1][:-1], len(found[2])
+    return re.compile(rf"(?<![\w/\\#=-]){letters}[ _-]([0-9]{{{width}}})(?![\w-]|\.\w)")
 
 
 def series_of(prefix: str) -> str:

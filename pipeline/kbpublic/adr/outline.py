@@ -16,6 +16,7 @@ from kbpublic.adr.fields import (
     items_of,
     labelled,
     opens_with_record,
+    unbulleted,
 )
 from kbpublic.adr.labels import RELATIONS, field_of
 from kbpublic.adr.lines import heading
@@ -25,7 +26,7 @@ from kbpublic.base.regex import regex
 from kbpublic.markdown.front_matter import body_start, key_line, read_front_matter
 
 _HEADER_LINES = 60
-_RUN_IN = regex(r"\*\*([^*.—]{1,40})(?:\.| — [^*]*+)\*\*(?: |$)")
+_RUN_IN = regex(r"\*\*([^*.]{1,40})\.\*\* ")
 _TARGET_KEY = regex("(?i)target|id|adr|ref|to|path|file|number|title")
 _LABEL = regex(r"[^:]{1,50}+(?::|$)")
 
@@ -57,8 +58,6 @@ def read_outline(text: str, lines: list[str]) -> Outline:
             outline.title, outline.title_index = words, start
             outline.fields += _header(lines, start + 1, end, outline)
             continue
-        if name == "body" and labels.LIST_HEADING.match(words):
-            name = "links"
         if level <= top_level or (name in ("context", "decision") and top != "summary"):
             top, top_level = name, level
         if name in ("context", "decision"):
@@ -78,6 +77,8 @@ def read_outline(text: str, lines: list[str]) -> Outline:
             fields = fields_of(items, top if top in LISTS else "note")
             kept = ("note", "links", REMARK, *RELATIONS)
             outline.fields += (f for f in fields if f.name in kept) if is_own else _lists(fields)
+        if not is_own and name == "body" and labels.OVER_RECORDS.search(words):
+            outline.fields += _listed(words, items_of(lines[start + 1 : end], start + 1))
     if not outline.named("status"):
         outline.fields += (each for each in summary if each.name in ("status", "date"))
     return outline
@@ -97,6 +98,14 @@ def _lists(body: Iterable[Field]) -> Iterator[Field]:
             yield each
 
 
+def _listed(title: str, items: list[tuple[int, str]]) -> Iterator[Field]:
+    """The bullets that open with a record. A word of change in their heading only warns."""
+    hint = f"{change[0]}: " if (change := labels.CHANGE.search(title)) else ""
+    for line, item in items:
+        if (text := unbulleted(item)) != item.strip(" \t>") and opens_with_record(text):
+            yield Field(REMARK if hint else "links", "", hint + text, line, is_item=not hint)
+
+
 def _front_matter(text: str) -> Iterator[Field]:
     try:
         front = read_front_matter(text)
@@ -105,7 +114,9 @@ def _front_matter(text: str) -> Iterator[Field]:
         lines = text[: body_start(text)].rstrip().split("\n")[:-1]
         yield from _header(lines, 1, len(lines), Outline())
         return
-    for key, value in _scalars(front.meta):
+    own = f"{front.meta.get('repo')}#"  # `shop#ADR-3` is another repository's, but not in the shop.
+    for key, written in _scalars(front.meta):
+        value = written.removeprefix(own)
         found = labelled(key.replace("_", " "), value, 1) if key else Field(REMARK, "", value, 1)
         yield replace(found, line=key_line(text[: front.end], key)) if found.label else found
 

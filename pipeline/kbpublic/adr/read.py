@@ -1,7 +1,7 @@
 """One file as a record, without looking at any other."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from kbpublic.adr import names
@@ -69,8 +69,7 @@ def read_record(
         lines[outline.title_index] = title[prefix.end() :]
     heading = outline.title.removeprefix(prefix[0] if prefix else "")
     fields = _own_fields(outline, heading, stated.status == "superseded")
-    repository = "".join(re.escape(each.value) for each in outline.named("repository")[:1])
-    references = _references(fields, lines, definitions, names.own_numbers(path, repository))
+    references = _references(fields, lines, definitions, names.own_prefix(path))
     replaced = any(each.kind == "superseded_by" and not each.partial for each in references)
     if stated.status == "unknown" and stated.line:
         references.append(Reference(None, stated.line, unread=_NO_STATUS))
@@ -105,14 +104,15 @@ def _own_fields(outline: Outline, heading: str, is_superseded: bool) -> list[Fie
 
 
 def _references(
-    fields: list[Field], lines: list[str], links: dict[str, str], own: re.Pattern[str]
+    fields: list[Field], lines: list[str], links: dict[str, str], prefix: names.Prefix
 ) -> list[Reference]:
     """What the fields name, then what the body declares, then what it mentions."""
-    fields = [replace(each, value=own.sub(r"ADR-\1", each.value)) for each in fields]
-    lines = [own.sub(r"ADR-\1", line) for line in lines]
-    named = (each for field in fields for each in field_references(field, links))
-    in_body = (each for field in statements(lines) for each in field_references(field, links))
-    return [*named, *(each for each in in_body if each.kind in TYPED), *_mentions(lines, links)]
+
+    def of(found: Iterable[Field]) -> Iterator[Reference]:
+        return (r for each in found for r in field_references(replace(each, prefix=prefix), links))
+
+    in_body = (each for each in of(statements(lines)) if each.kind in TYPED or each.unread)
+    return [*of(fields), *in_body, *_mentions(lines, links)]
 
 
 def looks_like_record(path: str, top: str | None) -> bool:
@@ -138,7 +138,8 @@ def _is_record(
     says_adr = bool(_ADR_TITLE.match(title))
     if not name.is_serial:
         has_body = decides or (name.says_adr and "context" in outline.sections)
-        is_stated = decides or bool(outline.named("status")) or has_status
+        # A word that is no status will do for `v03.md`, but not for `glossary.md`.
+        is_stated = has_status or decides or bool(outline.named("status") and name.has_digit)
         return is_stated if says_adr or beside_records else has_status and has_body
     if says_adr or (name.says_adr and title and name.label):
         return True

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from kbpublic.adr import labels, phrases, scope
-from kbpublic.adr.citations import CODE_NAME, Citation, by_name, find_citations
+from kbpublic.adr.citations import ONE_NAME, Citation, by_name, find_citations
 from kbpublic.adr.claims import read_claims
 from kbpublic.adr.fields import LISTS, Field
 from kbpublic.adr.labels import RELATION, STATUS
@@ -24,11 +24,11 @@ def field_references(field: Field, links: dict[str, str], role: str = "") -> lis
     value = unstruck(field.value)
     if row := cells(value):
         return _row(row, field, links)
-    citations = find_citations(value, links, True, field.name in ("status", *KINDS))
-    if not citations and field.name in KINDS and re.fullmatch(r"\w+(?:[-_]\w+)+", value):
-        citations = [by_name(0, len(value), value)]
+    citations = find_citations(value, links, True, field.name in ("status", *KINDS), field.prefix)
+    name = None if citations else ONE_NAME.fullmatch(value)
+    if name and field.name in (KINDS if name[1] else LISTS):
+        citations = [by_name(0, len(value), name[1] or name[2])]
     found = list(_references(value, citations, field, role)) if citations else []
-    found += _named_in_code(value, citations, field)
     # "Supersedes: the first one" says something, and it is neither "none" nor another's record.
     said = scope.ASIDE.sub("", value).strip(" *_") if field.name in SUPERSESSION else ""
     is_read = any(r.kind in TYPED for r in found) or not all(each.is_ours for each in citations)
@@ -44,6 +44,7 @@ def _references(text: str, found: list[Citation], field: Field, role: str) -> It
     # A record that calls itself superseded is so in full, unless it names a part.
     is_whole = field.is_superseded and not labels.PART.search(f"{label} {text}")
     whole = "superseded_by" if is_whole and not scope.survives(text) else None
+    opens_with_number = found[0].bare and text[: edges[1]].rstrip(" *`'[").endswith(":")
     for index, (cited, tail) in enumerate(zip(found, tails, strict=True)):
         if not cited.is_ours or (cited.bare and labels.OTHER_THINGS.match(label)):
             continue
@@ -58,24 +59,15 @@ def _references(text: str, found: list[Citation], field: Field, role: str) -> It
                 in_part = in_part or scope.is_partial(tails[index : index + 20])
                 made = replace(made, partial=in_part, aside=scope.possible_scope(tail))
             yield from cited.spread(made)
-        # A number alone counts what its label names, as in "Migration: 012".
+        # A short number alone may be anything's, and so may one after a label: "Migration: 0012".
+        is_stray = cited.bare and (cited.end - cited.start < 4 or opens_with_number)
         has_verb = any(each.kind for each in own)
-        is_counted = cited.bare and found[0].bare and text[: edges[1]].rstrip(" *`'[").endswith(":")
-        is_record = has_verb or in_list or not is_counted
+        is_record = has_verb or in_list or field.name == "number" or not is_stray
         said = f"{label}: {text[edges[2 * index] : cited.end][-_NEAR:]}"
         if is_record and not typed and not labels.UNRELATED.search(said):
             yield from cited.spread(named if in_list else replace(named, implied=True, note=""))
         if own and not has_verb:
             yield replace(named, kind=None, implied=True, unread=_NO_RELATION)
-
-
-def _named_in_code(text: str, found: list[Citation], field: Field) -> Iterator[Reference]:
-    """Most code names no record, so it stays out of the phrases and can only relate."""
-    taken = {at for cited in found for at in range(cited.start, cited.end)}
-    for name in CODE_NAME.finditer(text):
-        said = f"{field.label}: {text[max(0, name.start() - _NEAR) : name.start()]}"
-        if taken.isdisjoint(range(*name.span(1))) and not labels.UNRELATED.search(said):
-            yield Reference("related", field.line, name[1], quoted=True, implied=True)
 
 
 def _note(tail: str, last: bool) -> str:

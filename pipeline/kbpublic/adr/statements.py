@@ -6,18 +6,18 @@ from itertools import takewhile
 
 from kbpublic.adr import labels
 from kbpublic.adr.citations import find_citations
-from kbpublic.adr.fields import Field
+from kbpublic.adr.fields import REMARK, Field
 from kbpublic.adr.labels import field_of
 from kbpublic.adr.lines import heading
 from kbpublic.base.regex import regex
 
 _SELF = regex(
-    r"(?:(?<=[.!] )|^)[\s>*_-]{0,8}(?=[A-ZА-Я])(?!This (?!ADR|[dr]|super|amends))"
+    r"(?:(?<=[.!] )|^)[\s>*_-]{0,8}(?=[A-ZА-Я])(?!This (?!ADR|[dr]|(?:\w+ly )?(?:super|amends)))"
     + labels.THIS.pattern
 )
 _VERB_BULLET = regex(r"[-*] \W*(?:\w+ly )?(?:[A-Z]\w+s|[А-Я]\w+ет)\b")
 _BARE_VERB = regex(r"\**Super[sc]ede(?:s \[?ADR\W?\d|s? (?:decision |ADR\W?)\d+\.)")
-_LABEL = regex(r"(?:[-*] )?[*_]*[A-ZА-Я][\w ]{1,24}[*_]*:")
+_UNSURE = regex(r"\**(?:Super[sc]edes|Amends) ")
 _WRAPPED = regex(r"(?![\s>]*(?:[-*+] |[#|]|$))")
 
 
@@ -34,11 +34,13 @@ def statements(lines: list[str]) -> Iterator[Field]:
             continue
         starts = [each.end() for each in _SELF.finditer(line)]
         starts += [2] * bool(bullets and _VERB_BULLET.match(line))
-        starts += [0] * bool(bullets and _LABEL.match(line))
         starts += [0] * bool(_BARE_VERB.match(line) and index and not lines[index - 1])
-        for start in starts:
+        # Any other paragraph that opens with such a verb may be a point's, so it only warns.
+        is_unsure = not starts and _UNSURE.match(line) and index and not lines[index - 1]
+        for start in [0] if is_unsure else starts:
             below = takewhile(_WRAPPED.match, lines[index + 1 : index + 4])
             rest = " ".join(each[:300] for each in (line[start : start + 300], *below))
             verb = labels.RELATION.search(rest, 0, 80)
             if verb and labels.says_nothing(rest[: verb.start()]):
-                yield Field("note", "", re.split(r"(?<=[^\d\s])\.\s", rest)[0], index + 1)
+                sentence = re.split(r"(?<=[^\d\s])\.\s", rest)[0]
+                yield Field(REMARK if is_unsure else "note", "", sentence, index + 1)

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from kbpublic.adr.citations import CODE_NAME, find_citations
+from kbpublic.adr.citations import ONE_NAME, find_citations
 from kbpublic.adr.labels import THIS, says_more
 from kbpublic.adr.mentions import runs
-from kbpublic.adr.names import is_log_folder, own_numbers, read_name
+from kbpublic.adr.names import is_log_folder, own_prefix, read_name
 from kbpublic.adr.read import read_record
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.paths import fold, is_markdown
@@ -29,12 +29,13 @@ class RecordLinks:
         self._pages = {fold(file.public_path): file for file in files if file.is_page}
         self.is_record = Lookup(cache(self._is_record))
 
-    def left_of(self, label: str, path: str) -> str | None:
+    def left_of(self, label: str, path: str, page: str) -> str | None:
         """The text in place of a link. None if neither its target nor its label is a record's."""
         words = re.sub(r"[*`]", "", label).lstrip("_[\\ ")
-        opening = next((run[0] for run in runs(words) if run[0].start == 0), None)
+        own = prefix.match(words) if (prefix := own_prefix(page)) and self.is_record(page) else None
+        opening = next((run[0].end for run in runs(words) if run[0].start == 0), own and own.end())
         if opening or self.is_record(path):
-            typed = re.findall("[0-9]+", words[: opening.end])[-1] if opening else ""
+            typed = re.findall("[0-9]+", words[:opening])[-1] if opening else ""
             number = read_name(path).label or typed
             # A label that is a number often has its "ADR" before the link.
             name = number if words[:1].isdigit() else f"ADR {number}"
@@ -45,18 +46,16 @@ class RecordLinks:
         """Where the label of any other lost link would be read as naming a record."""
         # Left bare, "[this](…)" would be the record that holds it, and "[it](…)" the one before.
         is_pronoun = label.strip() and (_PRONOUN.search(label) or not says_more(label))
-        if not (is_pronoun or re.search("[0-9]", label)):
+        is_name = is_pronoun or ONE_NAME.fullmatch(label)
+        if not (is_name or re.search("[0-9]", label)):
             return []
         in_record = self.is_record(page)
-        ends = {
+        ends = [
             cited.end
-            for cited in find_citations(label, {}, in_record, in_record)
+            for cited in find_citations(label, {}, in_record, in_record, own_prefix(page))
             if cited.number is not None or (cited.quoted and read_name(cited.href).is_serial)
-        }
-        if in_record:
-            other_names = (CODE_NAME, own_numbers(page, r"[\w./-]+"))
-            ends |= {name.end() for each in other_names for name in each.finditer(label)}
-        return sorted(ends) or ([len(label.rstrip())] if is_pronoun and in_record else [])
+        ]
+        return ends or ([len(label.rstrip())] if is_name and in_record else [])
 
     def _is_record(self, path: str) -> bool:
         """The path is enough where it tells, since a clone may lack the file."""

@@ -106,7 +106,7 @@ def unlinked(
 ) -> list[Edit]:
     start, end = link.span
     label = content[slice(*link.label)] if link.label else link.alt
-    if left := records.left_of(label, target.path):
+    if left := records.left_of(label, target.path, page):
         return [Edit(start, end, left)]
     if _repeats_target(label, target):
         return [Edit(start, end, NOT_PUBLISHED)]

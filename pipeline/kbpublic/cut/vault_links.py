@@ -190,7 +190,7 @@ def _plain(
     """Judges the label by the typed name, so that a withheld note reads as a missing one does."""
     name, label = _split(link.hrefs[0])[0], _label(content, link)[0]
     stem = posixpath.basename(name).removesuffix(".md")
-    if left := records.left_of(label or stem, path):
+    if left := records.left_of(label or stem, path, page.public_path):
         return [Edit(*link.span, left)]
     if not label or fold(label) == fold(stem) or link.label is None:
         return [Edit(*link.span, NOT_PUBLISHED)]
