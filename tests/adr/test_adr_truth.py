@@ -354,6 +354,7 @@ def test_every_record_that_the_header_or_a_list_of_links_names_is_related(tmp_pa
         body + "- [Rye](001-a.md)\n- [Salt](002-a.md) was dear": "1",
         body + "[Previous: Rye](001-a.md) | [Salt](002-a.md)": "",
         body + "## Magic links\n\nStatus: Rejected\n\nThe mail of ADR 1 is slow.": "",
+        body + "**Cross-links:** a plan, ADR 1 (rye)\n\nOur links rot, says ADR 2: mend them.": "1",
         body + "Refs: ADR 1\n\nSee also ADR 2.": "12",
         "\n**Context**\n\nADR 3 is prose.\n\n**See also:** ADR 1": "1",
         "- A line\n" * 70 + "- Beside: ADR 1": "1",

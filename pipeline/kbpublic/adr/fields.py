@@ -28,6 +28,7 @@ LIST_LINE = regex(
     r"|(?!.*(?:[←→]|\[«\s|\s»\]|\[(?i:prev|next|back\b|назад|далее)))[^\w\[]*+"
     r"(?:(?:\[[^\[\]]*+\]\([^()]*+\)|\[\[[^\[\]]*+\]\])[^\w\[]*+)++$"
 )
+RUN_IN = regex(r"\*\*([^*.]{1,40})\.\*\* ")
 LISTS = ("links", "related")
 # What a list says about one of its records, and not about the record that holds the list.
 REMARK = "remark"

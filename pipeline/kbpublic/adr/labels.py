@@ -98,13 +98,13 @@ STATUS_WORDS: dict[Status, str] = {
     "одобрен, одобрено, согласован, согласовано, действует, действующий, реализован, реализовано, "
     "completed, complete, confirmed, in effect, in force, действующее, актуально, актуален, "
     "внедрено, akzeptiert, angenommen, aceptado, aceptada, aceito, aceita, accepté, 已接受, "
-    "stable, current, settled, canonical",
+    "stable, current, settled, canonical, decision made",
     "rejected": "rejected, declined, withdrawn, abandoned, cancelled, canceled, not accepted, "
     "отклонен, отклонено, отклонена, отвергнут, отвергнуто, отозван, отозвано, отменен, отменено, "
     "не принят, не принято, abgelehnt, rechazado, rejeitado, rejeté",
-    "deprecated": "deprecated, obsolete, obsoleted, retired, outdated, archived, "
-    "архив, в архиве, устарел, устарело, устарела, устаревший, устаревшее, неактуально, не "
-    "актуально, veraltet, obsoleto, obsolète",
+    "deprecated": "deprecated, obsolete, obsoleted, retired, outdated, archived, архив, в архиве, "
+    "устарел, устарело, устарела, устаревший, устаревшее, неактуально, не актуально, veraltet, "
+    "obsoleto, obsolète",
     "superseded": "superseded, superceded, superseeded, replaced, заменен, заменено, заменена, "
     "замещен, замещено, вытеснен, вытеснено, ersetzt durch, reemplazado, substituído, remplacé",
     "deferred": "deferred, on hold, hold, postponed, parked, paused, shelved, отложен, отложено, "
@@ -212,7 +212,7 @@ UNRELATED = regex(
     r"(?i)\b(?:unrelated|not related|не связан|renumber|перенумер|formerly|alias\b)|\[←|→\]"
     r"|^\W*(?:prev|next|(?:last )?updated|обновлено|дополнение)(?: \([\d.-]+\))?\W*:"
 )
-# A heading that may be over a list of records, though "Magic links" is not.
+# A heading or a label that may be over a list of records, though "Magic links" is not.
 OVER_RECORDS = one_of(
     "reference, references, refs, links, resources, traceability, adrs, decisions, related, "
     "relevant, ссылки, решения"
@@ -220,8 +220,8 @@ OVER_RECORDS = one_of(
 # Under "Related tickets", a number alone is no record.
 OTHER_THINGS = regex(r"(?i)\W*(?:related|связанные) (?!to\b|.*(?:adr|decision|record|решени))\w")
 _DECORATION = regex(
-    r"^[\W\d_]+|\bThis (?:ADR|decision|record) (?:is )?(?=\w+(?:s|ed by)\b)| the following[\w ]*"
-    r"|\([^()]*\)|\{#[\w-]*\}|[*`:]|\.\W*$"
+    r"^[\W\d_]+|\bThis (?:ADR|decision|record) (?:is )?(?=\w+(?:s|ed by)\b)"
+    r"| the following(?: ADRs| decisions| records)?(?=\W*$)|\([^()]*\)|\{#[\w-]*\}|[*`:]|\.\W*$"
 )
 _CAMEL_HUMP = regex(r"(?<=[a-z])(?=[A-Z])")
 _MORE = r"(?:,? (?:[^\W\d]+|[&/])){0,3}"

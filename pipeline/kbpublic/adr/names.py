@@ -17,10 +17,9 @@ _NUMBERED = regex(_PREFIX + r"([0-9]{1,5})(?=[a-z]?(?:[\s_.—–-]|$))", re.I)
 # Words around "ADR", or capitals alone, name a series: `BK-ADR-0001`, `ADR-OVEN-0002`, `DEC-001`.
 _WORDS = r"(?:[^\W\d_][^\W_]{0,19}[-_]){0,2}"
 SERIES = rf"(?:(?!(?i:pre|post|per)-){_WORDS}(?i:adr|адр)[-_]{_WORDS})"
-_IN_SERIES = regex(
-    rf"({SERIES}|(?:(?:[A-Z]{{2,8}}|D)[-_]){{1,2}}(?=\d{{3}}))(?!(?:19|20)\d\d)([0-9]{{1,5}})(?![^\W_])"
-)
-_OWN_PREFIX = regex(r"((?:(?:[A-Z]{2,8}|D)[-_]){1,2})([0-9]{3,5})(?!\d)")
+_CAPITALS = r"(?:(?:[A-Z]{2,8}|D)[-_]){1,2}"
+_IN_SERIES = regex(rf"({SERIES}|{_CAPITALS}(?=\d{{3}}))(?!(?:19|20)\d\d)([0-9]{{1,5}})(?![^\W_])")
+_OWN_PREFIX = regex(rf"({_CAPITALS})([0-9]{{3,5}})(?!\d)")
 _SAYS_ADR = regex(r"(?<![^\W_])(?:adr|адр)(?![^\W\d_])", re.I)
 _WORD = regex(r"[^\W\d_]+")
 _NOT_RECORDS = {"readme", "index", "template", "шаблон", "snippet", "toc", "changelog"}

@@ -1,34 +1,31 @@
 """Where a record keeps its fields: the front matter, the header, some sections, lists of links."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from kbpublic.adr import labels
+from kbpublic.adr.body_lists import lists_among, section_lists
 from kbpublic.adr.fields import (
-    LIST_LINE,
     LISTS,
     REMARK,
+    RUN_IN,
     SECTIONS,
     Field,
     fields_of,
     items_of,
     labelled,
     opens_with_record,
-    unbulleted,
 )
 from kbpublic.adr.labels import RELATIONS, field_of
 from kbpublic.adr.lines import heading
-from kbpublic.adr.model import TYPED
 from kbpublic.base.errors import UnreadableError
 from kbpublic.base.regex import regex
 from kbpublic.markdown.front_matter import body_start, key_line, read_front_matter
 
 _HEADER_LINES = 60
-_RUN_IN = regex(r"\*\*([^*.]{1,40})\.\*\* ")
 _TARGET_KEY = regex("(?i)target|id|adr|ref|to|path|file|number|title")
-_LABEL = regex(r"[^:]{1,50}+(?::|$)")
 
 
 @dataclass
@@ -63,47 +60,23 @@ def read_outline(text: str, lines: list[str]) -> Outline:
         if name in ("context", "decision"):
             outline.sections.add(name)
         is_own = top in ("header", *SECTIONS) or name in LISTS
-        into = outline.fields if is_own else summary
+        into, section = outline.fields if is_own else summary, lines[start + 1 : end]
         if name in SECTIONS and (is_own or top == "summary"):
-            into += fields_of(items_of([value, *lines[start + 1 : end]], start), name, label)
+            into += fields_of(items_of([value, *section], start), name, label)
         elif name == top and name in ("header", "summary"):
             into += _header(lines, start + 1, end, outline)
-        elif is_own or any(map(_may_be_list, lines[start + 1 : end])):
-            # A subsection of the status or the links, or a list of links in the body.
-            items = items_of([words, "", *lines[start + 1 : end]], start - 1)
+        elif is_own:  # A subsection of the status or the links.
+            items = items_of([words, "", *section], start - 1)
             if top in LISTS and opens_with_record(words):
                 outline.fields += (Field(REMARK, "", said, line) for line, said in items[1:])
                 del items[1:]
             fields = fields_of(items, top if top in LISTS else "note")
-            kept = ("note", "links", REMARK, *RELATIONS)
-            outline.fields += (f for f in fields if f.name in kept) if is_own else _lists(fields)
-        if not is_own and name == "body" and labels.OVER_RECORDS.search(words):
-            outline.fields += _listed(words, items_of(lines[start + 1 : end], start + 1))
+            outline.fields += (f for f in fields if f.name in ("note", "links", REMARK, *RELATIONS))
+        else:
+            outline.fields += section_lists(words, section, start)
     if not outline.named("status"):
         outline.fields += (each for each in summary if each.name in ("status", "date"))
     return outline
-
-
-def _may_be_list(line: str) -> bool:
-    name = field_of(found[0]) if (found := _LABEL.match(line)) else None
-    return name in ("links", *RELATIONS) or bool(LIST_LINE.match(line) or _RUN_IN.match(line))
-
-
-def _lists(body: Iterable[Field]) -> Iterator[Field]:
-    """In the body, a label such as "Supersedes:" may be something else's."""
-    for each in body:
-        if each.name in TYPED:
-            yield Field(REMARK, "", f"{each.label}: {each.value}", each.line)
-        elif each.name in (REMARK, *LISTS):
-            yield each
-
-
-def _listed(title: str, items: list[tuple[int, str]]) -> Iterator[Field]:
-    """The bullets that open with a record. A word of change in their heading only warns."""
-    hint = f"{change[0]}: " if (change := labels.CHANGE.search(title)) else ""
-    for line, item in items:
-        if (text := unbulleted(item)) != item.strip(" \t>") and opens_with_record(text):
-            yield Field(REMARK if hint else "links", "", hint + text, line, is_item=not hint)
 
 
 def _front_matter(text: str) -> Iterator[Field]:
@@ -146,9 +119,9 @@ def _header(lines: list[str], start: int, end: int, outline: Outline) -> Iterato
     # Where no section ends the header, its length must.
     items = items_of(lines[start : end if end < len(lines) else start + _HEADER_LINES], start)
     # A heading may lack its `#`, or run into its paragraph.
-    names = [field_of(found[1] if (found := _RUN_IN.match(text)) else text) for _, text in items]
+    names = [field_of(found[1] if (found := RUN_IN.match(text)) else text) for _, text in items]
     sections = {at: name for at, name in enumerate(names) if name in ("context", "decision")}
     outline.sections.update(sections.values())
     last = min(sections, default=len(items))
     yield from fields_of(items[:last])
-    yield from _lists(fields_of(items[last:]))
+    yield from lists_among(fields_of(items[last:]))
