@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from kbpublic.adr import labels
 from kbpublic.adr.fields import (
+    BULLET,
     LIST_LINE,
     LISTS,
     REMARK,
@@ -29,7 +30,7 @@ def section_lists(title: str, lines: list[str], start: int) -> Iterator[Field]:
         # Only its bullets that open with a record count. "Superseded ADRs" gets them a warning.
         hint = f"{change[0]}: " if (change := labels.CHANGE.search(title)) else ""
         for line, item in items_of(lines, start + 1):
-            if (text := unbulleted(item)) != item.strip(" \t>") and opens_with_record(text):
+            if BULLET.match(item) and opens_with_record(text := unbulleted(item)):
                 yield Field(REMARK if hint else "links", "", hint + text, line, is_item=not hint)
 
 

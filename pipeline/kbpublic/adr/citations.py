@@ -139,10 +139,11 @@ def find_citations(
 
 def _is_spelled_out(text: str, first: Citation, last: Citation) -> bool:
     """In "ADR 3 ([Rye](../old/003-rye.md))" the link says which is meant, even a removed one."""
+    if last.number is not None or not _BESIDE.fullmatch(text, first.end, last.start):
+        return False
     target = f"/{last.href or text[last.start : last.end]}"
-    is_beside = last.number is None and _BESIDE.fullmatch(text, first.end, last.start)
     has_number = re.search(rf"/(?i:[a-z]+\W?)?0*{first.number}[-_.][^/]*$", target)
-    return bool(is_beside and (has_number or target == f"/{NOT_PUBLISHED}"))
+    return bool(has_number) or target == f"/{NOT_PUBLISHED}"
 
 
 def _links(text: str, definitions: dict[str, str]) -> Iterator[Citation]:

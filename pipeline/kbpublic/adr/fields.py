@@ -12,7 +12,7 @@ from kbpublic.adr.lines import cells
 from kbpublic.adr.names import Prefix
 from kbpublic.base.regex import regex
 
-_BULLET = regex(r"[\s>]*+(?:[-*+•]\s+|\d{1,2}[.)]\s+)")
+BULLET = regex(r"[\s>]*+(?:[-*+•]\s+|\d{1,2}[.)]\s+)")
 _LABELLED = regex(r"([^:\[\]|]{1,80}+):(?!//)(?:\*\*|__|[*_](?=\s))?(.*)")
 _BOLD_LABEL = regex(r"(?:\*\*|__)([^*_]{1,80}+)(?:\*\*|__)[\s—–-]*+(.*)")
 _DASHED_LABEL = regex(r"(\w{1,20}) [—–-] (.*)")
@@ -68,7 +68,7 @@ def items_of(lines: list[str], start: int) -> list[tuple[int, str]]:
 
 def _wraps(previous: str, line: str) -> bool:
     bare = line.lstrip(" \t>")
-    if not bare or _BULLET.match(line) or bare.startswith("|") or _ENDS_EMPTY.search(previous[-9:]):
+    if not bare or BULLET.match(line) or bare.startswith("|") or _ENDS_EMPTY.search(previous[-9:]):
         return False
     if len(cells(previous)) == 1 and bare.rstrip().endswith("|"):
         return True  # A table copied from a web page has a line for each cell.
@@ -147,13 +147,13 @@ def _names_columns(row: list[str]) -> bool:
 
 
 def _belongs(label: str, item: str, first: bool) -> bool:
-    if _BULLET.match(label):
+    if BULLET.match(label):
         return _indent(item) > _indent(label)
-    return bool(cells(item) or _BULLET.match(item)) or (first and not _split(item))
+    return bool(cells(item) or BULLET.match(item)) or (first and not _split(item))
 
 
 def unbulleted(text: str) -> str:
-    return text[bullet.end() if (bullet := _BULLET.match(text)) else 0 :].strip(" \t>")
+    return text[bullet.end() if (bullet := BULLET.match(text)) else 0 :].strip(" \t>")
 
 
 def labelled(label: str, value: str, number: int) -> Field:

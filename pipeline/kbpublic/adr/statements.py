@@ -32,11 +32,12 @@ def statements(lines: list[str]) -> Iterator[Field]:
                 options = level if level > 1 and labels.OPTION.search(words) else 0
         if options or (line[:1] == ">" and index >= 12):
             continue
+        opens_paragraph = index and not lines[index - 1]
         starts = [each.end() for each in _SELF.finditer(line)]
         starts += [2] * bool(bullets and _VERB_BULLET.match(line))
-        starts += [0] * bool(_BARE_VERB.match(line) and index and not lines[index - 1])
+        starts += [0] * bool(opens_paragraph and _BARE_VERB.match(line))
         # Any other paragraph that opens with such a verb may be a point's, so it only warns.
-        is_unsure = not starts and _UNSURE.match(line) and index and not lines[index - 1]
+        is_unsure = opens_paragraph and not starts and _UNSURE.match(line)
         for start in [0] if is_unsure else starts:
             below = takewhile(_WRAPPED.match, lines[index + 1 : index + 4])
             rest = " ".join(each[:300] for each in (line[start : start + 300], *below))
