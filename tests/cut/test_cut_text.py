@@ -1,7 +1,5 @@
 """What the cut removes from a published page."""
 
-import time
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -169,22 +167,6 @@ def test_a_comment_that_resembles_a_marker_warns(canon):
 def test_text_below_a_marker_cannot_become_front_matter(canon):
     above = "---\n\nAfter a rule.\n"
     assert published(canon, f"{above}<!-- public-cut -->\ndraft: true\n---\n") == above
-
-
-@pytest.mark.parametrize(
-    ("source", "code"),
-    [
-        ("[" * 5000 + "a" + "](gone.md)" * 5000, 1),
-        ("<!-- section:a" + " " * 200_000 + "x -->", 0),
-        ("<!-- section:a" + " " * 200_000 + "\nx -->", 0),
-        ("<!-- section:a -->\n## A\nknowledge/gone.md\n<!-- /section:a -->\n" * 15_000, 0),
-    ],
-    ids=range(4),
-)
-def test_repeated_tokens_take_no_quadratic_time(canon, source, code):
-    started = time.process_time()
-    canon.write({"index-knowledge-router.md": source}).cut(code=code)
-    assert time.process_time() - started < 10
 
 
 PIECES = [

@@ -3,7 +3,6 @@
 import base64
 import random
 import string
-import time
 import unicodedata
 from urllib.parse import quote
 
@@ -263,16 +262,3 @@ def test_the_real_corpora_raise_no_false_alarm():
 
     assert hits(find_secrets, "") == []
     assert len(hits(MachinePaths([]).find, "kb-public")) == 3
-
-
-@pytest.mark.parametrize(
-    "unit",
-    ["a", " ", "\\", "password:", "://a:", " /home/", "C:\\a ", "%41", "blue ", "орел ", "<a "],
-)
-def test_a_huge_line_takes_linear_time(unit):
-    find_secrets("Load the rules first.")
-    text = unit * (300_000 // len(unit))
-    started = time.process_time()
-    for find in (find_secrets, PATHS.find, TERMS.find):
-        find(text)
-    assert time.process_time() - started < 10

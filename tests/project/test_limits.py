@@ -18,7 +18,7 @@ CPU_SECONDS = 90
 MEMORY_BYTES = 2048 * limits.MEGABYTE
 
 
-def capped(canon, org, *command):
+def capped(canon, org, *command, code=0):
     require(sys.platform == "linux", "the caps are Linux's resource limits")
     import resource
 
@@ -33,7 +33,7 @@ def capped(canon, org, *command):
         capture_output=True,
         encoding="utf-8",
     )
-    assert done.returncode == 0, done.stderr + done.stdout[:2000]
+    assert done.returncode == code, done.stderr + done.stdout[:2000]
     return Result(done.returncode, done.stdout, done.stderr)
 
 
@@ -69,6 +69,43 @@ def test_extreme_pages_go_through_build_search_and_hook_whole(canon, org):
     found = capped(canon, org, "search", "zebra").json
     assert found["returned"] + found["remaining"] == len(pages) + 1
     assert capped(canon, org, "check", "--staged").json["published"] > len(pages)
+
+
+@pytest.mark.parametrize(
+    ("source", "code"),
+    [
+        ("[" * 5000 + "a" + "](gone.md)" * 5000, 1),
+        ("<!-- section:a" + " " * 600_000 + "x -->", 0),
+        ("<!-- section:a" + " " * 600_000 + "\nx -->", 0),
+        ("<!-- section:a -->\n## A\nknowledge/gone.md\n<!-- /section:a -->\n" * 15_000, 0),
+    ],
+    ids=range(4),
+)
+def test_repeated_tokens_go_through_the_cut(canon, org, source, code):
+    canon.write({"index-knowledge-router.md": source})
+    capped(canon, org, "cut", "--out", canon.out, code=code)
+    assert code or b"gone.md" not in canon.public_bytes()
+
+
+def test_each_detector_reads_a_huge_line_to_its_end(canon, org):
+    units = [
+        "a",
+        " ",
+        "\\",
+        "password:",
+        "://a:",
+        " /home/",
+        "C:\\a ",
+        "%41",
+        "blue ",
+        "орел ",
+        "<a ",
+    ]
+    lines = {f"{n}.md": unit * (300_000 // len(unit)) for n, unit in enumerate(units)}
+    canon.write({name: f"```\n{line} Blue Falcon\n```\n" for name, line in lines.items()})
+    canon.write({"public-kb.toml": 'deny_terms = ["Blue Falcon", "Орёл Один"]'})
+    found = capped(canon, org, "cut", "--out", canon.out, code=1).findings("deny-term")
+    assert {finding["path"] for finding in found} == {f"knowledge/{name}" for name in lines}
 
 
 def test_a_records_long_header_is_read_whole(canon, org):
