@@ -326,6 +326,24 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
         "\n## Options\n\n### Signed links\n\n- Replaces ADR 1": ("supersedes", "", ""),
         "\n## Options\n\n### A queue\n\n**Supersedes:** ADR 1": ("supersedes", "", ""),
         "\n## History\n\n### ADR 2\n\nSuperseded by: ADR 1": ("superseded_by", "", ""),
+        "Status: Accepted. ADR 1 replaces the salt rule": ("superseded_by", "1", "1"),
+        "Status: Accepted. ADR 1 later replaced the salt rule": ("superseded_by", "1", "1"),
+        "Status: Accepted; ADR 1 adds `salt`, ADR 2 explains why": ("extended_by", "1", ""),
+        "Status: Accepted. Beside ADR 1 — amends none of it": ("extended_by", "", ""),
+        "Status: Accepted. ADR 1 supersedes nothing": ("superseded_by", "", ""),
+        "The no-salt clause is partly superseded by ADR 1": ("superseded_by", "1", "1"),
+        "Superseded the salt rule of ADR 1": ("supersedes", "1", "1"),
+        "Amended the same day by ADR 1": ("extends", "", ""),
+        "Changes ADR 1 (less salt)": ("extends", "1", ""),
+        "Schema changes in ADR 1 are slow": ("extends", "", ""),
+        "Supersedes: ADR 1; ADR 2 adds a queue": ("supersedes", "1", ""),
+        "Amends ADR 1 and leaves `rye`, oats, and ADR 2 alone": ("extends", "1", ""),
+        "Narrows the salt rule (ADR 1) and the rye rule (ADR 2)": ("extends", "12", ""),
+        "Reverses one rule of ADR 1 and one effect of ADR 2": ("supersedes", "12", "12"),
+        "Updates: ADR 1": ("extends", "1", ""),
+        "\n## Updates\n\n- 2024-03-05: the queue moved in ADR 1": ("extends", "", ""),
+        "取代：无（落实 ADR 1）": ("supersedes", "", ""),
+        "Remplace : aucun, voir ADR 1": ("supersedes", "", ""),
         "Supersedes: ADR 001–003": ("supersedes", "123", ""),
         "Supersedes: ADR-001 through ADR-003": ("supersedes", "123", ""),
         f"Extends: {one}–[ADR 3](003-a.md)": ("extends", "123", ""),
@@ -364,6 +382,9 @@ def test_every_record_that_the_header_or_a_list_of_links_names_is_related(tmp_pa
         "Renumbered from ADR 1. Not related to ADR 2.\nID: ADR 3": "",
         "[← Back](001-a.md) | [On →](002-a.md)\nNext: ADR 3": "",
         "Updated: 2024-03-05, the list moved to ADR 1": "",
+        "Not related to ADR 1, ADR 2 or the wiki. Beside ADR 3": "3",
+        body + "## Referencias\n\n- ADR 1\n\n## 관련 ADR\n\n- ADR 2의 규칙": "12",
+        body + "## Relationship to ADR 1\n\nA follow-up.": "1",
         "Source: MCP ADR 1, ADR 2 in the billing repo, ADR 003 [not published]; see ADR 3": "",
     }
     files = {f"{n}-b.md": record(line) for n, line in enumerate(cases, 100)}
@@ -401,6 +422,41 @@ def test_words_in_brackets_are_a_scope_if_they_are_no_title_and_the_record_holds
         assert older["superseded_by"] == [f"{n + 100}-b.md"], line
         assert older["standing"] == ("accepted" if partial else "superseded"), line
         assert bool(older["partial"]) == partial, line
+
+
+def test_a_proposal_says_what_it_would_supersede(tmp_path):
+    proposal = record("Would supersede ADR 1 and amend ADR 2", "Proposed")
+    found, _ = read(tmp_path, {"001-a.md": record(), "002-a.md": record(), "003-b.md": proposal})
+    assert (found["003-b"]["supersedes"], found["003-b"]["extends"]) == (["001-a.md"], ["002-a.md"])
+    assert found["001-a"]["standing"] == "accepted"
+
+
+def test_a_status_below_the_header_counts_if_it_is_the_only_one(tmp_path):
+    cases = {
+        "## Decision\n\n**Status:** Rejected\n\n## Notes": "rejected",
+        "## Notes\n\nText.\n\n---\n\nStatus: Superseded by ADR 1": "superseded",
+        "## Decision\n\nStatus: Rejected\n\nStatus: Accepted": "unknown",
+        "## Notes\n\n### Polling\n\nStatus: Rejected": "unknown",
+        "## Options\n\nStatus: Rejected": "unknown",
+        "Proposed: 2024-03-05\nAuthor: us\nApproved: 2024-04-01": "accepted",
+        "Review: 2024-03-05": "unknown",
+    }
+    files = {f"{n}-b.md": f"# ADR {n}\n\n{text}\n" for n, text in enumerate(cases, 100)}
+    found, _ = read(tmp_path, files | {"001-a.md": record()})
+    assert {text: found[f"{n}-b"]["status"] for n, text in enumerate(cases, 100)} == cases
+    assert found["101-b"]["in_force"] == ["001-a.md"]
+
+
+def test_a_log_without_numbers_reports_each_page_that_it_does_not_read(canon):
+    page = "# Less salt\n\nWe use less.\n"
+    files = dict.fromkeys(
+        ["decisions/salt.md", "decisions/README.md", "adr/terms.md", "a.md"], page
+    )
+    result = canon.write(files | {"adr/DEC-001.md": "# DEC-001: Rye\n"}).run("adr")
+    assert [each["path"] for each in result.findings("adr-unread")] == [
+        "knowledge/decisions/salt.md"
+    ]
+    assert [each["title"] for each in result.json["records"]] == ["Rye"]
 
 
 def test_a_title_may_declare_a_relation(tmp_path):
@@ -446,7 +502,7 @@ def test_what_was_not_understood_is_a_warning_that_stops_no_build(canon):
         "adr/008-a.md": record("Number: 0008\nSupersedes: ADR 1 §2; ADR 1 holds for the rest"),
         "adr/009-a.md": record("Amends: ADR 1 (and ADR 2)"),
         "adr/010-a.md": record(status="Accepted, put on ice for a year by ADR 1"),
-        "adr/011-a.md": record(status="Accepted; ADR 1 supersedes the salt rule"),
+        "adr/011-a.md": record(status="Accepted; ADR 1 overrides the salt rule"),
         # Plain verbs, pages that are no records, and pairs that the other record types are clear.
         "adr/012-a.md": record("Uses: ADR 1\nOverrules: [a plan](../plan.md)\nReworks: ADR 13"),
         "adr/013-a.md": record("Amended by: ADR 12"),
@@ -507,6 +563,10 @@ def test_a_verb_of_an_unclear_subject_only_relates_and_warns(tmp_path):
         "\n## Decision\n\n### Polling\n\n**Superseded by:** ADR 1",
         "\n## Superseded decisions\n\n- ADR 1",
         "Identity: ADR 1 replaces the allowlist",
+        "\n## Updates\n\nThe queue moved in ADR 1.",
+        "\n## Заменяемые решения\n\nВсё о соли из ADR 1.",
+        "\n## Status\n\nAccepted. ADR 1의 규칙을 대체한다.",
+        "Replaces the rules of [the wiki](https://a.example), oats and a line of ADR 1",
     ]
     files = {f"{n}-b.md": record(line) for n, line in enumerate(lines, 100)}
     found, result = read(tmp_path, files | {"001-a.md": record(), "002-a.md": record()})

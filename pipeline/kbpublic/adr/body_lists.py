@@ -24,13 +24,15 @@ _LABEL = regex(r"[^:]{1,50}+(?::|$)")
 
 def section_lists(title: str, lines: list[str], start: int) -> Iterator[Field]:
     """`lines` are those under the heading, which has the index `start`."""
-    if any(map(_may_be_list, lines)):
+    if any(map(_may_be_list, [title, *lines])):
         yield from lists_among(fields_of(items_of([title, "", *lines], start - 1)))
     if labels.OVER_RECORDS.search(title) and not labels.field_of(title):
-        # Only its bullets that open with a record count. "Superseded ADRs" gets them a warning.
+        # Bullets that open with a record count. Under "Superseded ADRs" all do, with a warning.
         hint = f"{change[0]}: " if (change := labels.CHANGE.search(title)) else ""
+        takes_all = labels.CHANGE.match(title)
         for line, item in items_of(lines, start + 1):
-            if BULLET.match(item) and opens_with_record(text := unbulleted(item)):
+            text = unbulleted(item)
+            if takes_all or (BULLET.match(item) and opens_with_record(text)):
                 yield Field(REMARK if hint else "links", "", hint + text, line, is_item=not hint)
 
 

@@ -26,7 +26,7 @@ _IN_FOLDER = regex(
     r"(?<![\w./\\-])(?:\./)?(?:docs?/)?(?:architecture/)?(?:adrs?|decisions)/(0[0-9]{2,4})"
     r"(?![\w/-]|\.\w)"
 )
-_BARE = regex(r"(?<![\w./#§:-])[0-9]{1,5}(?![\w%]|[.:/-]\d)")
+_BARE = regex(r"(?<![\w./#§:-])(?!000\b)[0-9]{1,5}(?![\w%]|[.:/-]\d)")
 _OPENS_ITEM = regex(r"(?:^|[,;|·\[]|\band|\bи)\s*$")
 _EARLIER_NUMBERS = regex(r"(?:\b\w*\d(?:,? (?:and|и) |, ?))+$")
 _CLOSES_ITEM = regex(r"\s{0,3}(?:$|[,;|·.:(\]—–-]|and\b|и\b)")

@@ -2,30 +2,27 @@
 
 A label, or a verb that is said of this record, types the records after it. It reaches to the end of
 its sentence, a denial, an aside or the next verb. "It" is the record named last, and a verb that is
-said of that record may have "this ADR" for its object. What else looks like a relation is unread.
+said of that record may have "this ADR" for its object.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from kbpublic.adr import labels, scope
+from kbpublic.adr.doubts import doubtful
 from kbpublic.adr.fields import LISTS, REMARK, Field
 from kbpublic.adr.model import ACTIVE, INVERSE, PASSIVE, SUPERSESSION, TYPED, Kind
-from kbpublic.adr.phrases import ANY_VERB, RECORD, VERB, Phrase, last_record
+from kbpublic.adr.phrases import RECORD, VERB, Phrase, last_record, sign
 from kbpublic.adr.subjects import ENDS_IN_THIS, RELATIVE, Subject, runs, subject_of
 from kbpublic.base.regex import regex
 
 _ON_THIS = regex(rf"(?:by )?{labels.THIS.pattern}(?! (?!in |for |в |для |по )\S)|here\b")
 _ON_ITS_PART = regex(rf".* of {labels.THIS.pattern}$|.*{labels.PART.pattern} below$")
 _ON_IT = regex(r"(?:(?:it|его)\b ?)?(?=$|[—–§]|(?:its|in|for|в|для) )")
+_SUBJECT = regex(rf"{RECORD.pattern} (?:(?:{labels.FILLER.pattern}|{labels.ADVERB.pattern}) )*")
 _ACTS = regex(rf" (?:is|was|has|(?=[a-zа-я]){VERB}) \w")
-_OPENS_THING, _ENTRY = regex("the |Words|[а-я]"), regex(rf"{RECORD.pattern}(?:$| ?[—–:§])")
+_OPENS_THING, _ENTRY = regex("the |one |Words|[а-я]"), regex(rf"{RECORD.pattern}(?:$| ?[—–:§])")
 _UNCLEAR_LABEL = regex(r"(?i)\W*superseded(?: adrs)?\W*")
-# In "the per-tenant rule" and "the no-op" these words are parts of others.
-_ENDS_REACH = regex(
-    rf"(?<!\w-)(?:{labels.DOUBT.pattern}|(?!that .* (?:of|in) $){labels.ASIDE.pattern})(?!-\w)"
-)
 
 
 class Claim(NamedTuple):
@@ -43,9 +40,11 @@ def read_claims(phrases: list[Phrase], field: Field) -> dict[str, list[Claim]]:
     verb = "superseded" if _UNCLEAR_LABEL.fullmatch(field.label) else ""
     label = kind and Claim(kind, bool(labels.PART.search(field.label)), verb)
     found = defaultdict(list)
+    if field.is_item and "updates" in field.label.lower():  # A list of them may be its history.
+        label, found[sign(0)] = None, [Claim(None)]
     for depth, run in enumerate(runs(phrases, field)):
         claims = [] if field.name == REMARK else _claims(run, None if depth else label, field)
-        for claim in (*claims, *(each for phrase in run for each in _doubts(phrase, field))):
+        for claim in (*claims, *(Claim(None, record=each) for each in doubtful(run, field))):
             found[claim.record].append(claim)
     return found
 
@@ -67,9 +66,11 @@ def _claims(run: list[Phrase], label: Claim | None, field: Field) -> list[Claim]
         subject = subject_of(phrase, field) if phrase.verb else None
         is_ours = subject in ("this", "part")
         is_remark = not is_ours or RECORD.search(phrase.before)
-        if is_remark:
+        if claim and claim.record and _record_acts(phrase):  # "…; ADR 2 adds a queue".
+            claim = None
+        elif is_remark:
             claim = _reach(claim, phrase.before, phrase.opener, field, found)
-        if of_last := _of_last(phrase, subject):
+        if of_last := _of_last(phrase, subject, field):
             found.append(of_last._replace(partial=of_last.partial or is_limited))
         elif RECORD.search(phrase.after) or not is_remark:
             in_part = subject == "part" or phrase.in_part or is_limited
@@ -77,12 +78,12 @@ def _claims(run: list[Phrase], label: Claim | None, field: Field) -> list[Claim]
             claim = _reach(claim, phrase.after, "", field, found) if is_ours else None
         if len(found) > count and not of_last:
             listing = found[-1]
-        elif not (claim or (listing and listing.record)):
+        elif not claim and (not is_remark or not (listing and listing.record)):
             listing = None
     return found
 
 
-def _of_last(phrase: Phrase, subject: Subject) -> Claim | None:
+def _of_last(phrase: Phrase, subject: Subject, field: Field) -> Claim | None:
     """As in "ADR 3 (superseded by this ADR)" and "Builds on ADR 3 and reverses its salt rule"."""
     if phrase.kind not in TYPED or RECORD.search(phrase.after):
         return None
@@ -93,13 +94,20 @@ def _of_last(phrase: Phrase, subject: Subject) -> Claim | None:
     if subject in ("other", "its part") and (this := _ON_THIS.match(after)):
         in_part = in_part or subject == "its part" or scope.is_scope(after[this.end() :])
         return Claim(INVERSE[phrase.kind], in_part, record=phrase.last)
-    if subject == "other" and phrase.kind in ACTIVE and _ON_ITS_PART.match(after):
+    # A status speaks of its own record: "Accepted. ADR 9 replaces the salt rule".
+    in_status = field.name == "status" and _record_acts(phrase) and not labels.DOUBT.match(after)
+    if subject == "other" and phrase.kind in ACTIVE and (in_status or _ON_ITS_PART.match(after)):
         return Claim(INVERSE[phrase.kind], True, record=phrase.last)
     is_said = subject == "this" and (after or ENDS_IN_THIS.search(own))
     if is_said and phrase.kind in ACTIVE and (it := _ON_IT.match(after)):
         in_part = in_part or labels.says_more(RELATIVE.sub("", own))
         return Claim(phrase.kind, in_part or scope.is_scope(after[it.end() :]), record=phrase.last)
     return None
+
+
+def _record_acts(phrase: Phrase) -> bool:
+    """Whether a record, and nothing else, is the subject of a verb that has an object."""
+    return bool(phrase.after and _SUBJECT.fullmatch(phrase.before))
 
 
 def _reach(
@@ -120,20 +128,20 @@ def _reach(
     if not claim.record and labels.PART.search(text):
         claim = claim._replace(partial=True)
     is_description = leads and claim.kind not in SUPERSESSION
-    return None if _ENDS_REACH.search(rest) and not is_description else claim
+    return None if labels.ENDS_REACH.search(rest) and not is_description else claim
 
 
 def _leads_to(claim: Claim, lead: str, opener: str | None, field: Field) -> bool:
     """Whether the words before a record leave it to the verb. No `opener`: a record is before."""
     is_empty, is_part = labels.says_nothing(lead), bool(labels.PART.search(lead))
-    if claim.verb.lower() in labels.PARTICIPLES and not claim.record:
+    if claim.kind in PASSIVE and claim.verb.lower() in labels.PARTICIPLES and not claim.record:
         # "Superseded ADR 3" may run either way. "By", the status or "Amended:" tells which.
         is_sure = field.is_superseded or claim.partial or is_part
         if claim.kind not in SUPERSESSION:  # But "Amended ADRs:" lists the older ones.
             is_sure = bool(lead) and "mend" in claim.verb and not lead.startswith("ADR")
         is_plain = is_empty or (opener == "" and lead.endswith(": "))
         return bool(scope.BY.search(lead)) or (is_sure and is_plain)
-    if _ENDS_REACH.search(lead):  # But "Superseded by: see ADR 5" has its target.
+    if labels.ENDS_REACH.search(lead):  # But "Superseded by: see ADR 5" has its target.
         is_none = opener == ";" or (lead[0] in "—–-" and not claim.verb)
         return is_empty and claim.kind in PASSIVE and not (claim.record or is_none)
     if is_empty or opener is None or claim.kind == "related":
@@ -148,21 +156,3 @@ def _leads_to(claim: Claim, lead: str, opener: str | None, field: Field) -> bool
     is_first = not claim.record or (claim.partial and claim.kind in SUPERSESSION)
     is_its = scope.LEADS_UP.search(lead) and not (claim.verb and opener == ";")
     return bool((is_vouched and is_first) or is_its)
-
-
-def _doubts(phrase: Phrase, field: Field) -> Iterator[Claim]:
-    """The records that a label, a word of change or an unknown verb stands by, undenied."""
-    text, in_list = f"{phrase.before}{phrase.verb} {phrase.after}", field.name in LISTS
-    words = RECORD.split(text)
-    # In a list, "ADR 3 (amended by ADR 4)" is clearly about the other record.
-    for index, record in enumerate(RECORD.findall(text)[: 1 if in_list else None]):
-        lead, rest = words[index], words[index + 1].lstrip()
-        is_verb = ANY_VERB.match(lead + record) or scope.BY.search(lead)
-        is_unknown = is_verb and not (in_list or phrase.kind or labels.PLAIN_VERB.search(lead))
-        is_labelled = field.name in TYPED and phrase.opener != "." and not (index or is_verb)
-        # "ADR 5 supersedes the rule" in the header, and "ADR 5 (supersedes)" anywhere.
-        is_open = phrase.kind in (*ACTIVE, "extended_by") and not phrase.after
-        acts = is_open or (field.name in ("status", "note") and labels.CHANGE.match(rest))
-        is_denied = _ENDS_REACH.search(lead) or labels.DOUBT.search(rest[:12])
-        if (is_unknown or is_labelled or acts or labels.CHANGE.search(lead)) and not is_denied:
-            yield Claim(None, record=record)

@@ -18,6 +18,7 @@ _MONTH_OF = {
     for name in names.split()
     for length in range(3, len(name) + 1)
 }
+MONTH = f"(?:{'|'.join(_MONTH_OF)})"
 _YEAR = r"(?:19|20)\d\d"
 _DAY = r"(\d\d?)(?:st|nd|rd|th|-?го|-?е|[»\"”])?"
 _NAME = r"([^\W\d_]{3,9})"

@@ -9,6 +9,7 @@ from kbpublic.adr import labels
 from kbpublic.adr.citations import find_citations
 from kbpublic.adr.labels import RELATIONS, field_of
 from kbpublic.adr.lines import cells
+from kbpublic.adr.model import Status
 from kbpublic.adr.names import Prefix
 from kbpublic.base.regex import regex
 
@@ -18,13 +19,13 @@ _BOLD_LABEL = regex(r"(?:\*\*|__)([^*_]{1,80}+)(?:\*\*|__)[\s—–-]*+(.*)")
 _DASHED_LABEL = regex(r"(\w{1,20}) [—–-] (.*)")
 _NEXT_FIELD = regex(
     r"<br ?/?>|\s[·|•]\s(?=[*_]{0,2}\w[\w ]{1,24}(?:\(in part\))?[*_]{0,2}:)"
-    r"|\s(?=\*\*\w[\w ]{1,24}(?::\*\*|\*\*:))|[,;.]\s(?=(?:Date|Status|Дата|Статус):)"
+    r"|\s(?=\*\*\w[\w ]{1,24}(?::\*\*|\*\*:))|(?:[,;.]|(?<=\d))\s(?=(?:Date|Status|Дата|Статус):)"
 )
 _RULE = regex(r"[\s|:*_=-]*$")
 _ENDS_EMPTY = regex(r":[*_ ]{0,4}[—–-]\s*$")
 # A line that is a list by itself: "See also ADR 3", or nothing but links, unless they turn pages.
 LIST_LINE = regex(
-    r"[\W_]*(?:See also|Relate[ds] to|См\. также) (?=\S)(?!.*:(?!//))"
+    r"[\W_]*(?:See also|Relate[ds] to|Relation(?:ship)? (?:to|with)|См\. также) (?=\S)(?!.*:(?!//))"
     r"|(?!.*(?:[←→]|\[«\s|\s»\]|\[(?i:prev|next|back\b|назад|далее)))[^\w\[]*+"
     r"(?:(?:\[[^\[\]]*+\]\([^()]*+\)|\[\[[^\[\]]*+\]\])[^\w\[]*+)++$"
 )
@@ -39,8 +40,8 @@ SECTIONS = ("status", "date", "created", "title", "links", *RELATIONS)
 class Field:
     """`name` is a key of FIELDS or RELATIONS, REMARK, or `note` for a line with no known label.
 
-    An item has its section's label. `is_superseded` is whether its record's status says so, and
-    `prefix` is what its record's file has before the number, if that is not "ADR".
+    An item has its section's label. `status` is its record's, and `prefix` is what its record's
+    file has before the number, if that is not "ADR".
     """
 
     name: str
@@ -48,8 +49,12 @@ class Field:
     value: str
     line: int
     is_item: bool = False
-    is_superseded: bool = False
+    status: Status = "unknown"
     prefix: Prefix = None
+
+    @property
+    def is_superseded(self) -> bool:
+        return self.status == "superseded"
 
 
 def items_of(lines: list[str], start: int) -> list[tuple[int, str]]:

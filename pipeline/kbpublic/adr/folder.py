@@ -3,6 +3,7 @@
 import stat
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from posixpath import dirname
 
 from kbpublic.adr.log import DecisionLog
 from kbpublic.adr.names import read_name
@@ -17,7 +18,7 @@ from kbpublic.markdown.dialects import DEFAULT_DIALECT
 from kbpublic.markdown.weight import refuse_if_heavy
 
 _OTHER_PEOPLES = ("node_modules", "site-packages")
-_NO_RECORD = "It is named like a record but was not read as one; give it a title and a status."
+_NO_RECORD = "It looks like a record but was not read as one; give it a title and a status."
 _NOT_UNICODE = "it is not UTF-8; save it as UTF-8, or name its encoding (--legacy-encoding cp1251)"
 
 
@@ -34,7 +35,8 @@ def log_of(
     others = [path for path in pages if not declared[path]]
     mentions = {path: read_mentions(pages[path], dialects[path]) for path in others if records}
     decisions = DecisionLog(records, mentions, roots)
-    missed = (path for path in others if looks_like_record(path, top))
+    numbered = {dirname(record.path) for record in records if read_name(record.path).is_serial}
+    missed = (path for path in others if looks_like_record(path, top, dirname(path) in numbered))
     decisions.findings += (warning("adr-unread", None, path, _NO_RECORD) for path in missed)
     return decisions
 

@@ -9,10 +9,12 @@ from kbpublic.adr.names import SERIES, series_of
 from kbpublic.base.regex import regex
 from kbpublic.markdown.targets import NOT_PUBLISHED
 
+# Chinese, Japanese and Korean set no space between a word and "ADR 3".
+_LETTER = r"[^\W\u2e80-\ud7ff]"
 # Not the start of a date, a version, a longer word or a file name.
-_END = r"(?!\w|[.-]\d{1,2}(?!\d)|[\w-]{0,200}\.(?:md|markdown|html)\b)"
+_END = rf"(?!{_LETTER}|[.-]\d\d?(?!\d)|[\w-]{{0,200}}\.(?:md|markdown|html)\b)"
 _FIRST = regex(
-    rf"(?<![\w/\\#=])({SERIES}|(?i:adrs?|адр))[\s_‐‑–-]?(?:[#№]\s?)?([0-9]{{1,5}}){_END}"
+    rf"(?<!{_LETTER}|[/\\#=])({SERIES}|(?i:adrs?|адр))[\s_‐‑–-]?(?:[#№]\s?)?([0-9]{{1,5}}){_END}"
 )
 _NEXT = regex(
     rf"(?:,?\s(?:and|or|и|или|&)\s|,\s?|\s?[/–+]\s?|/ADR[ -]|-|\.\.)#?([0-9]{{1,5}}){_END}"

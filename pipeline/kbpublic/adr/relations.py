@@ -10,11 +10,14 @@ from kbpublic.adr.claims import read_claims
 from kbpublic.adr.fields import LISTS, Field
 from kbpublic.adr.labels import RELATION, STATUS
 from kbpublic.adr.lines import cells, plain, unstruck
-from kbpublic.adr.model import KINDS, SUPERSESSION, TYPED, Reference
+from kbpublic.adr.model import KINDS, NOT_IN_EFFECT, SUPERSESSION, TYPED, Reference
 from kbpublic.base.regex import regex
 
 _NO_RELATION = "This relation was not understood; write it as in `Supersedes: ADR 12`."
 _NEAR = 300
+# That is how a proposal says what it proposes, and a proposal retires nothing.
+_WOULD = regex(r"\b(?i:would|will) (?=supersede|amend|extend)")
+_SENTENCE_START = regex(r".*(?:[;)|]|\. )")
 # A cell "Extends" is said of this record, but "Superseded" and "Extends ADR 5" of the row's.
 _OWN_CELL = regex(rf"^(?!.*(?:]|\d\d|ADR))(?=\W*(\w+[yо] )?(?!{STATUS.pattern}){RELATION.pattern})")
 
@@ -22,6 +25,8 @@ _OWN_CELL = regex(rf"^(?!.*(?:]|\d\d|ADR))(?=\W*(\w+[yо] )?(?!{STATUS.pattern})
 def field_references(field: Field, links: dict[str, str], role: str = "") -> list[Reference]:
     """`links` are the page's link definitions. `role` is the note on the first record."""
     value = unstruck(field.value)
+    if field.status in NOT_IN_EFFECT:
+        value = _WOULD.sub("", value)
     if row := cells(value):
         return _row(row, field, links)
     citations = find_citations(value, links, True, field.name in ("status", *KINDS), field.prefix)
@@ -63,11 +68,17 @@ def _references(text: str, found: list[Citation], field: Field, role: str) -> It
         is_stray = cited.bare and (cited.end - cited.start < 4 or opens_with_number)
         has_verb = any(each.kind for each in own)
         is_record = has_verb or in_list or field.name == "number" or not is_stray
-        said = f"{label}: {text[edges[2 * index] : cited.end][-_NEAR:]}"
+        said = f"{label}: " * bool(field.label or ":" in text[:40]) + _sentence(text, cited)
         if is_record and not typed and not labels.UNRELATED.search(said):
             yield from cited.spread(named if in_list else replace(named, implied=True, note=""))
         if own and not has_verb:
             yield replace(named, kind=None, implied=True, unread=_NO_RELATION)
+
+
+def _sentence(text: str, cited: Citation) -> str:
+    """The words of its sentence, up to its end."""
+    before = text[max(0, cited.start - _NEAR) : cited.start]
+    return _SENTENCE_START.sub("", before, 1) + text[cited.start : cited.end][-_NEAR:]
 
 
 def _note(tail: str, last: bool) -> str:

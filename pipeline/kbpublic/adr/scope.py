@@ -84,7 +84,7 @@ def possible_scope(tail: str) -> str:
     """Words in brackets that are a scope, unless they turn out to be the record's title."""
     words = plain(found[1]) if (found := re.match(r"[ *`]*\(([^()—;]*)", tail)) else ""
     is_remark = labels.ASIDE.match(words) or labels.STATUS.match(words) or _NO_PART.search(words)
-    is_plain = words[:1].islower() and labels.says_more(words)
+    is_plain = words[:1].isalpha() and not words[0].isupper() and labels.says_more(words)
     return words if is_plain and not (is_remark or labels.NO_LIMIT.search(words)) else ""
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from kbpublic.adr import labels
-from kbpublic.adr.dates import ParsedDate, find_date
+from kbpublic.adr.dates import MONTH, ParsedDate, find_date
 from kbpublic.adr.fields import Field
 from kbpublic.adr.lines import plain, unstruck
 from kbpublic.adr.model import Status
@@ -13,7 +13,8 @@ from kbpublic.base.regex import regex
 
 _OPENING = regex(
     r"(?:[\W\d_]|(?<=:)[a-z_]+:|(?<=\[)x\]|\b(?:status|this (?:adr|decision) (?:is|was|has been)"
-    r"|решение|fully|полностью|currently|closed"
+    r"|решение|fully|полностью|currently|closed|(?:user|owner|team)(?=-)"
+    rf"|{MONTH}(?= \d)"
     # An earlier step that is no status: "Reviewed and accepted".
     rf"|(?!{labels.STATUS.pattern})[a-z]+ed (?:and|[+&](?= )))(?!\w))*+"
     rf"(?P<hedge>(?P<partly>{labels.ADVERB.pattern} )|{labels.HEDGE.pattern} )?",
