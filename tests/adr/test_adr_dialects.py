@@ -37,6 +37,7 @@ def read(tmp_path):
         "> **Status:** ✅ Accepted\n> **Date:** 2024-03-05",
         "**Status:** Accepted · **Date:** 2024-03-05 · **Owner:** us",
         "Date: 2024-03-05 | Status: Approved",
+        "Date: 2024-03-05 Status: Accepted",
         "Status: Accepted<br>Date: 2024-03-05",
         "**Статус:** Accepted · **2024-03-05** · Core **2.1.2**",
         "**Status:** Accepted (2024-06-01)\n**Date:** 2024-03-05; updated 2024-07-01",
@@ -116,6 +117,7 @@ def test_header_dialects(read, text):
         ("Pre-approved", "unknown"),
         ("已采纳（2024-03-05）", "accepted"),
         ("Propuesta", "proposed"),
+        ("Propuesta rechazada", "unknown"),
         ("Ask the team", "unknown"),
     ],
 )

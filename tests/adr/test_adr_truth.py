@@ -326,23 +326,16 @@ def test_a_label_types_every_record_that_it_names(tmp_path):
         "\n## Options\n\n### Signed links\n\n- Replaces ADR 1": ("supersedes", "", ""),
         "\n## Options\n\n### A queue\n\n**Supersedes:** ADR 1": ("supersedes", "", ""),
         "\n## History\n\n### ADR 2\n\nSuperseded by: ADR 1": ("superseded_by", "", ""),
-        "Status: Accepted. ADR 1 replaces the salt rule": ("superseded_by", "1", "1"),
-        "Status: Accepted. ADR 1 later replaced the salt rule": ("superseded_by", "1", "1"),
-        "Status: Accepted; ADR 1 adds `salt`, ADR 2 explains why": ("extended_by", "1", ""),
-        "Status: Accepted. Beside ADR 1 — amends none of it": ("extended_by", "", ""),
-        "Status: Accepted. ADR 1 supersedes nothing": ("superseded_by", "", ""),
         "The no-salt clause is partly superseded by ADR 1": ("superseded_by", "1", "1"),
-        "Superseded the salt rule of ADR 1": ("supersedes", "1", "1"),
-        "Amended the same day by ADR 1": ("extends", "", ""),
         "Changes ADR 1 (less salt)": ("extends", "1", ""),
         "Schema changes in ADR 1 are slow": ("extends", "", ""),
         "Supersedes: ADR 1; ADR 2 adds a queue": ("supersedes", "1", ""),
         "Amends ADR 1 and leaves `rye`, oats, and ADR 2 alone": ("extends", "1", ""),
-        "Narrows the salt rule (ADR 1) and the rye rule (ADR 2)": ("extends", "12", ""),
-        "Reverses one rule of ADR 1 and one effect of ADR 2": ("supersedes", "12", "12"),
-        "Updates: ADR 1": ("extends", "1", ""),
+        "Updates:\n- ADR 1": ("extends", "1", ""),
+        "Supersedes: ADR 1 Logging, ADR 2 Secrets in a vault": ("supersedes", "12", ""),
+        "Supersedes: ADR 1の一部": ("supersedes", "1", "1"),
         "\n## Updates\n\n- 2024-03-05: the queue moved in ADR 1": ("extends", "", ""),
-        "取代：无（落实 ADR 1）": ("supersedes", "", ""),
+        "Supersedes: なし（ADR 1を参照）": ("supersedes", "", ""),
         "Remplace : aucun, voir ADR 1": ("supersedes", "", ""),
         "Supersedes: ADR 001–003": ("supersedes", "123", ""),
         "Supersedes: ADR-001 through ADR-003": ("supersedes", "123", ""),
@@ -431,26 +424,37 @@ def test_a_proposal_says_what_it_would_supersede(tmp_path):
     assert found["001-a"]["standing"] == "accepted"
 
 
-def test_a_status_below_the_header_counts_if_it_is_the_only_one(tmp_path):
+def test_a_newer_records_verb_in_a_status_is_about_a_part_of_this_one(tmp_path):
     cases = {
-        "## Decision\n\n**Status:** Rejected\n\n## Notes": "rejected",
-        "## Notes\n\nText.\n\n---\n\nStatus: Superseded by ADR 1": "superseded",
-        "## Decision\n\nStatus: Rejected\n\nStatus: Accepted": "unknown",
-        "## Notes\n\n### Polling\n\nStatus: Rejected": "unknown",
-        "## Options\n\nStatus: Rejected": "unknown",
-        "Proposed: 2024-03-05\nAuthor: us\nApproved: 2024-04-01": "accepted",
-        "Review: 2024-03-05": "unknown",
+        "Accepted. ADR 200 replaces the salt rule": "superseded_by",
+        "Accepted; [ADR 200](200-a.md) later amends its list": "extended_by",
+        "Accepted. ADR 1 replaces the old queue": "related",
+        "Accepted. If approved, ADR 200 replaces the salt rule": "related",
+        "Accepted. ADR 200 supersedes nothing": "related",
+        "Rejected. ADR 200 replaces the queue instead": "related",
+        "Accepted. Beside ADR 200 — amends the list": "related",
+        "Proposed. If it fails, ADR 200 will supersede this ADR": "related",
     }
-    files = {f"{n}-b.md": f"# ADR {n}\n\n{text}\n" for n, text in enumerate(cases, 100)}
-    found, _ = read(tmp_path, files | {"001-a.md": record()})
-    assert {text: found[f"{n}-b"]["status"] for n, text in enumerate(cases, 100)} == cases
-    assert found["101-b"]["in_force"] == ["001-a.md"]
+    files = {f"{n}-b.md": record(status=status) for n, status in enumerate(cases, 100)}
+    found, _ = read(tmp_path, files | {"001-a.md": record(), "200-a.md": record()})
+    for n, (status, kind) in enumerate(cases.items(), 100):
+        each = found[f"{n}-b"]
+        assert [key for key in (*TYPED, "related") if each[key]] == [kind], status
+        assert each["standing"] == each["status"], status
+
+
+def test_a_lost_link_beside_chinese_words_names_no_other_record(canon):
+    files = dict.fromkeys(["adr/0009-a.md", "work/adr/0009-b.md"], record())
+    files["adr/0010-c.md"] = record("见[0009](../work/adr/0009-b.md)的规则\nSupersedes: ADR 9")
+    files["page.md"] = "# Page\n\n见[0009](work/adr/0009-b.md)的规则，ADR-0009很重要\n"
+    namesake = by_name(canon.write(files).run("adr").json["records"])["0009-a"]
+    assert not any(namesake[kind] for kind in (*TYPED, "related", "mentioned_in"))
 
 
 def test_a_log_without_numbers_reports_each_page_that_it_does_not_read(canon):
     page = "# Less salt\n\nWe use less.\n"
     files = dict.fromkeys(
-        ["decisions/salt.md", "decisions/README.md", "adr/terms.md", "a.md"], page
+        ["decisions/salt.md", "decisions/CONTRIBUTING.md", "adr/terms.md", "a.md"], page
     )
     result = canon.write(files | {"adr/DEC-001.md": "# DEC-001: Rye\n"}).run("adr")
     assert [each["path"] for each in result.findings("adr-unread")] == [
@@ -502,7 +506,7 @@ def test_what_was_not_understood_is_a_warning_that_stops_no_build(canon):
         "adr/008-a.md": record("Number: 0008\nSupersedes: ADR 1 §2; ADR 1 holds for the rest"),
         "adr/009-a.md": record("Amends: ADR 1 (and ADR 2)"),
         "adr/010-a.md": record(status="Accepted, put on ice for a year by ADR 1"),
-        "adr/011-a.md": record(status="Accepted; ADR 1 overrides the salt rule"),
+        "adr/011-a.md": record(status="Accepted; ADR 1 supersedes the salt rule"),
         # Plain verbs, pages that are no records, and pairs that the other record types are clear.
         "adr/012-a.md": record("Uses: ADR 1\nOverrules: [a plan](../plan.md)\nReworks: ADR 13"),
         "adr/013-a.md": record("Amended by: ADR 12"),

@@ -19,17 +19,21 @@ from kbpublic.adr.fields import (
 from kbpublic.adr.model import TYPED
 from kbpublic.base.regex import regex
 
+_RELATION_TO = regex(r"(?i)[\d. ]*(?:relation(?:ship)? (?:to|with)|связь с|отношение к) ")
+_PARTICIPLE = regex(r"\w+(?:ed|ые) ")
 _LABEL = regex(r"[^:]{1,50}+(?::|$)")
 
 
 def section_lists(title: str, lines: list[str], start: int) -> Iterator[Field]:
     """`lines` are those under the heading, which has the index `start`."""
-    if any(map(_may_be_list, [title, *lines])):
+    if _RELATION_TO.match(title):
+        yield Field(REMARK, "", title, start + 1)
+    if any(map(_may_be_list, lines)):
         yield from lists_among(fields_of(items_of([title, "", *lines], start - 1)))
     if labels.OVER_RECORDS.search(title) and not labels.field_of(title):
         # Bullets that open with a record count. Under "Superseded ADRs" all do, with a warning.
         hint = f"{change[0]}: " if (change := labels.CHANGE.search(title)) else ""
-        takes_all = labels.CHANGE.match(title)
+        takes_all = labels.CHANGE.match(title) and _PARTICIPLE.match(title)
         for line, item in items_of(lines, start + 1):
             text = unbulleted(item)
             if takes_all or (BULLET.match(item) and opens_with_record(text)):

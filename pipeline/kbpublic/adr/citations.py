@@ -60,6 +60,11 @@ class Citation:
     def is_ours(self) -> bool:
         return bool(self.href) or self.number is not None
 
+    @property
+    def serial(self) -> int:
+        """Its number, or that of the file that it names, or 0."""
+        return self.number or int(read_name(self.href).label or 0)
+
     def reference(self, kind: Kind | None, line: int) -> Reference:
         return Reference(kind, line, self.href, self.number, quoted=self.quoted, series=self.series)
 
@@ -131,7 +136,7 @@ def find_citations(
         elif first.number is not None and _is_spelled_out(written, first, last):
             found[index - 1] = replace(last, start=first.start, end=first.end)
         elif _RANGE.fullmatch(text, first.end, last.start):
-            low, high = (c.number or int(read_name(c.href).label or 0) for c in (first, last))
+            low, high = first.serial, last.serial
             if low and high - low <= _LONGEST_RANGE and "/" not in last.href.removeprefix("./"):
                 found[index] = replace(last, between=range(low + 1, high))
     return found

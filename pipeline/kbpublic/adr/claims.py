@@ -11,6 +11,7 @@ from typing import NamedTuple
 from kbpublic.adr import labels, scope
 from kbpublic.adr.doubts import doubtful
 from kbpublic.adr.fields import LISTS, REMARK, Field
+from kbpublic.adr.mentions import CJK
 from kbpublic.adr.model import ACTIVE, INVERSE, PASSIVE, SUPERSESSION, TYPED, Kind
 from kbpublic.adr.phrases import RECORD, VERB, Phrase, last_record, sign
 from kbpublic.adr.subjects import ENDS_IN_THIS, RELATIVE, Subject, runs, subject_of
@@ -18,20 +19,25 @@ from kbpublic.base.regex import regex
 
 _ON_THIS = regex(rf"(?:by )?{labels.THIS.pattern}(?! (?!in |for |в |для |по )\S)|here\b")
 _ON_ITS_PART = regex(rf".* of {labels.THIS.pattern}$|.*{labels.PART.pattern} below$")
+_ON_A_THING = regex(r"(?:only )?(?:the |its |§)")
 _ON_IT = regex(r"(?:(?:it|его)\b ?)?(?=$|[—–§]|(?:its|in|for|в|для) )")
 _SUBJECT = regex(rf"{RECORD.pattern} (?:(?:{labels.FILLER.pattern}|{labels.ADVERB.pattern}) )*")
-_ACTS = regex(rf" (?:is|was|has|(?=[a-zа-я]){VERB}) \w")
-_OPENS_THING, _ENTRY = regex("the |one |Words|[а-я]"), regex(rf"{RECORD.pattern}(?:$| ?[—–:§])")
+_ACTS = regex(rf" (?:is|was|has|(?=[a-zа-я]){VERB}) \w|[{CJK}]")
+_OPENS_THING, _ENTRY = regex("the |Words|[а-я]"), regex(rf"{RECORD.pattern}(?:$| ?[—–:§])")
 _UNCLEAR_LABEL = regex(r"(?i)\W*superseded(?: adrs)?\W*")
 
 
 class Claim(NamedTuple):
-    """No `kind`: not understood. No `verb`: a label. `record` is its latest target, if any."""
+    """No `kind`: not understood. No `verb`: a label. `record` is its latest target, if any.
+
+    `if_newer`: it holds only if that record is newer than this one.
+    """
 
     kind: Kind | None
     partial: bool = False
     verb: str = ""
     record: str = ""
+    if_newer: bool = False
 
 
 def read_claims(phrases: list[Phrase], field: Field) -> dict[str, list[Claim]]:
@@ -40,7 +46,8 @@ def read_claims(phrases: list[Phrase], field: Field) -> dict[str, list[Claim]]:
     verb = "superseded" if _UNCLEAR_LABEL.fullmatch(field.label) else ""
     label = kind and Claim(kind, bool(labels.PART.search(field.label)), verb)
     found = defaultdict(list)
-    if field.is_item and "updates" in field.label.lower():  # A list of them may be its history.
+    if field.is_item and "updates" in field.label.lower() and not _ENTRY.match(phrases[0].before):
+        # A list of updates may be the record's history.
         label, found[sign(0)] = None, [Claim(None)]
     for depth, run in enumerate(runs(phrases, field)):
         claims = [] if field.name == REMARK else _claims(run, None if depth else label, field)
@@ -66,7 +73,7 @@ def _claims(run: list[Phrase], label: Claim | None, field: Field) -> list[Claim]
         subject = subject_of(phrase, field) if phrase.verb else None
         is_ours = subject in ("this", "part")
         is_remark = not is_ours or RECORD.search(phrase.before)
-        if claim and claim.record and _record_acts(phrase):  # "…; ADR 2 adds a queue".
+        if phrase.opener == ";" and _record_acts(phrase):  # "…; ADR 2 adds a queue".
             claim = None
         elif is_remark:
             claim = _reach(claim, phrase.before, phrase.opener, field, found)
@@ -94,10 +101,12 @@ def _of_last(phrase: Phrase, subject: Subject, field: Field) -> Claim | None:
     if subject in ("other", "its part") and (this := _ON_THIS.match(after)):
         in_part = in_part or subject == "its part" or scope.is_scope(after[this.end() :])
         return Claim(INVERSE[phrase.kind], in_part, record=phrase.last)
-    # A status speaks of its own record: "Accepted. ADR 9 replaces the salt rule".
-    in_status = field.name == "status" and _record_acts(phrase) and not labels.DOUBT.match(after)
-    if subject == "other" and phrase.kind in ACTIVE and (in_status or _ON_ITS_PART.match(after)):
+    if subject == "other" and phrase.kind in ACTIVE and _ON_ITS_PART.match(after):
         return Claim(INVERSE[phrase.kind], True, record=phrase.last)
+    # A status speaks of its own record: "Accepted. ADR 9 replaces the salt rule".
+    in_status = (field.name, field.status) == ("status", "accepted") and phrase.opener in (".", ";")
+    if in_status and _record_acts(phrase) and phrase.kind in ACTIVE and _ON_A_THING.match(after):
+        return Claim(INVERSE[phrase.kind], True, record=phrase.last, if_newer=True)
     is_said = subject == "this" and (after or ENDS_IN_THIS.search(own))
     if is_said and phrase.kind in ACTIVE and (it := _ON_IT.match(after)):
         in_part = in_part or labels.says_more(RELATIVE.sub("", own))
@@ -107,7 +116,7 @@ def _of_last(phrase: Phrase, subject: Subject, field: Field) -> Claim | None:
 
 def _record_acts(phrase: Phrase) -> bool:
     """Whether a record, and nothing else, is the subject of a verb that has an object."""
-    return bool(phrase.after and _SUBJECT.fullmatch(phrase.before))
+    return bool(phrase.after and phrase.verb.islower() and _SUBJECT.fullmatch(phrase.before))
 
 
 def _reach(
@@ -134,7 +143,7 @@ def _reach(
 def _leads_to(claim: Claim, lead: str, opener: str | None, field: Field) -> bool:
     """Whether the words before a record leave it to the verb. No `opener`: a record is before."""
     is_empty, is_part = labels.says_nothing(lead), bool(labels.PART.search(lead))
-    if claim.kind in PASSIVE and claim.verb.lower() in labels.PARTICIPLES and not claim.record:
+    if claim.verb.lower() in labels.PARTICIPLES and not claim.record:
         # "Superseded ADR 3" may run either way. "By", the status or "Amended:" tells which.
         is_sure = field.is_superseded or claim.partial or is_part
         if claim.kind not in SUPERSESSION:  # But "Amended ADRs:" lists the older ones.

@@ -13,9 +13,13 @@ def doubtful(run: list[Phrase], field: Field) -> Iterator[str]:
     has_verb = False
     for phrase in run:
         has_verb = has_verb and phrase.opener not in (".", ";")
-        is_joined = has_verb and phrase.opener.endswith(("and", "и"))
+        is_joined = has_verb and phrase.opener.endswith(("and", "и")) and _names_a_part(phrase)
         yield from _in_phrase(phrase, field, is_joined or field.name in TYPED)
         has_verb = phrase.kind in TYPED if phrase.verb else has_verb
+
+
+def _names_a_part(phrase: Phrase) -> bool:
+    return bool(scope.LEADS_UP.search(RECORD.split(phrase.before)[0]))
 
 
 def _in_phrase(phrase: Phrase, field: Field, has_label: bool) -> Iterator[str]:
@@ -30,7 +34,8 @@ def _in_phrase(phrase: Phrase, field: Field, has_label: bool) -> Iterator[str]:
         is_labelled = has_label and phrase.opener != "." and not (index or is_verb)
         # "ADR 5 supersedes the rule" in the header, and "ADR 5 (supersedes)" anywhere.
         is_open = phrase.kind in (*ACTIVE, "extended_by") and not phrase.after
-        acts = is_open or (field.name in ("status", "note") and labels.CHANGE.search(rest))
+        changes = labels.CHANGE.match(rest) or labels.FOREIGN_CHANGE.search(rest)
+        acts = is_open or (field.name in ("status", "note") and changes)
         is_denied = labels.ENDS_REACH.search(lead) or labels.DOUBT.search(rest[:12])
         if (is_unknown or is_labelled or acts or labels.CHANGE.search(lead)) and not is_denied:
             yield record

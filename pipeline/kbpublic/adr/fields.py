@@ -19,13 +19,14 @@ _BOLD_LABEL = regex(r"(?:\*\*|__)([^*_]{1,80}+)(?:\*\*|__)[\s—–-]*+(.*)")
 _DASHED_LABEL = regex(r"(\w{1,20}) [—–-] (.*)")
 _NEXT_FIELD = regex(
     r"<br ?/?>|\s[·|•]\s(?=[*_]{0,2}\w[\w ]{1,24}(?:\(in part\))?[*_]{0,2}:)"
-    r"|\s(?=\*\*\w[\w ]{1,24}(?::\*\*|\*\*:))|(?:[,;.]|(?<=\d))\s(?=(?:Date|Status|Дата|Статус):)"
+    r"|\s(?=\*\*\w[\w ]{1,24}(?::\*\*|\*\*:))|"
+    r"(?:[,;.]|(?<=\d{4}-\d\d-\d\d))\s(?=(?:Date|Status|Дата|Статус):)"
 )
 _RULE = regex(r"[\s|:*_=-]*$")
 _ENDS_EMPTY = regex(r":[*_ ]{0,4}[—–-]\s*$")
 # A line that is a list by itself: "See also ADR 3", or nothing but links, unless they turn pages.
 LIST_LINE = regex(
-    r"[\W_]*(?:See also|Relate[ds] to|Relation(?:ship)? (?:to|with)|См\. также) (?=\S)(?!.*:(?!//))"
+    r"[\W_]*(?:See also|Relate[ds] to|См\. также) (?=\S)(?!.*:(?!//))"
     r"|(?!.*(?:[←→]|\[«\s|\s»\]|\[(?i:prev|next|back\b|назад|далее)))[^\w\[]*+"
     r"(?:(?:\[[^\[\]]*+\]\([^()]*+\)|\[\[[^\[\]]*+\]\])[^\w\[]*+)++$"
 )
@@ -40,8 +41,8 @@ SECTIONS = ("status", "date", "created", "title", "links", *RELATIONS)
 class Field:
     """`name` is a key of FIELDS or RELATIONS, REMARK, or `note` for a line with no known label.
 
-    An item has its section's label. `status` is its record's, and `prefix` is what its record's
-    file has before the number, if that is not "ADR".
+    An item has its section's label. `status` and `number` are its record's, and `prefix` is what
+    that record's file has before the number, if that is not "ADR".
     """
 
     name: str
@@ -50,6 +51,7 @@ class Field:
     line: int
     is_item: bool = False
     status: Status = "unknown"
+    number: int = 0
     prefix: Prefix = None
 
     @property

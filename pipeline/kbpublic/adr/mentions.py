@@ -10,7 +10,8 @@ from kbpublic.base.regex import regex
 from kbpublic.markdown.targets import NOT_PUBLISHED
 
 # Chinese, Japanese and Korean set no space between a word and "ADR 3".
-_LETTER = r"[^\W\u2e80-\ud7ff]"
+CJK = "\u2e80-\ud7ff"
+_LETTER = rf"[^\W{CJK}]"
 # Not the start of a date, a version, a longer word or a file name.
 _END = rf"(?!{_LETTER}|[.-]\d\d?(?!\d)|[\w-]{{0,200}}\.(?:md|markdown|html)\b)"
 _FIRST = regex(
@@ -21,7 +22,9 @@ _NEXT = regex(
 )
 _CLOSES = regex(r"[,.;:)/]|\s*$|\s\(|\s(?:and|or|и|или)\s")
 _CLOSES_LAST = regex(rf"{_CLOSES.pattern}|\s(?:in|from|are|were|both|в|из)\s")
-_WITHHELD = regex(rf"(?:(?i:adr|адр)\W{{0,3}}|\b0)([0-9]{{1,5}}) {re.escape(NOT_PUBLISHED)}")
+_WITHHELD = regex(
+    rf"(?:(?i:adr|адр)\W{{0,3}}|(?<!{_LETTER})0)([0-9]{{1,5}}) {re.escape(NOT_PUBLISHED)}"
+)
 
 _REPOSITORY = r"(?:repo|repos|repository|репо|репозитори[а-я]{1,2})\b"
 _PROJECT = rf"(?:{_REPOSITORY}|(?:project|codebase|team|проект[ае])\b)"

@@ -25,7 +25,6 @@ from kbpublic.base.regex import regex
 from kbpublic.markdown.front_matter import body_start, key_line, read_front_matter
 
 _HEADER_LINES = 60
-_SAYS_STATUS = regex(rf"[*_]*{labels.one_of(labels.FIELDS['status']).pattern}[*_]*:")
 _TARGET_KEY = regex("(?i)target|id|adr|ref|to|path|file|number|title")
 
 
@@ -40,7 +39,7 @@ class Outline:
         return [each for each in self.fields if each.name == name]
 
 
-def read_outline(text: str, lines: list[str], in_log: bool = False) -> Outline:
+def read_outline(text: str, lines: list[str]) -> Outline:
     outline = Outline(fields=list(_front_matter(text)))
     headings = [(n, *found) for n, line in enumerate(lines) if (found := heading(line))]
     ends = [*(n for n, _, _ in headings), len(lines)]
@@ -75,18 +74,9 @@ def read_outline(text: str, lines: list[str], in_log: bool = False) -> Outline:
             outline.fields += (f for f in fields if f.name in ("note", "links", REMARK, *RELATIONS))
         else:
             outline.fields += section_lists(words, section, start)
-            if in_log and level == top_level and (name == "decision" or end == len(lines)):
-                summary += _status_lines(words, section, start + 1)
     if not outline.named("status"):
         outline.fields += (each for each in summary if each.name in ("status", "date"))
     return outline
-
-
-def _status_lines(title: str, lines: list[str], start: int) -> Iterator[Field]:
-    """A status at the foot of the page or in the decision. Several are those of its points."""
-    items = [each for each in items_of(lines, start) if _SAYS_STATUS.match(each[1])]
-    if len(items) == 1 and not labels.OPTION.search(title):
-        yield from fields_of(items)
 
 
 def _front_matter(text: str) -> Iterator[Field]:

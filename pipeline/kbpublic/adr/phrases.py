@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from kbpublic.adr import labels
 from kbpublic.adr.citations import Citation
-from kbpublic.adr.model import INVERSE, Kind
+from kbpublic.adr.model import Kind
 from kbpublic.base.regex import regex
 
 # Private-use characters are the signs of records, and of brackets that were taken out.
@@ -21,13 +21,12 @@ NOISE = regex(
 _BRACKETS = regex(r"\(([^()]*)(?:\)|$)")
 # These brackets hold a verb's target: "Superseded (see ADR 5)", "Amends the salt rule (ADR 3)".
 _TARGET = regex(
-    rf"((?:^|[.;] |(?:,| and) the )[^().;{_RECORDS}]*)"
+    rf"((?:^|[.;] )[^().;{_RECORDS}]*)"
     rf"\(((?:by|see|см\.) [{_RECORDS}][^()]*|[{_RECORDS}][^a-zа-я()]*)\)"
 )
 _STOP = r"(?<!\b[a-zа-я])(?<!\b(?i:cf|vs|см|пп))\.(?!\S)"
 _JOIN = r"\b(?:and|и)\b| [/&+] | (?=but |но )"
 _SEPARATOR = regex(rf"({_STOP}|, (?:and|и)\b|[;|·,)]|{_JOIN})")
-_NARROW = str.maketrans({"（": "(", "）": ")", "；": ";", "，": ",", "。": ". "})
 _OPENERS = {"|": ";", "·": ";", ")": ",", " ": ",", ", и": ", and"}
 _VERBS = labels.PARTICIPLES | labels.KIND_OF
 _NO_NOUN = r"(?<!\b[Tt]he )(?<!\bits )(?<!\ba )"
@@ -37,9 +36,8 @@ VERB = rf"(?!{labels.PART.pattern}|{labels.FILLER.pattern}|\w*ions)\w+(?:[^\Wsui
 ANY_VERB = regex(
     rf"(?:\W*|.*: )(?:(?:{labels.THIS.pattern}|It|also) )*"
     rf"({VERB}(?= (?:the|an?|its|[а-я]+)\b|[ :]*[{_RECORDS}])|\w+ed by\b"
-    rf"|(?<=[{_RECORDS}] ){VERB}(?= )|(?<!: ){labels.PLAIN_VERB.pattern}(?= ))"
+    rf"|(?=[a-z]){labels.PLAIN_VERB.pattern}(?= ))"
 )
-_OBJECT = regex(r"(?:the|its|this) (?!.*\bby\b)")
 _ENDS_LIST = regex(r"\d\d? ")  # "Decisions 2 and 7 are superseded".
 _BEFORE_SUBJECT = regex(rf"[:→—{_RECORDS}]|\s[–-]+\s|^(?:but|но|а) ")
 
@@ -60,10 +58,7 @@ class Phrase(NamedTuple):
 
     @property
     def kind(self) -> Kind | None:
-        verb = labels.normal(self.verb)
-        if verb in labels.PARTICIPLES and _OBJECT.match(self.after):  # "ADR 9 replaced the rule".
-            return INVERSE[labels.PARTICIPLES[verb]]
-        return _VERBS.get(verb) or labels.OPENING_VERBS.get(verb)
+        return _VERBS.get(verb := labels.normal(self.verb)) or labels.OPENING_VERBS.get(verb)
 
     @property
     def in_part(self) -> bool:
@@ -86,7 +81,7 @@ def split(text: str, citations: list[Citation]) -> list[Phrase]:
     for index, cited in enumerate(citations[:_MOST_SIGNS]):
         letters[cited.start : cited.end] = [sign(index), *[""] * (cited.end - cited.start - 1)]
     # A quotation says nothing itself, but its full stop may end the sentence.
-    text = NOISE.sub("", QUOTATION.sub(r"Words\1", "".join(letters).translate(_NARROW)))
+    text = NOISE.sub("", QUOTATION.sub(r"Words\1", "".join(letters)))
     text = _TARGET.sub(r"\1: \2", " ".join(text.split()))
     asides: dict[str, str] = {}  # Each text in brackets, and its sign.
     for _ in range(_DEEPEST):

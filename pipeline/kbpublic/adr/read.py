@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from kbpublic.adr import names
 from kbpublic.adr.citations import find_citations
@@ -33,10 +34,9 @@ _NUMBERED_TITLE = regex(
 _OPENS_AS_ADR = regex(r"^#{1,2} (?:ADR|АДР)[ _#№-]{0,2}\d", re.M)
 _NO_STATUS = "Its status was not understood; open it with a word such as Accepted."
 _NO_SUCCESSOR = "Its successor was not understood; name it as in `Superseded by ADR 12`."
-# "Accepted · 2024-03-05", "Approved: 2024-03-05", "**Approved for the pilot on 2024-03-05.**"
+# "Accepted · 2024-03-05", "**Approved for the pilot on 2024-03-05.**"
 _STATUS_LINE = regex(
-    rf"\**{STATUS.pattern}(?: (?:on|by|for|in)(?: \w+){{0,4}}|(?<=ed)\**:)?"
-    rf"[ *·,(—–-]+\d{{4}}-\d\d"
+    rf"\**{STATUS.pattern}(?: (?:on|by|for|in)(?: \w+){{0,4}})?[ *·,(—–-]+\d{{4}}-\d\d"
 )
 _OWN_NUMBER = regex(r"^\D*\d\S*")
 _MAY_REFER = regex(r"\]|\.md|<a|(?i:adr)|АДР")
@@ -55,10 +55,11 @@ def read_record(
 
     text = text.lstrip("\ufeff").replace("\r\n", "\n")
     lines, definitions = read_body(text, dialect)
-    outline = read_outline(text, lines, in_log)
+    outline = read_outline(text, lines)
     titles = [outline.title, *(field.value for field in outline.named("title"))]
     title = plain(next(filter(None, titles), ""))
-    stated = read_status(outline.named("status") or _unlabelled(outline.named("note")))
+    unlabelled = [each for each in outline.named("note")[:1] if _STATUS_LINE.match(each.value)]
+    stated = read_status(outline.named("status") or unlabelled)
     if not _is_record(name, title, stated.status, outline, in_log, names.is_log_folder(folder)):
         return None
 
@@ -70,7 +71,8 @@ def read_record(
         # After renumbering, the title's old number is no mention of another record.
         lines[outline.title_index] = title[prefix.end() :]
     heading = outline.title.removeprefix(prefix[0] if prefix else "")
-    fields = _own_fields(outline, heading, stated.status)
+    own = partial(replace, status=stated.status, number=int(label or 0))
+    fields = map(own, _own_fields(outline, heading))
     references = _references(fields, lines, definitions, names.own_prefix(path))
     replaced = any(each.kind == "superseded_by" and not each.partial for each in references)
     if stated.status == "unknown" and stated.line:
@@ -97,22 +99,16 @@ def read_record(
     )
 
 
-def _unlabelled(header: list[Field]) -> list[Field]:
-    """The lines that give a status and its date, if the header opens with one."""
-    found = [each for each in header if _STATUS_LINE.match(each.value)]
-    return found if found[:1] == header[:1] else []
-
-
-def _own_fields(outline: Outline, heading: str, status: Status) -> list[Field]:
+def _own_fields(outline: Outline, heading: str) -> list[Field]:
     """The fields without the record's own number. The title is one: "Rye (supersedes ADR 3)"."""
     fields = [each for each in outline.fields if each.name not in ("number", "title")]
     fields.append(Field("title", "", heading, outline.title_index + 1))
     fields += (replace(f, value=_OWN_NUMBER.sub("", f.value)) for f in outline.named("number"))
-    return [replace(each, status=status) for each in fields]
+    return fields
 
 
 def _references(
-    fields: list[Field], lines: list[str], links: dict[str, str], prefix: names.Prefix
+    fields: Iterable[Field], lines: list[str], links: dict[str, str], prefix: names.Prefix
 ) -> list[Reference]:
     """What the fields name, then what the body declares, then what it mentions."""
 
@@ -128,6 +124,7 @@ def looks_like_record(path: str, top: str | None, beside_numbered: bool = True) 
     name, folder = names.read_name(path), [top or "", *path.split("/")][-2]
     is_named = name.is_serial and (name.says_adr or _in_log(path, top))
     is_placed = names.is_log_folder(folder) and not beside_numbered
+    is_placed = is_placed and not re.fullmatch("[A-Z]+", name.rest)  # CONTRIBUTING.md
     is_own = name.is_housekeeping or names.NO_RECORDS_INSIDE.search(path)
     return (is_named or is_placed) and not is_own
 

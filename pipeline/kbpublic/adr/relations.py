@@ -16,8 +16,11 @@ from kbpublic.base.regex import regex
 _NO_RELATION = "This relation was not understood; write it as in `Supersedes: ADR 12`."
 _NEAR = 300
 # That is how a proposal says what it proposes, and a proposal retires nothing.
-_WOULD = regex(r"\b(?i:would|will) (?=supersede|amend|extend)")
-_SENTENCE_START = regex(r".*(?:[;)|]|\. )")
+_WOULD = regex(
+    r"(?<![\w)\]*] )\b(?:It |This ADR )?(?i:would|will) "
+    r"(?=(?:supersede|amend|extend) (?!this|it\b))"
+)
+_JOINED = regex(r"(?: \([^()]*\))?,? (?:(?:and|n?or|и|или) )?")
 # A cell "Extends" is said of this record, but "Superseded" and "Extends ADR 5" of the row's.
 _OWN_CELL = regex(rf"^(?!.*(?:]|\d\d|ADR))(?=\W*(\w+[yо] )?(?!{STATUS.pattern}){RELATION.pattern})")
 
@@ -50,12 +53,14 @@ def _references(text: str, found: list[Citation], field: Field, role: str) -> It
     is_whole = field.is_superseded and not labels.PART.search(f"{label} {text}")
     whole = "superseded_by" if is_whole and not scope.survives(text) else None
     opens_with_number = found[0].bare and text[: edges[1]].rstrip(" *`'[").endswith(":")
+    has_label, is_denied = bool(field.label) or ":" in text[:40], False
     for index, (cited, tail) in enumerate(zip(found, tails, strict=True)):
         if not cited.is_ours or (cited.bare and labels.OTHER_THINGS.match(label)):
             continue
         note = role * (not index) if role else _note(tail, index + 1 == len(tails))
         named = replace(cited.reference("related", field.line), note=note)
-        own = claims[phrases.sign(index)]
+        is_newer = cited.serial > field.number > 0
+        own = [each for each in claims[phrases.sign(index)] if is_newer or not each.if_newer]
         typed = [each for each in own if each.kind in TYPED and not scope.denies(tail, each.kind)]
         for claim in typed:
             made = replace(named, kind=claim.kind)
@@ -68,17 +73,13 @@ def _references(text: str, found: list[Citation], field: Field, role: str) -> It
         is_stray = cited.bare and (cited.end - cited.start < 4 or opens_with_number)
         has_verb = any(each.kind for each in own)
         is_record = has_verb or in_list or field.name == "number" or not is_stray
-        said = f"{label}: " * bool(field.label or ":" in text[:40]) + _sentence(text, cited)
-        if is_record and not typed and not labels.UNRELATED.search(said):
+        said = f"{label}: " * has_label + text[edges[2 * index] : cited.end][-_NEAR:]
+        is_denied = is_denied and bool(_JOINED.fullmatch(tails[index - 1]))
+        is_denied = is_denied or bool(labels.UNRELATED.search(said))
+        if is_record and not typed and not is_denied:
             yield from cited.spread(named if in_list else replace(named, implied=True, note=""))
         if own and not has_verb:
             yield replace(named, kind=None, implied=True, unread=_NO_RELATION)
-
-
-def _sentence(text: str, cited: Citation) -> str:
-    """The words of its sentence, up to its end."""
-    before = text[max(0, cited.start - _NEAR) : cited.start]
-    return _SENTENCE_START.sub("", before, 1) + text[cited.start : cited.end][-_NEAR:]
 
 
 def _note(tail: str, last: bool) -> str:

@@ -64,8 +64,13 @@ def is_scope(text: str) -> bool:
     text = text.lstrip(" *`")
     place = found[0] if (found := _PLACE.match(text)) else ""
     words = _SCOPE_END.split(text[len(place) :])[0]
-    is_said = (place or text[:1].islower()) and labels.says_more(re.sub(r"\w+ly\b", "", words))
+    is_said = (place or _is_no_title(text)) and labels.says_more(re.sub(r"\w+ly\b", "", words))
     return bool(is_said) and not (labels.NO_LIMIT.search(place + words) or RELATION.match(text))
+
+
+def _is_no_title(words: str) -> bool:
+    """In a script without capitals nothing tells, and a part is the safer guess."""
+    return words[:1].isalpha() and not words[0].isupper()
 
 
 def opens(sentence: str) -> bool:
@@ -82,9 +87,9 @@ def survives(tail: str) -> bool:
 
 def possible_scope(tail: str) -> str:
     """Words in brackets that are a scope, unless they turn out to be the record's title."""
-    words = plain(found[1]) if (found := re.match(r"[ *`]*\(([^()—;]*)", tail)) else ""
+    words = plain(found[1]) if (found := re.match(r"[ *`]*[(（]([^()—;）]*)", tail)) else ""
     is_remark = labels.ASIDE.match(words) or labels.STATUS.match(words) or _NO_PART.search(words)
-    is_plain = words[:1].isalpha() and not words[0].isupper() and labels.says_more(words)
+    is_plain = _is_no_title(words) and labels.says_more(words)
     return words if is_plain and not (is_remark or labels.NO_LIMIT.search(words)) else ""
 
 

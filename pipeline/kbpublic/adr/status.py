@@ -13,8 +13,8 @@ from kbpublic.base.regex import regex
 
 _OPENING = regex(
     r"(?:[\W\d_]|(?<=:)[a-z_]+:|(?<=\[)x\]|\b(?:status|this (?:adr|decision) (?:is|was|has been)"
-    r"|решение|fully|полностью|currently|closed|(?:user|owner|team)(?=-)"
-    rf"|{MONTH}(?= \d)"
+    r"|решение|fully|полностью|currently|closed|(?:user|owner)(?=-approved)"
+    rf"|{MONTH}(?= \d\d?, \d{{4}})"
     # An earlier step that is no status: "Reviewed and accepted".
     rf"|(?!{labels.STATUS.pattern})[a-z]+ed (?:and|[+&](?= )))(?!\w))*+"
     rf"(?P<hedge>(?P<partly>{labels.ADVERB.pattern} )|{labels.HEDGE.pattern} )?",
