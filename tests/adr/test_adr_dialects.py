@@ -298,6 +298,7 @@ def test_no_supersession_is_invented(read, text):
         ("---\nlinks: [{type: relates-to, target: 1}, {type: issue, id: 2}]\n---\n# Q", [OLD]),
         ("**Context.** ADR 1 chose polling.", []),
         ("Related: Platform ADR 1", []),
+        ("Related: a plan (Platform ADR 1)", []),
         ("Related: `billing` ADR 1", []),
         ("Related issues: 1, 2", []),
     ],

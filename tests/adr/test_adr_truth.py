@@ -456,9 +456,11 @@ def test_a_log_without_numbers_reports_each_page_that_it_does_not_read(canon):
     files = dict.fromkeys(
         ["decisions/salt.md", "decisions/CONTRIBUTING.md", "adr/terms.md", "a.md"], page
     )
+    files |= dict.fromkeys(["adr/core/MASTER_12_SALT.md", "adr/core/notes.md"], page)
     result = canon.write(files | {"adr/DEC-001.md": "# DEC-001: Rye\n"}).run("adr")
     assert [each["path"] for each in result.findings("adr-unread")] == [
-        "knowledge/decisions/salt.md"
+        "knowledge/adr/core/MASTER_12_SALT.md",
+        "knowledge/decisions/salt.md",
     ]
     assert [each["title"] for each in result.json["records"]] == ["Rye"]
 
@@ -567,6 +569,7 @@ def test_a_verb_of_an_unclear_subject_only_relates_and_warns(tmp_path):
         "\n## Decision\n\n### Polling\n\n**Superseded by:** ADR 1",
         "\n## Superseded decisions\n\n- ADR 1",
         "Identity: ADR 1 replaces the allowlist",
+        "Status: Accepted (Consolidates ADR 1)",
         "\n## Updates\n\nThe queue moved in ADR 1.",
         "\n## Заменяемые решения\n\nВсё о соли из ADR 1.",
         "\n## Status\n\nAccepted. ADR 1의 규칙을 대체한다.",

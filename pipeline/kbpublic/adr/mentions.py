@@ -123,6 +123,7 @@ def is_foreign(text: str, start: int, end: int, in_list: bool = False) -> bool:
     if not (word := found[1])[1:].islower() or _THEIRS.search(word):
         return True
     # A capital at the start of a sentence tells nothing.
-    if not (opening := before[: found.start()].rstrip(" ")):
+    opening = before[: found.start()].rstrip(" ")
+    if not opening or (in_list and opening.endswith("(")):
         return in_list and word[0].isupper() and not _KINSHIP.fullmatch(word)
     return word[0].isupper() and opening[-1] not in ".!?:|>*-\n"

@@ -120,13 +120,13 @@ def _references(
 
 
 def looks_like_record(path: str, top: str | None, beside_numbered: bool = True) -> bool:
-    """In a log's folder that has no numbered record, any page does."""
+    """In a log's folder with no numbered record any page does, and deeper one with a digit."""
     name, folder = names.read_name(path), [top or "", *path.split("/")][-2]
     is_named = name.is_serial and (name.says_adr or _in_log(path, top))
-    is_placed = names.is_log_folder(folder) and not beside_numbered
-    is_placed = is_placed and not re.fullmatch("[A-Z]+", name.rest)  # CONTRIBUTING.md
-    is_own = name.is_housekeeping or names.NO_RECORDS_INSIDE.search(path)
-    return (is_named or is_placed) and not is_own
+    is_placed = names.is_log_folder(folder) or (name.has_digit and _in_log(path, None))
+    is_guide = re.fullmatch("[A-Z]+", name.rest)  # CONTRIBUTING.md
+    is_candidate = is_named or (is_placed and not (beside_numbered or is_guide))
+    return is_candidate and not (name.is_housekeeping or names.NO_RECORDS_INSIDE.search(path))
 
 
 def _in_log(path: str, top: str | None) -> bool:
