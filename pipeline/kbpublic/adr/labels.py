@@ -120,7 +120,8 @@ STATUS_WORDS: dict[Status, str] = {
 LONE_STATUS_WORDS: dict[Status, str] = {
     "proposed": "propuesta, proposta, proposée, 提议, 提案, 提案中, 제안, 제안됨",
     "accepted": "aprobado, aprobada, aprovado, aprovada, acceptée, accettato, accettata, прийнято, "
-    "vigente, 接受, 已采纳, 采纳, 已批准, 承認, 承認済み, 採用, 採択, 승인, 승인됨, 채택, 채택됨, 확정",
+    "vigente, 接受, 已采纳, 采纳, 已批准, 承認, 承認済み, 採用, 採択, 승인, 승인됨, 채택, "
+    "채택됨, 확정",
     "rejected": "rechazada, rejeitada, rejetée, 已拒绝, 却下, 거부됨, 기각",
     "deprecated": "obsoleta, 已废弃, 已弃用, 廃止, 非推奨, 폐기, 폐기됨",
     "superseded": "reemplazada, sustituido, sustituida, substituída, remplacée, 已被取代, 대체됨",
