@@ -87,7 +87,7 @@ def test_repeated_tokens_go_through_the_cut(canon, org, source, code):
     assert code or b"gone.md" not in canon.public_bytes()
 
 
-def test_each_detector_reads_a_huge_line_to_its_end(canon, org):
+def test_a_denied_term_is_found_at_the_end_of_a_huge_line(canon, org):
     units = [
         "a",
         " ",

@@ -33,7 +33,7 @@ def section_lists(title: str, lines: list[str], start: int) -> Iterator[Field]:
     if labels.OVER_RECORDS.search(title) and not labels.field_of(title):
         # Bullets that open with a record count. Under "Superseded ADRs" all do, with a warning.
         hint = f"{change[0]}: " if (change := labels.CHANGE.search(title)) else ""
-        takes_all = labels.CHANGE.match(title) and _PARTICIPLE.match(title)
+        takes_all = change and change.start() == 0 and _PARTICIPLE.match(title)
         for line, item in items_of(lines, start + 1):
             text = unbulleted(item)
             if takes_all or (BULLET.match(item) and opens_with_record(text)):

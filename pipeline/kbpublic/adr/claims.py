@@ -85,7 +85,7 @@ def _claims(run: list[Phrase], label: Claim | None, field: Field) -> list[Claim]
             claim = _reach(claim, phrase.after, "", field, found) if is_ours else None
         if len(found) > count and not of_last:
             listing = found[-1]
-        elif not claim and (not is_remark or not (listing and listing.record)):
+        elif not (claim or (is_remark and listing and listing.record)):
             listing = None
     return found
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 
 from kbpublic.adr import names
 from kbpublic.adr.citations import find_citations
@@ -31,6 +30,7 @@ _NUMBERED_TITLE = regex(
     r"\[?(?P<series>)(?P<number>[0-9]{1,5})"
     r"(?:[.:)\]]\s+|\s+[—–-]\s+|(?<=0\d\d)[\s-]+|(?<=0\d{3})[\s-]+)"
 )
+_AFTER_ID = regex(r"(?:[:.]| [—–-]) ")
 _OPENS_AS_ADR = regex(r"^#{1,2} (?:ADR|АДР)[ _#№-]{0,2}\d", re.M)
 _NO_STATUS = "Its status was not understood; open it with a word such as Accepted."
 _NO_SUCCESSOR = "Its successor was not understood; name it as in `Superseded by ADR 12`."
@@ -47,7 +47,7 @@ def read_record(
 ) -> Declared | None:
     """None if it is no record. `top` names the folder that `path` starts at, if that is a log."""
     name = names.read_name(path)
-    in_log, folder = _in_log(path, top), [top or "", *path.split("/")][-2]
+    in_log = _in_log(path, top)
     if not (name.is_serial or name.says_adr or in_log or _OPENS_AS_ADR.search(text[:500])):
         return None
     if name.is_housekeeping or names.NO_RECORDS_INSIDE.search(path):
@@ -60,19 +60,19 @@ def read_record(
     title = plain(next(filter(None, titles), ""))
     unlabelled = [each for each in outline.named("note")[:1] if _STATUS_LINE.match(each.value)]
     stated = read_status(outline.named("status") or unlabelled)
-    if not _is_record(name, title, stated.status, outline, in_log, names.is_log_folder(folder)):
+    if not _is_record(name, title, stated.status, outline, in_log, _directly_in_log(path, top)):
         return None
 
-    if name.series:
-        title = re.sub(rf"^{re.escape(name.series)}-{name.label}(?:[:.]| [—–-]) ", "", title)
+    own_id = f"{name.series}-{name.label}"
+    if name.series and title.startswith(own_id) and (gap := _AFTER_ID.match(title, len(own_id))):
+        title = title[gap.end() :]
     prefix = _ADR_TITLE.match(title) or _NUMBERED_TITLE.match(title)
     label = name.label or (prefix["number"] if prefix and not name.date else "")
     if prefix and outline.title:
         # After renumbering, the title's old number is no mention of another record.
         lines[outline.title_index] = title[prefix.end() :]
     heading = outline.title.removeprefix(prefix[0] if prefix else "")
-    own = partial(replace, status=stated.status, number=int(label or 0))
-    fields = map(own, _own_fields(outline, heading))
+    fields = _own_fields(outline, heading, stated.status, int(label or 0))
     references = _references(fields, lines, definitions, names.own_prefix(path))
     replaced = any(each.kind == "superseded_by" and not each.partial for each in references)
     if stated.status == "unknown" and stated.line:
@@ -99,16 +99,16 @@ def read_record(
     )
 
 
-def _own_fields(outline: Outline, heading: str) -> list[Field]:
+def _own_fields(outline: Outline, heading: str, status: Status, number: int) -> list[Field]:
     """The fields without the record's own number. The title is one: "Rye (supersedes ADR 3)"."""
     fields = [each for each in outline.fields if each.name not in ("number", "title")]
     fields.append(Field("title", "", heading, outline.title_index + 1))
     fields += (replace(f, value=_OWN_NUMBER.sub("", f.value)) for f in outline.named("number"))
-    return fields
+    return [replace(each, status=status, number=number) for each in fields]
 
 
 def _references(
-    fields: Iterable[Field], lines: list[str], links: dict[str, str], prefix: names.Prefix
+    fields: list[Field], lines: list[str], links: dict[str, str], prefix: names.Prefix
 ) -> list[Reference]:
     """What the fields name, then what the body declares, then what it mentions."""
 
@@ -119,11 +119,11 @@ def _references(
     return [*of(fields), *in_body, *_mentions(lines, links)]
 
 
-def looks_like_record(path: str, top: str | None, beside_numbered: bool = True) -> bool:
+def looks_like_record(path: str, top: str | None, beside_numbered: bool) -> bool:
     """In a log's folder with no numbered record any page does, and deeper one with a digit."""
-    name, folder = names.read_name(path), [top or "", *path.split("/")][-2]
+    name = names.read_name(path)
     is_named = name.is_serial and (name.says_adr or _in_log(path, top))
-    is_placed = names.is_log_folder(folder) or (name.has_digit and _in_log(path, None))
+    is_placed = _directly_in_log(path, top) or (name.has_digit and _in_log(path, None))
     is_guide = re.fullmatch("[A-Z]+", name.rest)  # CONTRIBUTING.md
     is_candidate = is_named or (is_placed and not (beside_numbered or is_guide))
     return is_candidate and not (name.is_housekeeping or names.NO_RECORDS_INSIDE.search(path))
@@ -132,6 +132,10 @@ def looks_like_record(path: str, top: str | None, beside_numbered: bool = True) 
 def _in_log(path: str, top: str | None) -> bool:
     folders = [top or "", *path.split("/")[:-1]]
     return any(map(names.is_log_folder, folders)) or (top is not None and len(folders) == 1)
+
+
+def _directly_in_log(path: str, top: str | None) -> bool:
+    return names.is_log_folder([top or "", *path.split("/")][-2])
 
 
 def read_mentions(text: str, dialect: str = DEFAULT_DIALECT) -> list[Reference]:

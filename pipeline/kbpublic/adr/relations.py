@@ -59,8 +59,8 @@ def _references(text: str, found: list[Citation], field: Field, role: str) -> It
             continue
         note = role * (not index) if role else _note(tail, index + 1 == len(tails))
         named = replace(cited.reference("related", field.line), note=note)
-        is_newer = cited.serial > field.number > 0
-        own = [each for each in claims[phrases.sign(index)] if is_newer or not each.if_newer]
+        own = claims[phrases.sign(index)]
+        own = [each for each in own if not each.if_newer or cited.serial > field.number > 0]
         typed = [each for each in own if each.kind in TYPED and not scope.denies(tail, each.kind)]
         for claim in typed:
             made = replace(named, kind=claim.kind)
